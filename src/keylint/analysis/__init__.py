@@ -1,0 +1,1 @@
+"""Facts about code: reuse sites, and what expressions depend on. Knows nothing of rules or front ends."""

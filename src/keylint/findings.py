@@ -1,0 +1,78 @@
+"""What a check reports, as plain data. Front ends only translate it."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Confidence = Literal["high", "low"]
+Applicability = Literal["safe", "unsafe"]
+
+
+class Position(NamedTuple):
+    """Both start at 1, and the column counts characters. Rows end at LF, CRLF and CR only."""
+
+    row: int
+    column: int
+
+
+class Span(NamedTuple):
+    """A stretch of a file; the end is exclusive."""
+
+    path: Path
+    start: Position
+    end: Position
+
+
+class Related(NamedTuple):
+    message: str
+    span: Span
+
+
+class Edit(NamedTuple):
+    """The content already has the file's own line ends."""
+
+    span: Span
+    content: str
+
+
+class Fix(NamedTuple):
+    """Edits that do not overlap and may lie in several files. They are applied together or not at all."""
+
+    message: str
+    applicability: Applicability
+    edits: tuple[Edit, ...]
+
+
+class Finding(NamedTuple):
+    code: str
+    message: str
+    span: Span
+    confidence: Confidence
+    scope: str
+    """The dotted name of the function around the finding, or nothing at module level."""
+    missing: tuple[str, ...]
+    related: tuple[Related, ...]
+    collision: str
+    """Which two calls collide, as a sentence."""
+    remedy: str
+    fixable: Applicability | None = None
+    """Known without building the fix, which takes libcst."""
+    fix: Fix | None = None
+    """Built only on request."""
+
+
+class SiteVerdict(NamedTuple):
+    """One reuse site as `keylint sites` shows it."""
+
+    span: Span
+    scope: str
+    store: str
+    key: str
+    covered: tuple[str, ...]
+    omitted: tuple["OmissionVerdict", ...]
+
+
+class OmissionVerdict(NamedTuple):
+    name: str
+    code: str
+    verdict: Confidence | Literal["accepted"]
+    reasons: tuple[str, ...]
