@@ -1,25 +1,47 @@
 """A Python file's text: decoding, parsing, and positions in it."""
 
 import ast
-import io
+import codecs
+import os
 import re
-import tokenize
+import stat
 import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from keylint.findings import Edit, Position, Span
+from keylint.limits import MAX_BYTES, MAX_DEPTH, is_too_deep
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_FIRST_TWO_LINES = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*")
+_TOO_DEEP = f"nested too deeply: the limit is {MAX_DEPTH:,} levels"
 
 
 class SourceError(Exception):
     """A file that cannot be checked. The message is the cause, without the file's name."""
 
 
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    try:
+        status = os.stat(path)
+        # Opening a named pipe would wait for a writer.
+        if not stat.S_ISREG(status.st_mode):
+            raise SourceError("cannot read: not a regular file")
+        refuse_larger(status.st_size, limit)
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError as error:
+        raise SourceError(f"cannot read: {error.strerror}") from None
+
+
+def refuse_larger(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise SourceError(f"too large: the limit is {limit // 1_000_000} MB")
+
+
 class Source:
-    """Text with its own line ends and without a BOM. `text.encode(encoding)` gives the file's bytes."""
+    """Text with its own line ends and without a BOM. `to_bytes` gives the file's bytes."""
 
     def __init__(self, path: Path, text: str, encoding: str = "utf-8") -> None:
         self.path = path
@@ -28,27 +50,54 @@ class Source:
 
     @classmethod
     def from_bytes(cls, path: Path, data: bytes) -> "Source":
+        refuse_larger(len(data))
+        encoding = _declared_encoding(data)
         try:
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
             return cls(path, data.decode(encoding), encoding)
-        except (SyntaxError, UnicodeError, LookupError) as error:
-            raise SourceError(f"cannot decode: {error}") from None
+        except UnicodeDecodeError as error:
+            row = len(error.object[: error.start + 1].splitlines())
+            cause = f"byte 0x{error.object[error.start]:02x} on line {row} is not valid {encoding.removesuffix('-sig')}"
+            raise SourceError(f"cannot decode: {cause}; save the file as UTF-8 or name its encoding") from None
+        except (UnicodeError, LookupError):
+            raise SourceError(f"cannot decode: the coding line names `{encoding}`, which is not for text") from None
 
     @classmethod
     def read(cls, path: Path) -> "Source":
+        return cls.from_bytes(path, read_bytes(path))
+
+    def to_bytes(self) -> bytes:
         try:
-            return cls.from_bytes(path, path.read_bytes())
-        except OSError as error:
-            raise SourceError(f"cannot read: {error.strerror}") from None
+            return self.text.encode(self.encoding)
+        except UnicodeError:
+            raise SourceError(f"the text cannot be saved as {self.encoding}") from None
 
     def parse(self) -> ast.Module:
+        refuse_larger(len(self.text))
+        if "\0" in self.text:
+            row = len(_LINE.findall(self.text, 0, self.text.index("\0") + 1))
+            raise SourceError(f"NUL byte on line {row}: this is a binary file, or was saved as UTF-16")
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.text)
+                tree = ast.parse(self.text)
         except SyntaxError as error:
-            raise SourceError(f"syntax error on line {error.lineno}: {error.msg}") from None
-        except (ValueError, RecursionError, MemoryError) as error:
+            from keylint.syntax_errors import describe
+
+            raise SourceError(describe(error, self.lines)) from error
+        except RecursionError:
+            raise SourceError(_TOO_DEEP) from None
+        except MemoryError:
+            # This is also how Python's parser says that its own stack is full.
+            raise SourceError(f"out of memory, or {_TOO_DEEP}") from None
+        except ValueError as error:
             raise SourceError(f"cannot parse: {error}") from None
+        self.enforce_limits(tree)
+        return tree
+
+    def enforce_limits(self, tree: ast.Module) -> None:
+        """For a tree of this text that something else has parsed."""
+        refuse_larger(len(self.text))
+        if is_too_deep(tree, self.text):
+            raise SourceError(_TOO_DEEP)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -90,3 +139,20 @@ class Source:
         for line in self.lines:
             starts.append(starts[-1] + len(line))
         return starts
+
+
+def _declared_encoding(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise SourceError("cannot decode: Python does not read UTF-16; save the file as UTF-8")
+    head = _FIRST_TWO_LINES.findall(data, 0, 10_000)[0]
+    if b"coding" not in head:
+        return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+    from tokenize import detect_encoding
+
+    # It takes any byte that is not UTF-8 for an error, even beside the coding line that explains it.
+    lines = head.decode(errors="replace").encode().splitlines(keepends=True)
+    try:
+        return detect_encoding(iter(lines).__next__)[0]
+    except SyntaxError as error:
+        cause = "the byte order mark says UTF-8, the coding line does not" if "problem" in error.msg else error.msg
+        raise SourceError(f"cannot decode: {cause}") from None
