@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from keylint import engine
 from keylint.analysis.files import Files
 from keylint.findings import Edit, Finding
-from keylint.selection import is_enabled, select
+from keylint.selection import can_fix, is_enabled, select
 from keylint.settings import Settings
 from keylint.source import Source, SourceError
 
@@ -44,10 +44,6 @@ class FixResult(NamedTuple):
             joined = set().union(*(group_of.get(path, ()) for path in edited_paths(finding)))
             group_of.update(dict.fromkeys(joined, joined))
         return [group for path, group in group_of.items() if path == min(group)]
-
-
-def can_fix(finding: Finding, settings: Settings) -> bool:
-    return finding.fixable == "safe" or (finding.fixable == "unsafe" and settings.unsafe_fixes)
 
 
 def edited_paths(finding: Finding) -> set[Path]:

@@ -4,7 +4,7 @@ import fnmatch
 import functools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 
@@ -15,22 +15,19 @@ def anchored(patterns: Iterable[str], folder: Path) -> tuple[str, ...]:
     return tuple(os.path.normpath(os.path.join(prefix, text)) if "/" in text else text for text in trimmed)
 
 
-def matches(patterns: tuple[str, ...], path: str) -> bool:
-    """Whether anchored patterns name this very file or folder."""
-    names, paths = _compiled(patterns)
-    return bool(names.match(os.path.basename(path)) or paths.match(path))
-
-
 def matches_below(patterns: tuple[str, ...], path: Path, folder: Path) -> bool:
-    """Whether they name the path, or a folder on the way to it from `folder`."""
-    steps = [step for step in (path, *path.parents) if not folder.is_relative_to(step)]
-    return any(matches(patterns, str(step)) for step in steps)
+    """Whether anchored patterns name the path, or a folder on the way to it from `folder`."""
+    matches, shared = matcher(patterns), {folder, *folder.parents}
+    return any(matches(step.name, str(step)) for step in (path, *path.parents) if step not in shared)
 
 
 @functools.cache
-def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def matcher(patterns: tuple[str, ...]) -> Callable[[str, str], bool]:
+    """Tells from its name and its path whether anchored patterns name this very file or folder."""
     # `**/` also stands for no folder at all.
     spellings = {*patterns, *(pattern.replace(f"**{os.sep}", "") for pattern in patterns)}
-    names = "|".join(fnmatch.translate(pattern) for pattern in spellings if os.sep not in pattern)
-    paths = "|".join(fnmatch.translate(pattern) for pattern in spellings if os.sep in pattern)
-    return re.compile(names or "(?!)"), re.compile(paths or "(?!)")
+    globs = {pattern for pattern in spellings if any(mark in pattern for mark in "*?[")}
+    literals = spellings - globs
+    names = re.compile("|".join(fnmatch.translate(glob) for glob in globs if os.sep not in glob) or "(?!)")
+    paths = re.compile("|".join(fnmatch.translate(glob) for glob in globs if os.sep in glob) or "(?!)")
+    return lambda name, path: name in literals or path in literals or bool(names.match(name) or paths.match(path))

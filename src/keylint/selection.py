@@ -38,6 +38,10 @@ def is_enabled(finding: Finding, settings: Settings) -> bool:
     return _is_certain_enough(finding, settings) and _is_selected(finding, settings)
 
 
+def can_fix(finding: Finding, settings: Settings) -> bool:
+    return finding.fixable == "safe" or (finding.fixable == "unsafe" and settings.unsafe_fixes)
+
+
 def _is_certain_enough(finding: Finding, settings: Settings) -> bool:
     return finding.confidence == "high" or settings.strict or finding.code in settings.select + settings.extend_select
 

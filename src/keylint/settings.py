@@ -102,8 +102,8 @@ def nearest(word: str, valid: Iterable[str]) -> str:
     from difflib import SequenceMatcher
 
     def likeness(spelling: str) -> tuple[float, int]:
-        pair = [word.lower(), spelling.lower()]
-        return SequenceMatcher(None, pair[0], pair[1]).ratio(), len(os.path.commonprefix(pair))
+        matcher = SequenceMatcher(None, word.lower(), spelling.lower())
+        return matcher.ratio(), matcher.find_longest_match().size
 
     return max(valid, key=likeness)
 

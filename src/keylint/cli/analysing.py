@@ -1,0 +1,58 @@
+"""The work on one file, in whichever process. A run with every result cached never imports this, nor the engine."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from keylint import engine
+from keylint.analysis.files import Files
+from keylint.cli.discovery import Task
+from keylint.cli.document import Document, Place, open_document, read_data
+from keylint.cli.results import Result
+from keylint.findings import Finding, SiteVerdict
+from keylint.source import SourceError
+
+T = TypeVar("T")
+
+
+def check_file(task: Task, files: Files, *, with_fixes: bool, digest: Callable[[bytes], str] | None) -> Result | str:
+    """Text in place of a result is the reason why there is none."""
+    asked_for_fix = False
+
+    def wants_fix(finding: Finding) -> bool:
+        from keylint.selection import is_enabled
+
+        nonlocal asked_for_fix
+        wanted = is_enabled(finding, task.settings)
+        asked_for_fix |= wanted
+        return wanted
+
+    def check(document: Document, files: Files) -> Result:
+        conventions = task.settings.conventions
+        outcome = engine.check(document.source, files, conventions, wants_fix=wants_fix if with_fixes else None)
+        stamp = digest(document.data) if digest and not outcome.faults and not asked_for_fix else ""
+        data = document.data if outcome.findings else b""
+        return Result(outcome.findings, outcome.faults, outcome.consulted, stamp, data)
+
+    return _attempt(check, task, files)
+
+
+def find_sites(task: Task, files: Files) -> list[tuple[Place, SiteVerdict]] | str:
+    def find(document: Document, files: Files) -> list[tuple[Place, SiteVerdict]]:
+        sites = engine.sites(document.source, files, task.settings.conventions)
+        return [(document.place(site.span), site) for site in sites]
+
+    return _attempt(find, task, files)
+
+
+def _attempt(work: Callable[[Document, Files], T], task: Task, files: Files) -> T | str:
+    try:
+        if task.piped is None:
+            return work(open_document(task.path, read_data(task.path)), files)
+        document = open_document(task.path, task.piped)
+        return work(document, Files({task.path: document.source}))
+    except SourceError as error:
+        return str(error)
+    except MemoryError:
+        return "out of memory"
+    except Exception as error:
+        return f"internal error, which is a bug in keylint: {error!r}"

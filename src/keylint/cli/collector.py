@@ -1,0 +1,35 @@
+"""Keeps Python's cycle collector out of the way: left alone, it walks each syntax tree many times over."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_BLOCKS_BETWEEN_COLLECTIONS = 1_500_000
+"""About 110 MB."""
+
+
+@contextmanager
+def paused_collector() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            # Otherwise the next allocation sets off a walk over all that the run made.
+            gc.freeze()
+            gc.enable()
+            gc.unfreeze()
+
+
+class Sweeper:
+    """Collects by hand, and only once memory has really grown."""
+
+    def __init__(self) -> None:
+        self._blocks = sys.getallocatedblocks()
+
+    def sweep_if_due(self) -> None:
+        if sys.getallocatedblocks() - self._blocks > _BLOCKS_BETWEEN_COLLECTIONS:
+            gc.collect()
+            self._blocks = sys.getallocatedblocks()
