@@ -1,13 +1,27 @@
 """The one core behind every front end: from a file's text to its findings."""
 
 import ast
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from keylint.analysis.confidence import judge
 from keylint.analysis.conventions import Conventions
+from keylint.analysis.facts import Facts
 from keylint.analysis.files import Files, Question
-from keylint.findings import Finding, SiteVerdict
+from keylint.analysis.modules import ParsedModules
+from keylint.analysis.project import Project
+from keylint.findings import Finding, Related, SiteVerdict
+from keylint.fixes.plan import build
+from keylint.rules.registry import CHECKS
+from keylint.rules.report import Report
 from keylint.source import Source
+
+_RECURSION_LIMIT = 100_000
+"""The analysis follows nesting and chains of assignments by recursion, a few frames for each step."""
+
+_parsed = ParsedModules()
 
 
 class Outcome(NamedTuple):
@@ -28,8 +42,55 @@ def check(
     wants_fix: Callable[[Finding], bool] | None = None,
 ) -> Outcome:
     """Raises `SourceError` if the text cannot be checked. Only a fix that is wanted imports libcst."""
-    raise NotImplementedError
+    findings: list[Finding] = []
+    faults: list[str] = []
+    with _facts(source, files, conventions, tree) as facts:
+        for code, rule in CHECKS.items():
+            try:
+                findings += (
+                    _finding(facts, report, wants_fix, faults)
+                    for report in rule(facts)
+                    if judge(report.evidence) != "accepted"
+                )
+            except Exception as error:
+                faults.append(f"{code} failed: {error!r}")
+    findings.sort(key=lambda finding: (finding.span.start, finding.code))
+    return Outcome(findings, faults, facts.project.consulted)
 
 
 def sites(source: Source, files: Files, conventions: Conventions) -> list[SiteVerdict]:
     raise NotImplementedError
+
+
+@contextmanager
+def _facts(source: Source, files: Files, conventions: Conventions, tree: ast.Module | None) -> Iterator[Facts]:
+    _parsed.trim()
+    # Parsing comes first: on Python 3.11 the parser's own limit grows with the recursion limit.
+    tree = tree or _parsed.tree(source)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    try:
+        yield Facts(Project(_parsed.get(source, tree, keep=False), files, _parsed, conventions))
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _finding(facts: Facts, report: Report, wants_fix: Callable[[Finding], bool] | None, faults: list[str]) -> Finding:
+    finding = Finding(
+        report.code,
+        report.message,
+        facts.module.source.span(report.node),
+        "high" if judge(report.evidence) == "high" else "low",
+        facts.module.scope_at(report.node).qualified_name,
+        tuple(report.missing),
+        tuple(dict.fromkeys(Related(message, module.source.span(node)) for message, module, node in report.notes)),
+        report.collision,
+        report.remedy,
+    )
+    try:
+        if plan := report.plan():
+            fixable = finding._replace(fixable=plan.applicability)
+            return fixable._replace(fix=build(plan)) if wants_fix and wants_fix(fixable) else fixable
+    except Exception as error:
+        faults.append(f"the fix for {report.code} on line {finding.span.start.row} failed: {error!r}")
+    return finding

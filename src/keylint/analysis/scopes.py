@@ -1,0 +1,245 @@
+"""Modules, classes and functions, with the names that each binds. Nothing here looks beyond one file."""
+
+import ast
+from collections.abc import Iterator
+
+from keylint.analysis.bindings import Binding, bindings
+from keylint.analysis.flow import Flow
+from keylint.analysis.layout import Layout
+from keylint.analysis.lazy import lazy
+from keylint.analysis.outline import Outline
+from keylint.analysis.syntax import FunctionNode, Located, dotted, expressions, flatten, last_name, within
+from keylint.source import Source
+
+_DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
+_CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__attrs_post_init__", "__setstate__"})
+
+
+class Scope:
+    parent: "Scope | None"
+    module: "Module"
+    name: str
+
+    def __init__(self, body: list[ast.stmt]) -> None:
+        self.body = body
+        self.statements = flatten(body)
+        self.children: dict[ast.AST, Function | Class] = {}
+        for statement in self.statements:
+            if type(statement) in _DEFINITIONS:
+                if isinstance(statement, ast.ClassDef):
+                    self.children[statement] = Class(statement, self)
+                elif isinstance(statement, FunctionNode):
+                    self.children[statement] = Function(statement, self)
+
+    @lazy
+    def qualified_name(self) -> str:
+        outer = self.parent.qualified_name if self.parent else ""
+        return f"{outer}.{self.name}" if outer else self.name
+
+    @lazy
+    def bindings(self) -> dict[str, list[Binding]]:
+        found: dict[str, list[Binding]] = {}
+        for statement in self.statements:
+            for binding in self.bound_by(statement):
+                found.setdefault(binding.name, []).append(binding)
+        return found
+
+    def bound_by(self, statement: ast.stmt) -> Iterator[Binding]:
+        if self.module.walrus_rows and self._may_hold_walrus(statement):
+            for expression in expressions(statement):
+                for node in ast.walk(expression):
+                    if isinstance(node, ast.NamedExpr):
+                        yield Binding(node.target.id, statement, node, node.value)
+        yield from bindings(statement)
+
+    def _may_hold_walrus(self, statement: ast.stmt) -> bool:
+        own = expressions(statement)
+        return bool(own) and not self.module.walrus_rows.isdisjoint(range(own[0].lineno, (own[-1].end_lineno or 0) + 1))
+
+    def binds(self, name: str) -> bool:
+        return name in self.bindings
+
+    def owner_of(self, name: str) -> "Scope | None":
+        """The scope whose variable a name here refers to; none for a builtin."""
+        scope: Scope | None = self
+        while scope:
+            if (scope is self or not isinstance(scope, Class)) and scope.binds(name):
+                return scope
+            if isinstance(scope, Function) and scope.outline.declared.get(name) == "global":
+                return self.module
+            scope = scope.parent
+        return None
+
+    def qualify(self, node: ast.expr) -> str:
+        """A dotted expression by its imported name, such as `os.path.exists`, or a builtin's name; else nothing."""
+        first, dot, rest = dotted(node).partition(".")
+        owner = self.owner_of(first) if first else None
+        if owner is None:
+            return first + dot + rest
+        for binding in owner.bindings.get(first, ()):
+            if imported := imported_name(binding):
+                return imported + dot + rest
+        return ""
+
+    @lazy
+    def layout(self) -> Layout:
+        return Layout(self.body)
+
+    @lazy
+    def outline(self) -> Outline:
+        return Outline(self.statements)
+
+
+class Module(Scope):
+    def __init__(self, source: Source, tree: ast.Module) -> None:
+        self.parent, self.module, self.name = None, self, ""
+        self.source = source
+        self.tree = tree
+        self.functions: list[Function] = []
+        self.classes: list[Class] = []
+        super().__init__(tree.body)
+
+    @lazy
+    def walrus_rows(self) -> frozenset[int]:
+        if ":=" not in self.source.text:
+            return frozenset()
+        return frozenset(row for row, line in enumerate(self.source.lines, 1) if ":=" in line)
+
+    @lazy
+    def writers(self) -> dict[str, list["Function"]]:
+        """The functions that assign to, or fill, something of each name."""
+        found: dict[str, list[Function]] = {}
+        for function in self.functions:
+            for name in function.outline.written:
+                found.setdefault(name, []).append(function)
+        return found
+
+    def scope_at(self, node: Located) -> Scope:
+        """The innermost scope around a node. Decorators count as their function's."""
+        scope: Scope = self
+        while True:
+            for child in scope.children.values():
+                if any(within(node, part) for part in (child.node, *child.node.decorator_list)):
+                    scope = child
+                    break
+            else:
+                return scope
+
+    def release(self) -> None:
+        """Break the cycles between scopes, so that the tree is freed without the garbage collector."""
+        for scope in (*self.functions, *self.classes, self):
+            scope.__dict__.clear()
+
+
+class Class(Scope):
+    def __init__(self, node: ast.ClassDef, parent: Scope) -> None:
+        self.node, self.parent, self.module, self.name = node, parent, parent.module, node.name
+        self.module.classes.append(self)
+        super().__init__(node.body)
+
+    @lazy
+    def methods(self) -> list["Function"]:
+        return [child for child in self.children.values() if isinstance(child, Function)]
+
+    @lazy
+    def annotations(self) -> dict[str, ast.expr]:
+        declared = (statement for statement in self.statements if isinstance(statement, ast.AnnAssign))
+        return {dotted(statement.target): statement.annotation for statement in declared}
+
+
+class Function(Scope):
+    def __init__(self, node: FunctionNode, parent: Scope, *, listed: bool = True) -> None:
+        self.node, self.parent, self.module, self.name = node, parent, parent.module, node.name
+        if listed:
+            self.module.functions.append(self)
+        super().__init__(node.body)
+
+    @classmethod
+    def from_lambda(cls, node: ast.Lambda, parent: Scope) -> "Function":
+        """A lambda as a function that returns its body."""
+        body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node.body)]
+        fields: dict[str, object] = {"name": "<lambda>", "args": node.args, "body": body, "decorator_list": []}
+        definition = ast.FunctionDef(**fields, returns=None)  # type: ignore[call-overload]
+        return cls(ast.copy_location(definition, node), parent, listed=False)
+
+    @lazy
+    def parameters(self) -> dict[str, ast.arg]:
+        own = self.node.args
+        every = (*own.posonlyargs, *own.args, own.vararg, *own.kwonlyargs, own.kwarg)
+        return {parameter.arg: parameter for parameter in every if parameter}
+
+    @lazy
+    def defaults(self) -> dict[str, ast.expr]:
+        own = self.node.args
+        positional = zip(reversed(own.posonlyargs + own.args), reversed(own.defaults), strict=False)
+        pairs = (*positional, *zip(own.kwonlyargs, own.kw_defaults, strict=True))
+        return {parameter.arg: default for parameter, default in pairs if default}
+
+    def is_variadic(self, name: str) -> bool:
+        return any(star and star.arg == name for star in (self.node.args.vararg, self.node.args.kwarg))
+
+    @lazy
+    def decorators(self) -> list[str]:
+        return [last_name(decorator) for decorator in self.node.decorator_list]
+
+    @lazy
+    def receiver(self) -> str:
+        """The name of a method's `self` or `cls`."""
+        positional = self.node.args.posonlyargs or self.node.args.args
+        is_method = isinstance(self.parent, Class) and "staticmethod" not in self.decorators
+        return positional[0].arg if is_method and positional else ""
+
+    @property
+    def receives_class(self) -> bool:
+        return "classmethod" in self.decorators or self.name in ("__new__", "__init_subclass__", "__class_getitem__")
+
+    @property
+    def is_property(self) -> bool:
+        return any(name.endswith("property") for name in self.decorators)
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.name in _CONSTRUCTORS
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.startswith("_") and not self.name.endswith("__")
+
+    @lazy
+    def owner_class(self) -> Class | None:
+        """The class of this method, or of the method around this function."""
+        return self.parent.owner_class if isinstance(self.parent, Function) else _as_class(self.parent)
+
+    def binds(self, name: str) -> bool:
+        return name in self.parameters or (name in self.bindings and name not in self.outline.declared)
+
+    @lazy
+    def results(self) -> list[ast.expr]:
+        """What it returns or yields."""
+        found = []
+        for statement in self.statements:
+            match statement:
+                case ast.Return(value=ast.expr() as value):
+                    found.append(value)
+                case ast.Expr(value=ast.Yield(value=ast.expr() as value) | ast.YieldFrom(value=value)):
+                    found.append(value)
+        return found
+
+    @lazy
+    def flow(self) -> Flow:
+        return Flow(self.node, self.parameters, self.receiver, self.bound_by)
+
+
+def _as_class(scope: Scope | None) -> Class | None:
+    return scope if isinstance(scope, Class) else None
+
+
+def imported_name(binding: Binding) -> str:
+    """The full name that an import binds, with leading dots if it is relative."""
+    statement = binding.statement
+    if isinstance(statement, ast.Import):
+        return next((alias.name for alias in statement.names if alias.asname == binding.name), binding.name)
+    if isinstance(statement, ast.ImportFrom):
+        name = next(alias.name for alias in statement.names if (alias.asname or alias.name) == binding.name)
+        return "." * statement.level + (f"{statement.module}.{name}" if statement.module else name)
+    return ""

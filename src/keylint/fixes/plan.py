@@ -1,0 +1,34 @@
+"""A fix that has been decided on but not yet written out."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from keylint.findings import Applicability, Edit, Fix, Span
+from keylint.source import Source
+
+
+class Change(NamedTuple):
+    source: Source
+    span: Span
+    new: str | Callable[[str], str]
+    """The new text, or a function of the old text. Either way, lines end in LF here."""
+
+
+class Plan(NamedTuple):
+    message: str
+    applicability: Applicability
+    changes: Sequence[Change]
+
+
+def build(plan: Plan) -> Fix:
+    """Raises if an edited file would no longer parse."""
+    edits: dict[Source, list[Edit]] = {}
+    for source, span, new in plan.changes:
+        old = source.text_at(span)
+        content = new if isinstance(new, str) else new(old.replace("\r\n", "\n").replace("\r", "\n"))
+        edit = Edit(span, content.replace("\n", source.newline))
+        if edit not in edits.setdefault(source, []):
+            edits[source].append(edit)
+    for source, own in edits.items():
+        source.edited(own).parse()
+    return Fix(plan.message, plan.applicability, tuple(edit for own in edits.values() for edit in own))

@@ -1,0 +1,36 @@
+"""What a rule says about a fault, in terms of syntax. The engine turns it into a finding."""
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from keylint.analysis.confidence import Evidence
+from keylint.analysis.scopes import Module
+from keylint.fixes.plan import Plan
+
+Node = ast.expr | ast.stmt | ast.arg | ast.keyword
+
+
+class Note(NamedTuple):
+    message: str
+    module: Module
+    node: Node
+
+
+class Report(NamedTuple):
+    code: str
+    message: str
+    node: Node
+    """In the checked module."""
+    evidence: Sequence[Evidence]
+    missing: Sequence[str]
+    notes: Sequence[Note]
+    collision: str
+    remedy: str
+    plan: Callable[[], Plan | None]
+    """Called apart from the check, so that a fault in planning does not lose the finding."""
+
+
+def listed(names: Sequence[str], conjunction: str = "and") -> str:
+    quoted = [f"`{name}`" for name in names]
+    return f"{', '.join(quoted[:-1])} {conjunction} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)
