@@ -20,7 +20,7 @@ def in_notebook(span: Span) -> bool:
 
 
 def headline(finding: Finding) -> str:
-    where = f" (row {finding.span.start.row} of its cell)" if in_notebook(finding.span) else ""
+    where = f" (row {finding.span.start.row} of that cell)" if in_notebook(finding.span) else ""
     return finding.message + where
 
 

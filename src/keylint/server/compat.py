@@ -1,0 +1,68 @@
+"""One face for pygls 1.3, which ruff-lsp needs, and for pygls 2 and 3."""
+
+from collections.abc import Callable
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import JsonRPCProtocol, LanguageServerProtocol
+
+from keylint import __version__
+
+_OLD = version("pygls").startswith("1.")
+
+
+class _Protocol(LanguageServerProtocol):
+    """pygls leaves a request with invalid parameters unanswered, so the editor would wait for ever."""
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        try:
+            return getattr(super(), "_deserialize_message" if _OLD else "structure_message")(data)
+        except JsonRpcException as error:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], None, error.to_response_error())
+            raise
+
+    _deserialize_message = structure_message
+
+    def data_received(self, data: bytes) -> None:
+        """Only pygls 1 calls this, with one whole message. After a body that is no object it would never read on."""
+        self._message_buf: list[bytes] = []
+        super().data_received(data)  # type: ignore[misc]
+
+
+class Connection:
+    """The editor at the other end of standard input and output."""
+
+    def __init__(self) -> None:
+        self._server = import_module("pygls.server" if _OLD else "pygls.lsp.server").LanguageServer(
+            "keylint",
+            __version__,
+            protocol_cls=_Protocol,
+            # pygls applies ranged changes by `str.splitlines`, which takes a form feed for a line end.
+            text_document_sync_kind=types.TextDocumentSyncKind.Full,
+        )
+        self._protocol: JsonRPCProtocol = self._server.lsp if _OLD else self._server.protocol
+
+    @property
+    def position_encoding(self) -> str:
+        return types.PositionEncodingKind(self._server.workspace.position_encoding).value
+
+    def on(self, method: str, handler: Callable[[Any], object], options: object = None) -> None:
+        # pygls sets attributes on a handler, which a bound method does not allow.
+        self._server.feature(method, options)(lambda params: handler(params))
+
+    def on_command(self, name: str, handler: Callable[[list[Any]], None]) -> None:
+        self._server.command(name)(lambda *arguments: handler((arguments[0] or []) if _OLD else list(arguments)))
+
+    def notify(self, method: str, params: object) -> None:
+        self._protocol.notify(method, params)
+
+    def request(self, method: str, params: object) -> None:
+        """The answer is not awaited."""
+        self._protocol.send_request(method, params)
+
+    def serve(self) -> None:
+        self._server.start_io()

@@ -1,0 +1,102 @@
+"""The open buffers and folders, and what keylint finds in them."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from keylint import engine
+from keylint.analysis.files import Files, Question
+from keylint.baseline import Baseline
+from keylint.findings import Finding
+from keylint.fixing import Target
+from keylint.selection import select
+from keylint.server.documents import Document, path_of
+from keylint.server.options import EditorOptions, Options
+from keylint.source import Source, SourceError
+
+
+class Report(NamedTuple):
+    """What is shown for one version of a document."""
+
+    findings: list[Finding]
+    faults: list[str]
+    consulted: dict[Question, str]
+    refusal: SourceError | None = None
+
+    def depends_on(self, path: Path, text: str) -> bool:
+        """Whether the findings may change now that another file has this text. Reads nothing."""
+        return any(
+            path.is_relative_to(question.path)
+            and (question.kind != "mention" or question.word in text or str(path) in answer.split("\n"))
+            for question, answer in self.consulted.items()
+        )
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.position_encoding = "utf-16"
+        self.folders: list[Path] = []
+        self.options = EditorOptions(Options(), {})
+        self.documents: dict[str, Document] = {}
+        self.settings_files: set[Path] = set()
+        """The baselines and named configuration files that checks have needed so far."""
+        self._baselines: dict[Path, tuple[bytes | None, Baseline]] = {}
+
+    def put(self, uri: str, version: int, text: str) -> Document:
+        # A buffer without a file is checked as if it lay in the first folder.
+        path = path_of(uri) or next(iter(self.folders), Path.cwd()) / f"{quote(uri, safe='')[-100:]}.py"
+        self.documents[uri] = Document(uri, version, path, text, self.position_encoding)
+        return self.documents[uri]
+
+    def buffers(self) -> dict[Path, Source]:
+        return {document.source.path: document.source for document in self.documents.values()}
+
+    def document_at(self, path: Path) -> Document:
+        """The open buffer, or else the file."""
+        for document in self.documents.values():
+            if document.source.path == path:
+                return document
+        source = Files().source(path)
+        return Document(path.as_uri(), None, path, source.text if source else "", self.position_encoding)
+
+    def options_for(self, document: Document) -> Options:
+        folder = _innermost(self.options.by_folder, document.source.path)
+        return self.options.by_folder[folder] if folder else self.options.general
+
+    def target(self, document: Document) -> Target | None:
+        """Nothing if the document is not to be checked. Raises `SettingsError` and `BaselineError`."""
+        path, options = document.source.path, self.options_for(document)
+        if not options.enabled:
+            return None
+        folder = _innermost(self.folders, path) or next(iter(self.folders), path.parent)
+        if configuration := options.configuration_file(folder):
+            self.settings_files.add(configuration)
+        settings = options.settings_for(path, folder)
+        if settings.excludes(path):
+            return None
+        return Target(document.source, settings, self._baseline(settings.baseline) if settings.baseline else None)
+
+    def check(self, document: Document, wants_fix: Callable[[Finding], bool] | None = None) -> Report:
+        if not (target := self.target(document)):
+            return Report([], [], {})
+        source, settings, baseline = target
+        try:
+            outcome = engine.check(source, Files(self.buffers()), settings.conventions, wants_fix=wants_fix)
+        except SourceError as error:
+            return Report([], [], {}, error)
+        return Report(select(outcome.findings, source, settings, baseline).shown, outcome.faults, outcome.consulted)
+
+    def _baseline(self, path: Path) -> Baseline:
+        self.settings_files.add(path)
+        content = None
+        with suppress(OSError):  # Loading names the cause.
+            content = path.read_bytes()
+        if path not in self._baselines or self._baselines[path][0] != content:
+            self._baselines[path] = content, Baseline.load(path)
+        return self._baselines[path][1]
+
+
+def _innermost(folders: Collection[Path], path: Path) -> Path | None:
+    return next((parent for parent in path.parents if parent in folders), None)
