@@ -38,7 +38,7 @@ class Noqa:
         return comment is not None and _covers(comment, finding.code)
 
     def edits(self, findings: Iterable[Finding]) -> list[Edit]:
-        """Edits that hide the findings. One gets none if text in a string passes for its line's comment."""
+        """Edits that hide the findings. One gets none if no comment can follow it, or a string passes for one."""
         codes: dict[range, set[str]] = {}
         for finding in findings:
             if not self.hides(finding):
@@ -53,6 +53,8 @@ class Noqa:
                 return None
             start = end = comment.start() + len(re.sub(r"[,\s]+\Z", "", comment.group())) - self._starts[row - 1]
             content = f", {codes}"
+        elif line.endswith("\\") and row not in self._layout[1]:
+            return None
         else:
             start, end = len(line.rstrip(" \t")), len(line)
             content = f"  # noqa: {codes}"

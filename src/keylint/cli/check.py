@@ -56,8 +56,6 @@ class _Run:
         reports = self._checker.check(self._tasks)
         try:
             write_baseline(path, [(report.document.source, report.shown) for report in reports])
-        except OSError as error:
-            self.problems.add(f"cannot write: {error.strerror}", path)
         except BaselineError as error:
             self.problems.add(error)
         else:
