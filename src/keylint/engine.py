@@ -14,7 +14,8 @@ from keylint.analysis.modules import ParsedModules
 from keylint.analysis.project import Project
 from keylint.findings import Finding, Related, SiteVerdict
 from keylint.fixes.plan import build
-from keylint.rules.registry import CHECKS
+from keylint.rules.audit import site_verdicts
+from keylint.rules.registry import CHECKS, most_specific
 from keylint.rules.report import Report
 from keylint.source import Source
 
@@ -54,12 +55,15 @@ def check(
                 )
             except Exception as error:
                 faults.append(f"{code} failed: {error!r}")
+    findings = most_specific(findings)
     findings.sort(key=lambda finding: (finding.span.start, finding.code))
     return Outcome(findings, faults, facts.project.consulted)
 
 
 def sites(source: Source, files: Files, conventions: Conventions) -> list[SiteVerdict]:
-    raise NotImplementedError
+    """Every reuse site with the verdict on all that its key leaves out. Raises `SourceError` as `check` does."""
+    with _facts(source, files, conventions, None) as facts:
+        return list(site_verdicts(facts))
 
 
 @contextmanager

@@ -71,7 +71,7 @@ class Dependencies:
             self._summaries[function] = found
             for result in function.results:
                 merge(found, self._reads(result, function, {}))
-            for test in _choices(function):
+            for test in function.choices:
                 merge(found, self._test(test, function, {}))
             seen = {read.input.name for read in found if read.input.owner is function}
             if unseen := function.parameters.keys() - seen - {function.receiver}:
@@ -200,7 +200,9 @@ class Dependencies:
             return self._captured(inner)
         reads = self._reads(binding.value, function, {}) if binding.value else {}
         for step in binding.steps:
-            reads = stepped(reads, step, Term(binding.target, function) if isinstance(binding.target, ast.expr) else None)
+            reads = stepped(
+                reads, step, Term(binding.target, function) if isinstance(binding.target, ast.expr) else None
+            )
         return used(merge(found, reads), Role.OPERAND) if earlier else reads
 
     def _captured(self, inner: Function | Class) -> Reads:
@@ -309,7 +311,9 @@ class Dependencies:
             found = viewed(self._reads(given[0], scope, local), _VIEWS[name])
             return merge(found, self._each((keyword.value for keyword in node.keywords), scope, local, Role.PART))
         if name in _ENVIRONMENT_READERS and given:
-            return merge(self._environment(node, given[0], scope, local), self._each(given[1:], scope, local, Role.SAME))
+            return merge(
+                self._environment(node, given[0], scope, local), self._each(given[1:], scope, local, Role.SAME)
+            )
         if name in ("type", "isinstance") and len(given) in (1, 2):
             found = stepped(self._reads(given[0], scope, local), ".__class__", Term(node, scope))
             return merge(found, self._each(given[1:], scope, local, Role.OPERAND))
@@ -350,9 +354,11 @@ class Dependencies:
                 nodes = call.arguments.get(inner.name, [])
                 role = Role.PART if len(nodes) > 1 else Role.SAME
                 given[inner.name] = self._each(nodes, call.caller, local, role)
-            outer = given[inner.name]
-            place = Term(term.node, term.scope, (*term.via, call)) if inner.path else None
-            for step in inner.path:
+            outer, path = given[inner.name], inner.path
+            if path and (item := call.items.get((inner.name, path[0]))):
+                outer, path = self._reads(item, call.caller, local), path[1:]
+            place = Term(term.node, term.scope, (*term.via, call)) if path else None
+            for step in path:
                 outer = stepped(outer, step, place)
             outer = used(viewed(outer, read.view), read.role)
             merge(found, _sometimes(outer) if read.sometimes else outer)
@@ -372,24 +378,6 @@ def _either(arms: list[Reads], test: Reads) -> Reads:
         for read, term in arm.items():
             found.setdefault(read if read.input.root in always else read._replace(sometimes=True), term)
     return merge(found, test)
-
-
-def _choices(function: Function) -> list[ast.expr]:
-    """The tests that pick one of a function's results."""
-    if len(function.results) < 2 and not any(isinstance(s, ast.Expr) and type(s.value) is ast.Yield for s in function.statements):
-        return []
-    tests: dict[ast.expr, None] = {}
-    layout, seen = function.layout, set()
-    for result in function.results:
-        for statement in layout.outwards(layout.statement_of(result)):
-            if statement in seen:
-                break
-            seen.add(statement)
-            if isinstance(statement, ast.If | ast.While):
-                tests[statement.test] = None
-            elif isinstance(statement, ast.Match):
-                tests[statement.subject] = None
-    return list(tests)
 
 
 def _names_read(function: Function) -> Iterable[ast.Name]:

@@ -1,8 +1,21 @@
 """All that the rules may ask about one checked module. Each fact is worked out once, when first asked for."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from keylint.analysis.accesses import Accesses
+from keylint.analysis.decorators import decorated_sites
 from keylint.analysis.dependencies import Dependencies
+from keylint.analysis.guards import Guards
+from keylint.analysis.lazy import lazy
+from keylint.analysis.lifting import lifted_sites
 from keylint.analysis.names import Names
 from keylint.analysis.project import Project
+from keylint.analysis.scopes import Class
+from keylint.analysis.site import Site
+from keylint.analysis.state import State
+
+T = TypeVar("T")
 
 
 class Facts:
@@ -10,4 +23,34 @@ class Facts:
         self.project = project
         self.module = project.module
         self.names = Names(project)
+        self.near = Names(project, far=False)
         self.dependencies = Dependencies(self.names)
+        self.near_dependencies = Dependencies(self.near)
+        self._states: dict[Class, State] = {}
+        self._results: dict[Callable[[Facts], Any], Any] = {}
+
+    def once(self, compute: Callable[["Facts"], T]) -> T:
+        """For facts that several rules share."""
+        if compute not in self._results:
+            self._results[compute] = compute(self)
+        result: T = self._results[compute]
+        return result
+
+    def state(self, cls: Class) -> State:
+        if cls not in self._states:
+            self._states[cls] = State(self.near.lineage(cls))
+        return self._states[cls]
+
+    @lazy
+    def accesses(self) -> Accesses:
+        return Accesses(self.names, self.near)
+
+    @lazy
+    def sites(self) -> list[Site]:
+        found: list[Site] = []
+        guards = Guards(self.accesses, self.near)
+        for function in self.module.functions:
+            found += guards.sites(function)
+            if function.node.decorator_list:
+                found += decorated_sites(self.names, function)
+        return found + list(lifted_sites(self.near, found))

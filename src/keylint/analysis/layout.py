@@ -2,7 +2,8 @@
 
 import ast
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from keylint.analysis.syntax import Located, blocks, conjuncts, start, terminates, within
@@ -39,6 +40,17 @@ class Layout:
         while current:
             yield current
             current = self.seats[current].parent
+
+    def tests_around(self, statements: Iterable[ast.stmt]) -> list[ast.expr]:
+        tests, seen = [], set()
+        for inner in statements:
+            for statement in takewhile(lambda outer: outer not in seen, self.outwards(inner)):
+                seen.add(statement)
+                if isinstance(statement, ast.If | ast.While):
+                    tests.append(statement.test)
+                elif isinstance(statement, ast.Match):
+                    tests.append(statement.subject)
+        return tests
 
     def following(self, statement: ast.stmt) -> list[ast.stmt]:
         """What runs after a statement, up to the end of the scope or of one turn of the loop around it."""

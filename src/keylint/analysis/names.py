@@ -121,7 +121,9 @@ class Names:
             for above in self.lineage(cls):
                 if node.attr in above.annotations:
                     return Term(above.annotations[node.attr], above)
-            declared = [Variable(method, f"{method.receiver}.{node.attr}") for method in self._assigning(cls, node.attr)]
+            declared = [
+                Variable(method, f"{method.receiver}.{node.attr}") for method in self._assigning(cls, node.attr)
+            ]
         elif isinstance(node, ast.Name) and (owner := scope.owner_of(node.id)):
             if isinstance(owner, Function) and node.id in owner.parameters:
                 annotation = owner.parameters[node.id].annotation

@@ -114,6 +114,19 @@ class Module(Scope):
                 found.setdefault(name, []).append(function)
         return found
 
+    @lazy
+    def function_names(self) -> set[str]:
+        return {function.name for function in self.functions}
+
+    @lazy
+    def calls(self) -> dict[str, list[tuple["Function", ast.Call]]]:
+        """The calls in the functions' outlines, by the name that is called."""
+        found: dict[str, list[tuple[Function, ast.Call]]] = {}
+        for function in self.functions:
+            for _, call in function.outline.calls:
+                found.setdefault(last_name(call.func), []).append((function, call))
+        return found
+
     def scope_at(self, node: Located) -> Scope:
         """The innermost scope around a node. Decorators count as their function's."""
         scope: Scope = self
@@ -224,6 +237,13 @@ class Function(Scope):
                 case ast.Expr(value=ast.Yield(value=ast.expr() as value) | ast.YieldFrom(value=value)):
                     found.append(value)
         return found
+
+    @lazy
+    def choices(self) -> list[ast.expr]:
+        """The tests that pick among its results."""
+        if len(self.results) == 1 and isinstance(self.body[-1], ast.Return):
+            return []
+        return self.layout.tests_around(map(self.layout.statement_of, self.results))
 
     @lazy
     def flow(self) -> Flow:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.ExceptHandler | ast.pattern
@@ -58,9 +59,10 @@ def last_name(node: ast.AST) -> str:
             return ""
 
 
-def words(name: str) -> list[str]:
+@lru_cache(8192)
+def words(name: str) -> tuple[str, ...]:
     """`_maxRetry_count` has the words max, retry and count."""
-    return [word.lower() for word in _WORD.findall(name)]
+    return tuple(word.lower() for word in _WORD.findall(name))
 
 
 def string(node: ast.AST | None) -> str:

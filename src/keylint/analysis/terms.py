@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from keylint.analysis.flow import Definition
 from keylint.analysis.scopes import Function, Scope
-from keylint.analysis.syntax import dotted, spelling, unwrap
+from keylint.analysis.syntax import dotted, last_name, spelling, unwrap
 
 
 class Call:
     """A call whose function is in view, with the arguments that each of its parameters may get."""
 
-    __slots__ = ("arguments", "callee", "caller", "node")
+    __slots__ = ("arguments", "callee", "caller", "items", "node")
 
     def __init__(self, node: ast.expr, caller: Scope, callee: Function, receiver: ast.expr | None = None) -> None:
         self.node, self.caller, self.callee = node, caller, callee
         self.arguments: dict[str, list[ast.expr]] = {}
+        self.items: dict[tuple[str, str], ast.expr] = {}
+        """What is known to be at a step of `*args` or `**kwargs`."""
         own = callee.node.args
         waiting = [parameter.arg for parameter in own.posonlyargs + own.args]
         given, keywords = (node.args, node.keywords) if isinstance(node, ast.Call) else ([], [])
@@ -24,12 +26,19 @@ class Call:
             rest = [own.vararg.arg] if own.vararg else []
             if isinstance(value, ast.Starred):
                 self._give(waiting + rest, value.value)
-            else:
-                self._give([waiting.pop(0)] if waiting else rest, value)
+            elif waiting:
+                self._give([waiting.pop(0)], value)
+            elif rest:
+                if not any(isinstance(other, ast.Starred) for other in given):
+                    self.items[rest[0], f"[{len(self.arguments.get(rest[0], ()))}]"] = value
+                self._give(rest, value)
         for keyword in keywords:
             rest = [own.kwarg.arg] if own.kwarg else []
-            if keyword.arg:
-                self._give([keyword.arg] if keyword.arg in callee.parameters else rest, keyword.value)
+            if keyword.arg in callee.parameters:
+                self._give([keyword.arg], keyword.value)
+            elif keyword.arg:
+                self.items.update({(name, f"[{keyword.arg!r}]"): keyword.value for name in rest})
+                self._give(rest, keyword.value)
             else:
                 named = waiting + [parameter.arg for parameter in own.kwonlyargs]
                 self._give([name for name in named if name not in self.arguments] + rest, keyword.value)
@@ -68,7 +77,7 @@ class Term(NamedTuple):
         """For a helper's parameter, the one expression that the caller gave for it."""
         if self.via and self.via[0].callee is self.scope:
             given = self.via[0].arguments.get(dotted(self.node), [])
-            if len(given) == 1:
+            if len(given) == 1 and not self.via[0].callee.is_variadic(dotted(self.node)):
                 return Term(given[0], self.via[0].caller, self.via[1:])
         return None
 
@@ -88,3 +97,44 @@ class Term(NamedTuple):
     def resolved(self) -> "Term":
         *_, last = self.trail()
         return last
+
+
+class Identities:
+    """Numbers that are equal for expressions that compute the same thing, however they spell it."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Definition, tuple[Call, ...]], int] = {}
+
+    def of(self, term: Term) -> int:
+        node = unwrap(term.node)
+        match node:
+            case ast.Name():
+                return self._variable(term.to(node), node.id)
+            case ast.Constant():
+                return hash(repr(node.value))
+            case ast.Attribute():
+                return hash((self.of(term.to(node.value)), node.attr))
+            case ast.Call(func=func, args=[inner], keywords=[]) if last_name(func) in ("str", "Path", "fspath"):
+                return self.of(term.to(inner))
+        return self._parts(term, node)
+
+    def _parts(self, term: Term, node: ast.AST) -> int:
+        parts = (
+            self.of(term.to(child)) if isinstance(child, ast.expr) else self._parts(term, child)
+            for child in ast.iter_child_nodes(node)
+            if not isinstance(child, ast.expr_context)
+        )
+        return hash((type(node), *list(parts)))
+
+    def _variable(self, term: Term, name: str) -> int:
+        definition = term.definition()
+        if definition is None or definition.kind == "outer":
+            return hash(name)
+        while definition.kind in ("mutation", "removal"):
+            definition = definition.previous[0]
+        if (definition, term.via) not in self._known:
+            self._known[definition, term.via] = id(definition)
+            given = term.argument() if definition.kind == "parameter" else None
+            if origin := given or (definition.value and term.to(definition.value)):
+                self._known[definition, term.via] = self.of(origin)
+        return self._known[definition, term.via]

@@ -3,6 +3,45 @@
 from collections.abc import Callable, Iterable
 
 from keylint.analysis.facts import Facts
+from keylint.findings import Finding
+from keylint.rules import (
+    ambient_input_not_in_key,
+    field_not_in_key,
+    instance_not_in_key,
+    key_function_drops_argument,
+    key_mismatch,
+    key_overwritten,
+    key_rebound,
+    lossy_key,
+    memo_ignores_content,
+    once_ignores_argument,
+    parameter_not_in_key,
+    resume_ignores_content,
+    stamp_misses_change,
+)
 from keylint.rules.report import Report
 
-CHECKS: dict[str, Callable[[Facts], Iterable[Report]]] = {}
+CHECKS: dict[str, Callable[[Facts], Iterable[Report]]] = {
+    "KEY101": key_overwritten.check,
+    "KEY102": key_rebound.check,
+    "KEY201": parameter_not_in_key.check,
+    "KEY202": field_not_in_key.check,
+    "KEY203": instance_not_in_key.check,
+    "KEY204": key_mismatch.check,
+    "KEY205": key_function_drops_argument.check,
+    "KEY206": lossy_key.check,
+    "KEY207": ambient_input_not_in_key.check,
+    "KEY401": resume_ignores_content.check,
+    "KEY402": memo_ignores_content.check,
+    "KEY501": once_ignores_argument.check,
+    "KEY502": stamp_misses_change.check,
+}
+
+_CAUSES = ("KEY101", "KEY102")
+_EFFECTS = ("KEY201", "KEY202", "KEY204", "KEY206")
+
+
+def most_specific(findings: list[Finding]) -> list[Finding]:
+    """One fault gets one finding: what a spoilt key then lacks is not reported again."""
+    spoilt = {finding.scope for finding in findings if finding.code in _CAUSES and finding.confidence == "high"}
+    return [finding for finding in findings if finding.code not in _EFFECTS or finding.scope not in spoilt]

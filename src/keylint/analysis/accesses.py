@@ -1,0 +1,200 @@
+"""Reads and writes of stores, whether spelled out, made through a cache object's methods, or done in a helper."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from keylint.analysis import disk, libraries
+from keylint.analysis.names import Names
+from keylint.analysis.places import Place, place_of
+from keylint.analysis.probes import Probe, branch_probes, probes
+from keylint.analysis.scopes import Function
+from keylint.analysis.site import Access
+from keylint.analysis.syntax import arguments, flatten, is_logging, last_name, string, targets, unwrap, words
+from keylint.analysis.terms import Call, Identities, Term
+from keylint.analysis.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
+
+_HELPER_DEPTH = 2
+_LARGEST_HELPER = 40
+_NOT_SAVING = frozenset({"mkdir", "makedirs", "remove", "unlink", "rmtree", "dirname", "basename", "join", "append"})
+_SAVING = WRITING | {"to", "savez", "savefig", "replace", "rename", "copy", "copyfile", "move", "urlretrieve", "export"}
+
+Via = tuple[Call, ...]
+
+
+class Accesses:
+    def __init__(self, names: Names, near: Names) -> None:
+        self._names = names
+        self._near = near
+        self.identities = Identities()
+        self._table = libraries.table(names.project.conventions)
+
+    def lookups(self, function: Function, probe: Probe, via: Via = ()) -> Iterator[tuple[Probe, Access]]:
+        """What a probe reads, each with the innermost probe, which says what kind of store that is."""
+        term = Term(probe.node, function, via)
+        store, key = term.to(probe.store), tuple(map(term.to, probe.key))
+        if probe.kind == "file":
+            yield probe, Access(self._file(store), term, store, key)
+        elif probe.kind != "call":
+            yield probe, Access(place_of(self._near, store), term, store, key)
+        elif isinstance(probe.node, ast.Call):
+            if not self.signature(function, probe.node, "reads"):
+                yield from self._helper_lookups(function, probe, probe.node, via)
+            if access := self._read_method(term, probe.node):
+                yield probe._replace(kind="table"), access
+
+    def writes(self, function: Function, block: Sequence[ast.stmt], via: Via = ()) -> Iterator[Access]:
+        statements = flatten(block)
+        for statement in statements:
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+                for target in targets(statement):
+                    if access := self._assignment(Term(target, function, via), function, statement.value):
+                        yield access
+        inside = set(statements)
+        for statement, call in function.outline.calls:
+            if statement in inside and not is_logging(call):
+                yield from self._call_writes(Term(call, function, via), function, statement, call)
+
+    def signature(self, function: Function, call: ast.Call, role: str) -> libraries.Signature | None:
+        """The library's own signature for a method; if only one library has that name, the object need not be known."""
+        if not isinstance(call.func, ast.Attribute):
+            return None
+        name = call.func.attr
+        offers = {row: found for row in self._table if (found := libraries.method(getattr(row, role), name))}
+        if len(offers) == 1 and next(iter(offers)) in libraries.LIBRARIES:
+            return next(iter(offers.values()))
+        names = self._names if self._names.project.conventions.cache_classes else self._near
+        library = libraries.library_of(names, function, call.func.value) if offers else None
+        return offers.get(library) if library else None
+
+    def _file(self, path: Term) -> Place:
+        return Place("disk", None, str(self.identities.of(path)))
+
+    def _helper(self, function: Function, call: ast.Call, vocabulary: frozenset[str], via: Via) -> Call | None:
+        """Another module is opened only for a function whose name says that it reads or writes."""
+        if len(via) >= _HELPER_DEPTH:
+            return None
+        names = self._names if says(last_name(call.func), vocabulary) else self._near
+        found = names.call(function, call)
+        is_fit = found and found.callee is not function and len(found.callee.statements) <= _LARGEST_HELPER
+        return found if is_fit else None
+
+    def _helper_lookups(
+        self, function: Function, probe: Probe, node: ast.Call, via: Via
+    ) -> Iterator[tuple[Probe, Access]]:
+        call = self._helper(function, node, READING, via)
+        if not call:
+            return
+        helper = call.callee
+        inner = [found for result in helper.results for found in probes(result, probe.hit_when, helper.outline)]
+        for branch in helper.outline.branches:
+            inner += (found._replace(hit_when=probe.hit_when) for found in branch_probes(branch, helper.outline))
+        for found in inner:
+            if found.kind in ("table", "file", "call"):
+                yield from self.lookups(helper, found, (call, *via))
+
+    def _read_method(self, term: Term, call: ast.Call) -> Access | None:
+        name = last_name(call.func)
+        known = self.signature(term.scope, call, "reads") if isinstance(term.scope, Function) else None
+        if known:
+            key = known.given(call, "key")
+        elif name == "get" and len(call.args) == 2 and not call.keywords and _is_default(call.args[1]):
+            key = call.args[:1]
+        elif says(name, READING):
+            key = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "default")]
+        else:
+            return None
+        store = self._store_of(term, call)
+        return Access(store[0], term, store[1], tuple(map(term.to, key))) if store and key else None
+
+    def _store_of(self, term: Term, call: ast.Call) -> tuple[Place, Term] | None:
+        """The receiver; but `load_cached(key)` and `self.save_cached(key, value)` name their store themselves."""
+        name = last_name(call.func)
+        if isinstance(call.func, ast.Attribute):
+            store = term.to(call.func.value)
+            place = place_of(self._near, store)
+            nouns = [word for word in words(name) if word not in READING | WRITING]
+            is_own_method = place.lifetime in ("instance", "class") and not place.path
+            if says(name, CACHE):
+                return place, store
+            return None if is_own_method else (place.inner(".".join(nouns)) if nouns else place, store)
+        return (Place("elsewhere", None, "cache"), term.to(call.func)) if says(name, CACHE) else None
+
+    def _assignment(self, term: Term, function: Function, value: ast.expr) -> Access | None:
+        target, stored = term.node, (term.to(value),)
+        if isinstance(target, ast.Subscript):
+            store = term.to(target.value)
+            is_cell = isinstance(target.slice, ast.Constant) and type(target.slice.value) is int
+            return Access(place_of(self._near, store), term, store, () if is_cell else (term.to(target.slice),), stored)
+        if isinstance(target, ast.Attribute) or last_name(target) in function.outline.declared:
+            return Access(place_of(self._near, term), term, term, (), stored)
+        return None
+
+    def _call_writes(self, term: Term, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Access]:
+        name, given = last_name(call.func), arguments(call)
+        if path := disk.written_path(function, call):
+            body = flatten(statement.body) if isinstance(statement, ast.With | ast.AsyncWith) else []
+            value = [inner.value for inner in body if isinstance(inner, ast.Expr)] if name == "open" else given
+            yield Access(self._file(term.to(path)), term, term.to(path), (term.to(path),), tuple(map(term.to, value)))
+            return
+        if name in ("setattr", "__setattr__") and len(given) == 3:
+            store, stored = term.to(given[0]), (term.to(given[2]),)
+            if string(given[1]):
+                store = term.to(ast.copy_location(ast.Attribute(given[0], string(given[1])), call))
+            yield Access(
+                place_of(self._near, store), term, store, () if string(given[1]) else (term.to(given[1]),), stored
+            )
+            return
+        known = self.signature(function, call, "writes")
+        if (
+            not known
+            and self._may_write(function, name)
+            and (helper := self._helper(function, call, WRITING, term.via))
+        ):
+            yield from self.writes(helper.callee, helper.callee.body, (helper, *term.via))
+        if (known or name in ("setdefault", "append") or says(name, WRITING)) and given:
+            store = self._store_of(term, call)
+            if name in ("setdefault", "append") and isinstance(call.func, ast.Attribute):
+                store = place_of(self._near, term.to(call.func.value)), term.to(call.func.value)
+            if store:
+                key = known.given(call, "key") if known else given[:1]
+                value = known.given(call, "value") if known else _payload(call)
+                yield Access(store[0], term, store[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
+
+    def _may_write(self, function: Function, name: str) -> bool:
+        return name in function.module.function_names or says(name, WRITING)
+
+    def handed_file(self, function: Function, block: Sequence[ast.stmt], lookup: Access) -> Iterator[Access]:
+        """Calls that get the path of a file that was just found missing, and so are taken to make it."""
+        inside = set(flatten(block))
+        for statement, call in function.outline.calls:
+            name = last_name(call.func)
+            if statement not in inside or name in _NOT_SAVING or is_logging(call) or disk.read_path(function, call):
+                continue
+            term, given = Term(call, function), arguments(call)
+            paths = [node for node in given if self._file(term.to(node)) == lookup.place]
+            if paths and (says(name, _SAVING) or len(given) > 1):
+                others = [node for node in given if node not in paths]
+                others += [call.func.value] if isinstance(call.func, ast.Attribute) else []
+                yield Access(lookup.place, term, term.to(paths[0]), lookup.key, tuple(map(term.to, others)))
+
+
+def _is_default(node: ast.expr) -> bool:
+    return (
+        not isinstance(node, ast.Name)
+        or node.id.lstrip("_").isupper()
+        or node.id.startswith("_")
+        or node.id
+        in (
+            "default",
+            "missing",
+            "sentinel",
+        )
+    )
+
+
+def _payload(call: ast.Call) -> list[ast.expr]:
+    """The arguments of a write after its first, without those that say how long the entry lasts."""
+    named = [(last_name(node), node) for node in call.args] + [
+        (keyword.arg or "", keyword.value) for keyword in call.keywords
+    ]
+    return [unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT)]

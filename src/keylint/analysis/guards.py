@@ -1,0 +1,271 @@
+"""Reuse sites that are spelled out: a branch on a lookup, and a write of the same store on the way of a miss."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from keylint.analysis import libraries
+from keylint.analysis.accesses import Accesses
+from keylint.analysis.names import Names
+from keylint.analysis.places import place_of
+from keylint.analysis.probes import Probe, branch_probes
+from keylint.analysis.scopes import Function
+from keylint.analysis.site import Access, Shape, Site
+from keylint.analysis.syntax import among, flatten, is_empty, last_name, start, terminates, within, work
+from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import CACHE, READING, WRITING, says
+
+_FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
+
+
+class Guards:
+    def __init__(self, accesses: Accesses, near: Names) -> None:
+        self._accesses = accesses
+        self._near = near
+        self._own_methods = {
+            libraries.signature(text).name
+            for row in near.project.conventions.cache_classes
+            for text in (*row.read, *row.write)
+        }
+
+    def sites(self, function: Function) -> list[Site]:
+        outline = function.outline
+        found: list[Site] = []
+        claimed: set[ast.expr] = set()
+        for guard in outline.branches:
+            for probe in branch_probes(guard, outline):
+                if self._is_promising(function, guard, probe) and (site := self._site(function, guard, probe)):
+                    # A second check under a lock guards the same write.
+                    nodes = {write.term.outermost.node for write in site.writes} or {site.node}
+                    if not nodes <= claimed:
+                        claimed |= nodes
+                        found.append(site)
+        for statement, call in outline.calls:
+            if last_name(call.func) in _FILLS and call not in claimed and not isinstance(statement, ast.Expr):
+                found += self._filled_at_once(function, statement, call)
+        return found
+
+    def _is_promising(self, function: Function, guard: ast.stmt, probe: Probe) -> bool:
+        """By names alone: is something that goes by the store's name written, here or by a function called here?"""
+        outline, module, store = function.outline, function.module, probe.store
+        if probe.kind == "file":
+            return True
+        if probe.kind == "call":
+            name = last_name(store)
+            if name in module.function_names or name in self._own_methods:
+                if self._calls_a_writer(function, guard):
+                    return True
+            elif not probe.key or not says(name, READING):
+                return False
+            if name != "get" and says(name, READING) and self._calls_a_writer(function, guard, by_name=True):
+                return True
+            if not isinstance(store, ast.Attribute) or not probe.key:
+                return False
+            store = store.value
+        name = last_name(store)
+        aliases = {name, *map(last_name, outline.assigned.get(name, ()))} if type(store) is ast.Name else {name}
+        aliases.update(alias for alias in outline.written if name in map(last_name, outline.assigned.get(alias, ())))
+        if any(written.lineno >= guard.lineno for alias in aliases for written in outline.written.get(alias, ())):
+            return True
+        writers = {writer.name for alias in aliases for writer in module.writers.get(alias, ())}
+        is_keyed = bool(probe.key) and probe.kind != "stamp"
+        for statement, call in outline.calls:
+            if statement.lineno >= guard.lineno and call is not probe.node:
+                func = call.func
+                if last_name(func) in writers or (is_keyed and any(last_name(a) in aliases for a in call.args[:2])):
+                    return True
+                if (
+                    is_keyed
+                    and type(func) is ast.Attribute
+                    and last_name(func.value) in aliases
+                    and self._writes(func.attr)
+                ):
+                    return True
+        return is_keyed and says(name, CACHE)
+
+    def _writes(self, method: str) -> bool:
+        return method in ("setdefault", "append") or method in self._own_methods or says(method, WRITING)
+
+    def _calls_a_writer(self, function: Function, guard: ast.stmt, *, by_name: bool = False) -> bool:
+        if not by_name and any(s.lineno > guard.lineno for found in function.outline.written.values() for s in found):
+            return True
+        for statement, call in function.outline.calls:
+            if statement.lineno > guard.lineno and (call.args or call.keywords):
+                name = last_name(call.func)
+                if name in self._own_methods or (
+                    says(name, WRITING) if by_name else name in function.module.function_names
+                ):
+                    return True
+        return False
+
+    def _site(self, function: Function, guard: ast.stmt, outer: Probe) -> Site | None:
+        for probe, lookup in self._accesses.lookups(function, outer):
+            ways = (probe.hit_when, not probe.hit_when) if probe.kind == "slot" else (probe.hit_when,)
+            for hit_when in ways:
+                hit, miss, shared = _ways(function, guard, hit_when)
+                if site := self._paired(function, guard, probe, lookup, hit, miss, shared):
+                    is_lowered = site.shape == "flag" and not any(map(_is_true, site.writes))
+                    if is_lowered == (hit_when != probe.hit_when):
+                        return site
+        return None
+
+    def _paired(
+        self,
+        function: Function,
+        guard: ast.stmt,
+        probe: Probe,
+        lookup: Access,
+        hit: list[ast.stmt],
+        miss: list[ast.stmt],
+        shared: list[ast.stmt],
+    ) -> Site | None:
+        if hit and isinstance(hit[-1], ast.Raise):
+            return None
+        writes = self._writes_to(function, miss, probe, lookup)
+        if not writes and probe.kind == "table":
+            writes = [write for write in self._writes_to(function, shared, probe, lookup) if _made_in(write, miss)]
+        if writes:
+            lookup, writes = self._agree_on_key(lookup, writes)
+            shape = _shape(probe, writes)
+            if shape in ("table", "slot"):
+                value = [term for write in writes for term in write.value if not is_empty(term.node)]
+                value = value or _filled_later(function, writes, miss)
+            elif shape == "file":
+                value = [term for write in writes for term in write.value]
+            if shape not in ("table", "slot", "file") or (shape == "file" and not _reads_back(function, lookup, hit)):
+                value = [Term(node, function) for node in _work(miss, writes, shape)]
+        elif probe.kind == "table" and says(last_name(lookup.store.node), CACHE) and hit and terminates(hit):
+            shape, value = "table", [Term(node, function) for node in function.results if among(node, miss)]
+        else:
+            return None
+        if not value:
+            return None
+        statements = [function.layout.statement_of(write.term.outermost.node) for write in writes]
+        tests = function.layout.tests_around(statements) if len(writes) > 1 else []
+        choices = [Term(test, function) for test in tests if among(test, miss) and not within(lookup.term.node, test)]
+        library = None
+        if isinstance(lookup.term.node, ast.Call) and probe.kind == "table":
+            library = libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
+        after = hit if terminates(hit) else hit + (shared or function.layout.following(guard) * bool(not hit))
+        return Site(shape, function, lookup, writes, value, choices, guard, after, miss, library)
+
+    def _writes_to(self, function: Function, block: list[ast.stmt], probe: Probe, lookup: Access) -> list[Access]:
+        found = [
+            write
+            for write in self._accesses.writes(function, block)
+            if write.place.identity == lookup.place.identity and bool(write.key) == (probe.kind in ("table", "file"))
+        ]
+        if probe.kind == "file" and not lookup.term.via:
+            return found or list(self._accesses.handed_file(function, block, lookup))
+        if probe.kind == "table" and any(isinstance(term.node, ast.Constant) for term in lookup.key[:1]):
+            same = self._accesses.identities.of
+            return [write for write in found if same(write.key[0]) == same(lookup.key[0])]
+        return found
+
+    def _agree_on_key(self, lookup: Access, writes: list[Access]) -> tuple[Access, list[Access]]:
+        """Where a method's signature is unknown, the arguments that the read and the write share are the key."""
+        same = self._accesses.identities.of
+        looked_up = {same(term) for term in lookup.key} | {term.text for term in lookup.key}
+        agreed = []
+        for write in writes:
+            if isinstance(write.term.node, ast.Call) and len(lookup.key) > len(write.key):
+                more = [term for term in write.value if same(term) in looked_up or term.text in looked_up]
+                write = write._replace(key=(*write.key, *more), value=tuple(t for t in write.value if t not in more))
+            agreed.append(write)
+        matching = [write for write in agreed if all(same(term) in looked_up for term in write.key)]
+        return lookup, matching or agreed
+
+    def _filled_at_once(self, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Site]:
+        if not isinstance(call.func, ast.Attribute):
+            return
+        term, library = Term(call, function), libraries.library_of(self._near, function, call.func.value)
+        if call.func.attr == "setdefault":
+            key, value = call.args[:1], [node for node in call.args[1:] if isinstance(node, ast.Call | ast.Await)]
+        elif known := self._accesses.signature(function, call, "fills"):
+            if call.func.attr == "get_or_create" and not library:
+                return
+            key, value = known.given(call, "key"), known.given(call, "value")
+        else:
+            return
+        if key and value and not is_empty(value[0]):
+            store = term.to(call.func.value)
+            access = Access(
+                place_of(self._near, store), term, store, tuple(map(term.to, key)), tuple(map(term.to, value))
+            )
+            hit = function.layout.following(statement) if not isinstance(statement, ast.Return) else []
+            yield Site("table", function, access, [access], access.value, (), statement, hit, [statement], library)
+
+
+def _ways(function: Function, guard: ast.stmt, hit_when: bool) -> tuple[list[ast.stmt], list[ast.stmt], list[ast.stmt]]:
+    """What runs only after a hit, what only after a miss, and what after both."""
+    match guard:
+        case ast.If(body=body, orelse=orelse):
+            hit, miss = (body, orelse) if hit_when else (orelse, body)
+        case ast.Try():
+            hit, miss = guard.body + guard.orelse, [inner for handler in guard.handlers for inner in handler.body]
+        case ast.With() | ast.AsyncWith():
+            hit, miss = guard.body, []
+        case _:
+            hit, miss = [], [guard]
+    rest = function.layout.following(guard)
+    if terminates(miss):
+        return hit + rest * (not terminates(hit)), miss, []
+    if any(isinstance(statement, ast.Return | ast.Continue) for statement in flatten(hit)):
+        return hit, miss + rest, []
+    return hit, miss, rest
+
+
+def _shape(probe: Probe, writes: Sequence[Access]) -> Shape:
+    is_mark = all(isinstance(term.node, ast.Constant) for write in writes for term in write.value)
+    if probe.kind == "table":
+        return "seen" if is_mark else "table"
+    if probe.kind == "slot":
+        is_boolean = is_mark and all(type(getattr(write.value[0].node, "value", None)) is bool for write in writes)
+        return "flag" if is_boolean else "slot"
+    return "file" if probe.kind == "file" else "stamp"
+
+
+def _is_true(write: Access) -> bool:
+    return getattr(write.value[0].node, "value", None) is True
+
+
+def _made_in(write: Access, miss: list[ast.stmt]) -> bool:
+    """A write that both ways reach, of a variable that holds the entry on one way and new work on the other."""
+    definition = write.value[0].definition() if write.value and not write.term.via else None
+    origins = [origin.binding for origin in definition.origins()] if definition else []
+    return (
+        bool(origins)
+        and all(origins)
+        and any(b and b.value and not is_empty(b.value) and among(b.statement, miss) for b in origins)
+    )
+
+
+def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.stmt]) -> list[Term]:
+    """For `store[key] = rows = []`, what the miss goes on to put into the new container."""
+    found = []
+    for write in writes:
+        statement = function.layout.statement_of(write.term.outermost.node)
+        names = {last_name(target) for target in getattr(statement, "targets", ())}
+        for later, call in function.outline.calls:
+            is_later = start(later) > start(statement) and among(later, miss) and isinstance(later, ast.Expr)
+            if is_later and isinstance(call.func, ast.Attribute) and last_name(call.func.value) in names:
+                found += (Term(node, function) for node in call.args)
+    return found
+
+
+def _reads_back(function: Function, lookup: Access, hit: list[ast.stmt]) -> bool:
+    """Whether a hit loads the file as the result, as opposed to taking it as a sign that the work was done."""
+    name = last_name(lookup.store.node)
+    calls = (node for expression in work(hit) for node in ast.walk(expression) if isinstance(node, ast.Call))
+    return not lookup.term.via and any(
+        says(last_name(call.func), READING | {"open", "loads"}) and name in map(last_name, ast.walk(call))
+        for call in calls
+    )
+
+
+def _work(miss: list[ast.stmt], writes: Sequence[Access], shape: Shape) -> list[ast.expr]:
+    """What a mark stands for: the whole way of a miss, or for a file what leads up to the write."""
+    found = work(miss)
+    if shape == "file":
+        last = max(write.term.outermost.node.end_lineno or 0 for write in writes)
+        return [node for node in found if node.lineno <= last] + [t.node for w in writes for t in w.value if not t.via]
+    return [node for node in found if not isinstance(node, ast.Constant)]

@@ -1,0 +1,226 @@
+"""The subtraction at the heart of most rules: what a site's value depends on, less what its key covers."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from keylint.analysis.ambient import Ambient, ambient
+from keylint.analysis.bindings import ELEMENT
+from keylint.analysis.dependencies import Dependencies
+from keylint.analysis.facts import Facts
+from keylint.analysis.hits import Hit
+from keylint.analysis.inputs import WHOLE_VIEWS, Input, Read, Reads, Role, merge
+from keylint.analysis.lazy import lazy
+from keylint.analysis.scopes import Function
+from keylint.analysis.site import Site
+from keylint.analysis.sorts import sort_of
+from keylint.analysis.state import State
+from keylint.analysis.terms import Term
+
+OmissionKind = Literal["parameter", "field", "lossy", "instance", "state", "ambient", "content"]
+"""`instance`: one instance's attribute, in a store that instances share. `state`: an attribute that changes later."""
+
+_NAME_STEPS = (".__name__", ".__qualname__")
+_COARSE_VIEWS = ("none", "truth", "len", "position")
+
+
+class Omission(NamedTuple):
+    balance: "Balance"
+    kind: OmissionKind
+    input: Input
+    reads: Reads
+    """How the value reads it."""
+    ambient: Ambient | None = None
+
+    @property
+    def site(self) -> Site:
+        return self.balance.site
+
+    @property
+    def use(self) -> Term:
+        """The read that says most about the value."""
+        return self.reads[min(self.reads, key=lambda read: read.role >= Role.TEST)]
+
+    @property
+    def roles(self) -> set[Role]:
+        return {read.role for read in self.reads}
+
+    @property
+    def in_key(self) -> Reads:
+        """What the key does take from the same argument."""
+        return self.balance.key_by_root.get(self.input.root, {})
+
+    @property
+    def attribute(self) -> str:
+        return self.input.path[0][1:] if self.input.is_receiver and self.input.path else ""
+
+    @property
+    def name(self) -> str:
+        """As the source spells it."""
+        if self.ambient:
+            return self.ambient.name
+        if self.kind == "field" and any(step == ELEMENT or step[1:-1].isdigit() for step in self.input.path):
+            return self.use.text if not self.use.via else self.input.name
+        return self.input.text.removesuffix(f"{ELEMENT}").replace(".get()", "")
+
+
+class Balance:
+    """One site's key set against its value."""
+
+    def __init__(self, facts: Facts, site: Site, dependencies: Dependencies) -> None:
+        self.facts = facts
+        self.site = site
+        self.dependencies = dependencies
+        self.hit = Hit(site, dependencies)
+        self.key = facts.dependencies.of_all((*site.key, *site.place.keys))
+        # A fuller key at the write is a mismatch, which is another fault than an omission.
+        merge(self.key, facts.dependencies.of_all(term for write in site.writes[:1] for term in write.key))
+        self.value = dependencies.of_all(site.value)
+        for choice in site.choices:
+            merge(self.value, dependencies.of_test(choice))
+
+    @lazy
+    def key_by_root(self) -> dict[Input, Reads]:
+        found: dict[Input, Reads] = {}
+        for read, term in self.key.items():
+            found.setdefault(read.input.root, {})[read] = term
+        return found
+
+    @lazy
+    def state(self) -> State | None:
+        cls = self.site.function.owner_class
+        return self.facts.state(cls) if cls else None
+
+    @lazy
+    def omissions(self) -> list[Omission]:
+        groups: dict[tuple[OmissionKind, Input], Omission] = {}
+        for read, term in self.value.items():
+            for kind, missing, setting in self._uncovered(read, term):
+                groups.setdefault((kind, missing), Omission(self, kind, missing, {}, setting)).reads[read] = term
+        fields = {missing for kind, missing in groups if kind == "field"}
+        return [
+            omission
+            for (kind, missing), omission in groups.items()
+            if kind != "field"
+            or not any(missing._replace(path=missing.path[:n]) in fields for n in range(1, len(missing.path)))
+        ]
+
+    def _uncovered(self, read: Read, term: Term) -> Iterator[tuple[OmissionKind, Input, Ambient | None]]:
+        needed = read.input
+        if needed.kind == "file":
+            if not any(other.input.kind == "file" for other in self.key):
+                yield "content", needed, None
+            return
+        in_key = self.key_by_root.get(needed.root, {})
+        is_covered = any(self._covers(other, read) for other in in_key)
+        if needed.is_receiver:
+            if kind := self._receiver_kind(needed, is_covered, in_key):
+                yield kind, needed._replace(path=needed.path[:1]) if kind != "lossy" else needed, None
+        elif is_covered or self._is_fixed_for_the_store(needed):
+            return
+        elif needed.kind != "parameter":
+            if needed.name != self.site.place.name and (setting := self._ambient(needed, term)):
+                yield "ambient", needed._replace(name=setting.name, path=()), setting
+        elif not in_key or all(other.sometimes and other.role >= Role.TEST for other in in_key):
+            yield "parameter", needed.root, None
+        elif lossy := self._lossy_part(needed, in_key):
+            yield "lossy", lossy, None
+        else:
+            yield "field", needed, None
+
+    def _ambient(self, needed: Input, term: Term) -> Ambient | None:
+        row = self.site.decoration and self.site.decoration.row
+        if row and needed.name == "request" and needed.path and needed.path[0][1:] in row.ignores_request:
+            return Ambient(f"request{needed.path[0]}", "part of the request", [])
+        return ambient(self.facts.names, needed, term)
+
+    def _covers(self, key: Read, value: Read) -> bool:
+        if key.sometimes and not value.sometimes:
+            return False
+        held = key.input
+        if held.path[-1:] == (ELEMENT,) and not self._is_mapping(held._replace(path=held.path[:-1])):
+            held = held._replace(path=held.path[:-1])
+        if not held.holds(value.input):
+            return value.view in _COARSE_VIEWS and value.input.holds(held)
+        if key.view == "iteration":
+            return value.view in ("iteration", *_COARSE_VIEWS) or not self._is_mapping(held)
+        if key.view in WHOLE_VIEWS:
+            return True
+        if key.view == "truth" and sort_of(held) == "bool":
+            return True
+        return held == value.input and (key.view == value.view or value.view in ("none", "truth"))
+
+    def _is_mapping(self, held: Input) -> bool:
+        return sort_of(held) == "mapping" or held in self._read_as_mappings
+
+    @lazy
+    def _read_as_mappings(self) -> set[Input]:
+        return {read.input for read in self.value if read.view == "items"}
+
+    def _is_fixed_for_the_store(self, needed: Input) -> bool:
+        """The store belongs to that argument, or was made in the very call that the input belongs to."""
+        place = self.site.place
+        if needed.kind != "parameter" or not isinstance(place.owner, Function):
+            return False
+        if place.lifetime == "argument" and (needed.owner, needed.name) == (place.owner, place.name):
+            return True
+        scope = place.owner if place.lifetime == "closure" else place.owner.parent
+        while scope and scope is not needed.owner:
+            scope = scope.parent
+        return scope is not None and place.lifetime in ("closure", "argument", "call")
+
+    def _receiver_kind(self, needed: Input, is_covered: bool, in_key: Reads) -> OmissionKind | None:
+        site, state = self.site, self.state
+        owner = needed.owner
+        if not needed.path or not state or not isinstance(owner, Function) or owner.receives_class:
+            return None
+        attribute = needed.path[0][1:]
+        if attribute == site.place.attribute or attribute.startswith("__"):
+            return None
+        holds_instance = any(not other.input.path for other in in_key)
+        if site.place.lifetime == "instance" or holds_instance:
+            is_in_key = any(other.input.path[:1] == needed.path[:1] for other in in_key)
+            return "state" if not is_in_key and attribute in state.changes and state.later_changes(attribute) else None
+        if is_covered or site.place.lifetime in ("closure", "argument"):
+            return None
+        if any(other.view == "id" and other.input.holds(needed) for other in in_key):
+            return "lossy"
+        return "instance" if self._is_instance_data(attribute) else None
+
+    def _is_instance_data(self, attribute: str) -> bool:
+        cls, names = self.site.function.owner_class, self.facts.names
+        if not cls or (self.state and attribute in self.state.changes):
+            return bool(cls)
+        for above in names.lineage(cls):
+            if attribute in above.annotations:
+                return "ClassVar" not in Term(above.annotations[attribute], above).text
+            if any(
+                f"{method.receiver}.{attribute}" in method.bindings for method in above.methods if method.is_constructor
+            ):
+                return True
+        return False
+
+    def _lossy_part(self, needed: Input, in_key: Reads) -> Input | None:
+        """The input of which the key holds a view or a name, where the value needs more of it."""
+        for other in in_key:
+            held = other.input
+            if held.path[-1:] and held.path[-1] in (*_NAME_STEPS, ELEMENT):
+                held = held._replace(path=held.path[:-1])
+            elif other.view in ("", "items") and not other.sometimes and held.path[-1:] != (".__class__",):
+                continue
+            if held.path[-1:] == (".__class__",):
+                held = held._replace(path=held.path[:-1])
+            if held.holds(needed):
+                return held
+        return None
+
+
+def balances(facts: Facts) -> list[Balance]:
+    """For each site whose store outlives a call. Other modules are opened only where the near view shows a gap."""
+    found = []
+    for site in facts.sites:
+        if site.place.lifetime != "call":
+            balance = Balance(facts, site, facts.near_dependencies)
+            if site.shape == "file" or any(o.kind not in ("state", "ambient") for o in balance.omissions):
+                balance = Balance(facts, site, facts.dependencies)
+            found.append(balance)
+    return found

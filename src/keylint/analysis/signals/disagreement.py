@@ -1,0 +1,35 @@
+"""Is a write under another key than the lookup's a slip, or is the entry filed elsewhere on purpose?"""
+
+import ast
+
+from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.facts import Facts
+from keylint.analysis.hits import Hit
+from keylint.analysis.mismatches import Mismatch, parts
+from keylint.analysis.terms import Term
+
+_NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
+_UNRELATED = Evidence("unrelated-keys", Weight.ACCEPTS, "the two keys share nothing, so these are different entries")
+_PART_LOST = Evidence("part-lost", Weight.SUPPORTS, "one key is the other with a part left out, or in another order")
+_CLOBBERED = Evidence("key-clobbered", Weight.SUPPORTS, "a name in the key gets an unrelated value before the write")
+
+
+def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
+    site, write, only_read, only_written = mismatch
+    hit = Hit(site, facts.near_dependencies)
+    if site.place.lifetime == "call" or not hit.is_returned or hit.is_added_to or len(site.writes) > 2:
+        return [_NO_MEMO]
+    if not only_read or not only_written:
+        is_spelled_out = not isinstance(write.term.node, ast.Call) or len(write.key) == len(site.key)
+        return [_PART_LOST] if is_spelled_out else [_UNRELATED]
+
+    def inputs(terms: list[Term]) -> set[object]:
+        return {read.input.root for read in facts.near_dependencies.of_all(terms) if read.input.kind == "parameter"}
+
+    shares_a_part = len(parts(site.key)) > len(only_read)
+    if [part.text for part in only_read] == [part.text for part in only_written]:
+        definitions = [part.definition() for part in only_written]
+        origins = [origin for definition in definitions if definition for origin in definition.origins()]
+        constants = any(isinstance(origin.value, ast.Constant) for origin in origins)
+        return [_CLOBBERED] if constants and shares_a_part else []
+    return [] if shares_a_part or inputs(only_read) & inputs(only_written) else [_UNRELATED]

@@ -1,0 +1,55 @@
+"""Instances share the store. Can they differ in the attribute that the value reads?"""
+
+from keylint.analysis.confidence import Weight
+from keylint.analysis.inputs import Input
+from keylint.analysis.omissions import Omission
+from keylint.analysis.signals.base import Signals
+from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import HANDLES, ends_in
+
+signal = Signals("instance")
+
+
+def _sources(omission: Omission, attribute: str) -> set[Input] | None:
+    """The arguments that the attribute is made from; none if no assignment is in view, as for a dataclass's field."""
+    balance = omission.balance
+    changes = balance.state.changes.get(attribute, []) if balance.state else []
+    values = [Term(value, change.method) for change in changes if (value := getattr(change.statement, "value", None))]
+    reads = balance.facts.near_dependencies.of_all(values)
+    return {read.input for read in reads if read.input.kind == "parameter"} if changes else None
+
+
+@signal(Weight.ACCEPTS, "every instance gives it the same value")
+def same_in_every_instance(omission: Omission) -> bool:
+    return _sources(omission, omission.attribute) == set()
+
+
+@signal(Weight.ACCEPTS, "it is made from the same arguments as attributes that are in the key")
+def follows_from_key(omission: Omission) -> bool:
+    keyed = {read.input for read in omission.in_key}
+    for attribute in {held.path[0][1:] for held in keyed if held.path}:
+        keyed |= _sources(omission, attribute) or set()
+    sources = _sources(omission, omission.attribute)
+    return bool(sources) and all(any(held.holds(source) for held in keyed) for source in sources or ())
+
+
+@signal(Weight.DOUBTS, "its name says that it is a means of getting the result")
+def attribute_is_a_handle(omission: Omission) -> bool:
+    return ends_in(omission.attribute, HANDLES)
+
+
+@signal(Weight.CAPS, "the store comes from a call out of sight, which may give each instance its own")
+def store_out_of_sight(omission: Omission) -> bool:
+    site = omission.site
+    return site.place.lifetime == "elsewhere" and site.shape != "decorator"
+
+
+@signal(Weight.CAPS, "the decorator is told to leave the instance out")
+def instance_left_out(omission: Omission) -> bool:
+    decoration = omission.site.decoration
+    return bool(decoration and omission.input.name in decoration.declared)
+
+
+@signal(Weight.CAPS, "the path comes from the instance, so each may have its own")
+def own_folder(omission: Omission) -> bool:
+    return omission.site.shape == "file" and bool(omission.in_key)

@@ -1,0 +1,67 @@
+"""The key takes something from the argument. Does that stand for the rest?"""
+
+import ast
+
+from keylint.analysis.bindings import ELEMENT
+from keylint.analysis.confidence import Weight
+from keylint.analysis.inputs import Role
+from keylint.analysis.omissions import Omission
+from keylint.analysis.signals.base import Signals
+from keylint.analysis.vocabulary import IDENTIFIERS, ends_in
+
+signal = Signals("field", "lossy")
+
+
+@signal(Weight.ACCEPTS, "the key holds a field that identifies the object", "field")
+def keyed_by_identifier(omission: Omission) -> bool:
+    return any(read.input.path and ends_in(read.input.last_name, IDENTIFIERS) for read in omission.in_key)
+
+
+@signal(Weight.CAPS, "the whole object goes to code out of sight, which may read only what the key holds", "field")
+def passed_whole(omission: Omission) -> bool:
+    return any(omission.input.holds(read.input) for read in omission.in_key)
+
+
+@signal(Weight.DOUBTS, "a single field in the key may well determine the others", "field")
+def one_field_in_key(omission: Omission) -> bool:
+    return len({read.input for read in omission.in_key}) == 1
+
+
+def _by_identity(omission: Omission) -> bool:
+    return any(read.view == "id" for read in omission.in_key)
+
+
+@signal(Weight.ACCEPTS, "the entry keeps the object alive, or dies with it, so its `id` is not used again", "lossy")
+def identity_is_pinned(omission: Omission) -> bool:
+    site = omission.site
+    if not _by_identity(omission):
+        return False
+    is_held = any(read.role <= Role.PART and read.input.holds(omission.input) for read in omission.reads)
+    text = ast.dump(site.function.node)
+    return is_held or site.place.lifetime in ("argument", "closure") or "'weakref'" in text or "'finalize'" in text
+
+
+@signal(
+    Weight.SUPPORTS, "an `id` is given to a new object once the old one is gone, and the store outlives both", "lossy"
+)
+def identity_is_reused(omission: Omission) -> bool:
+    return _by_identity(omission) and omission.site.place.lifetime in ("module", "class", "elsewhere", "disk")
+
+
+@signal(Weight.SUPPORTS, "the key has the mapping's keys, and the value reads its values", "lossy")
+def keys_without_values(omission: Omission) -> bool:
+    return any(read.view == "iteration" or read.input.path[-1:] == (ELEMENT,) for read in omission.in_key)
+
+
+@signal(
+    Weight.SUPPORTS, "different classes and functions can have one name, and the store is the whole program's", "lossy"
+)
+def names_repeat(omission: Omission) -> bool:
+    steps = {read.input.path[-1] for read in omission.in_key if read.input.path}
+    is_wide = omission.site.place.lifetime in ("module", "class", "elsewhere", "disk")
+    return is_wide and ".__name__" in steps and steps <= {".__name__", ".__class__"}
+
+
+@signal(Weight.SUPPORTS, "the key has only a stretch or the length of what the value uses whole", "lossy")
+def truncated(omission: Omission) -> bool:
+    return all(read.view in ("slice", "len") and not read.input.path for read in omission.in_key)

@@ -1,0 +1,21 @@
+"""Puts every signal to an omission."""
+
+from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.omissions import Omission
+from keylint.analysis.signals import arguments, changes, contents, instances, stores, views
+
+_SIGNALS = sorted(
+    (signal for module in (stores, arguments, views, instances, changes, contents) for signal in module.signal),
+    key=lambda signal: signal.evidence.weight,
+)
+
+
+def evidence(omission: Omission) -> list[Evidence]:
+    """One reason to accept an omission is enough, so those are tried first and end the search."""
+    found = []
+    for signal in _SIGNALS:
+        if omission.kind in signal.kinds and signal.applies(omission):
+            found.append(signal.evidence)
+            if signal.evidence.weight is Weight.ACCEPTS:
+                break
+    return found

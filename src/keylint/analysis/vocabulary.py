@@ -1,0 +1,51 @@
+"""Words that Python programmers use alike, whatever the project."""
+
+from keylint.analysis.syntax import words
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def says(name: str, vocabulary: frozenset[str]) -> bool:
+    return not vocabulary.isdisjoint(words(name))
+
+
+def ends_in(name: str, vocabulary: frozenset[str]) -> bool:
+    """The last word of a name says what kind of thing it is."""
+    return not vocabulary.isdisjoint(words(name)[-1:])
+
+
+def starts_with(name: str, vocabulary: frozenset[str]) -> bool:
+    return not vocabulary.isdisjoint(words(name)[:1])
+
+
+CACHE = _set("cache cached caches caching memo memos memoize memoized memoise memoised memoizer lru cacheit")
+KEY = _set("key keys fingerprint digest hash signature sig checksum")
+READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached")
+WRITING = _set("set aset hset setex psetex setnx put aput store save add write mark remember record insert dump cache")
+DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
+REGISTERING = _set("register add set setdefault put insert declare define append attach bind track record update")
+
+HOW_NOT_WHAT = _set(
+    """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff delay poll
+    verbose verbosity quiet debug log logger logging progress pbar tqdm span tracer trace telemetry metrics callback
+    callbacks lock workers jobs threads concurrency proc depth stacklevel warn age"""
+)
+"""Settings that change how a result is got, but not the result."""
+SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
+HANDLES = _set(
+    """client session connection conn db database cursor engine pool loop executor http transport socket redis
+    store storage backend manager registry service app api context ctx request compiler builder visitor parent
+    transaction tx fs filesystem loader factory provider runtime"""
+)
+"""Things through which a result is got."""
+ACCOUNTS = _set("credentials credential creds token secret password scope scopes tenant account region audience")
+"""Things that say on whose behalf a result is got."""
+IDENTIFIERS = _set("id ids uid uuid pk slug alias uri url name key hash fingerprint digest path signature identifier")
+ONCE_PER_LIFE = _set(
+    """closed close closing started start stopped stop finished finish settled running connected opened open
+    active enabled disabled entered exited ended done complete completed cancelled canceled shutdown installed
+    patched registered sent emitted frozen locked attached logged warned shown reported first"""
+)
+"""Flags that say which phase of its life an object is in, rather than that a result is at hand."""

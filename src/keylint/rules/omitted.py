@@ -1,0 +1,103 @@
+"""What the rules about omissions share: which code an omission falls under, and the frame of its report."""
+
+import ast
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from keylint.analysis.confidence import Evidence, judge
+from keylint.analysis.facts import Facts
+from keylint.analysis.inputs import Role
+from keylint.analysis.omissions import Omission
+from keylint.analysis.scopes import Function
+from keylint.analysis.site import Site
+from keylint.analysis.verdicts import Weighed, weighed
+from keylint.fixes.plan import Plan
+from keylint.rules.report import Note, Report, listed
+
+
+def code_of(omission: Omission) -> str:
+    site, kind = omission.site, omission.kind
+    if kind == "content":
+        return "KEY401" if site.shape == "file" or (site.library and site.library.outside_process) else "KEY402"
+    if kind == "state":
+        return "KEY502"
+    if kind == "ambient":
+        return "KEY205" if omission.name.startswith("request.") else "KEY207"
+    if kind == "instance":
+        return "KEY203"
+    if kind == "lossy":
+        return "KEY206"
+    if site.shape in ("slot", "flag", "stamp"):
+        return "KEY501"
+    if site.shape == "decorator" or _is_memoizer(omission):
+        return "KEY205"
+    return "KEY202" if kind == "field" else "KEY201"
+
+
+def _is_memoizer(omission: Omission) -> bool:
+    """A wrapper that calls a function which the function around it was given."""
+    function = omission.site.function
+    return isinstance(function.parent, Function) and any(
+        read.role is Role.CALLED and read.input.kind == "parameter" and read.input.owner is not function
+        for read in omission.balance.value
+    )
+
+
+class Gap(NamedTuple):
+    """What one site leaves out, under one code and with one confidence."""
+
+    code: str
+    omissions: list[Omission]
+    evidence: list[Evidence]
+
+    @property
+    def site(self) -> Site:
+        return self.omissions[0].site
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(omission.name for omission in self.omissions))
+
+    @property
+    def listed(self) -> str:
+        return listed(self.names)
+
+    @property
+    def either(self) -> str:
+        return listed(self.names, "or")
+
+    @property
+    def function(self) -> str:
+        return f"`{self.site.function.name}`"
+
+    def verb(self, singular: str, plural: str) -> str:
+        return singular if len(self.names) == 1 else plural
+
+    def report(self, message: str, collision: str, remedy: str, plan: Callable[[], Plan | None]) -> Report:
+        uses = ((omission.name, omission.use) for omission in self.omissions)
+        notes = [Note(f"`{name}` is used here", use.scope.module, use.node) for name, use in uses]
+        return Report(
+            self.code, message, key_node(self.site), self.evidence, self.names, notes, collision, remedy, plan
+        )
+
+
+def key_node(site: Site) -> ast.expr:
+    """Where the site's own function spells the key."""
+    if site.decoration:
+        return site.decoration.argument or site.node
+    if len(site.key) != 1:
+        return site.node
+    own = [term.node for term in site.key[0].trail() if term.scope is site.function and not term.via]
+    return own[-1] if own else site.node
+
+
+def _gaps(facts: Facts) -> list[Gap]:
+    groups: dict[tuple[int, str, str], list[Weighed]] = {}
+    for found in facts.once(weighed):
+        if (verdict := judge(found.evidence)) != "accepted":
+            groups.setdefault((id(found.omission.site), code_of(found.omission), verdict), []).append(found)
+    return [Gap(code, [omission for omission, _ in group], group[0].evidence) for (_, code, _), group in groups.items()]
+
+
+def gaps(facts: Facts, code: str) -> Iterator[Gap]:
+    return (gap for gap in facts.once(_gaps) if gap.code == code)
