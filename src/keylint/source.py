@@ -144,7 +144,7 @@ class Source:
 def _declared_encoding(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise SourceError("cannot decode: Python does not read UTF-16; save the file as UTF-8")
-    head = _FIRST_TWO_LINES.findall(data, 0, 10_000)[0]
+    head = next(_FIRST_TWO_LINES.finditer(data)).group()
     if b"coding" not in head:
         return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     from tokenize import detect_encoding

@@ -1,5 +1,6 @@
 """Keeps Python's cycle collector out of the way: left alone, it walks each syntax tree many times over."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ _BLOCKS_BETWEEN_COLLECTIONS = 1_500_000
 def paused_collector() -> Iterator[None]:
     was_enabled = gc.isenabled()
     gc.disable()
+    # On its way out Python would collect once more, and free every kept tree node by node.
+    atexit.register(gc.freeze)
     try:
         yield
     finally:
