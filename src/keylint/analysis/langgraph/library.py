@@ -1,0 +1,36 @@
+"""Recognises LangGraph's own names, however they were imported."""
+
+import ast
+
+from keylint.analysis.names import Names
+from keylint.analysis.scopes import Scope
+from keylint.analysis.syntax import dotted
+
+_MOST_HOPS = 4
+
+
+def is_langgraph(names: Names, scope: Scope, node: ast.expr, name: str, hops: int = _MOST_HOPS) -> bool:
+    """Also through an alias, a star import, or a module of the project that re-exports the name."""
+    qualified = scope.qualify(node)
+    if qualified.startswith("langgraph."):
+        return qualified.endswith(f".{name}")
+    if not hops:
+        return False
+    if not qualified:
+        owner = scope.owner_of(node.id) if isinstance(node, ast.Name) else None
+        bound = owner.bindings.get(dotted(node), []) if owner else []
+        value = bound[0].value if len(bound) == 1 else None
+        return bool(owner and value and is_langgraph(names, owner, value, name, hops - 1))
+    if qualified == name:
+        return any(_imports_all(statement) for statement in scope.module.statements)
+    if not qualified.endswith(f".{name}"):
+        return False
+    module, rest = names.project.locate(scope.module, qualified)
+    return bool(module and rest == [name] and is_langgraph(names, module, ast.Name(name), name, hops - 1))
+
+
+def _imports_all(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.ImportFrom(module=str(module), names=[ast.alias(name="*")]):
+            return module.startswith("langgraph.")
+    return False

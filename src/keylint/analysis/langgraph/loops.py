@@ -1,0 +1,125 @@
+"""The calls in a module, and the loops that make many values out of one expression."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from keylint.analysis.facts import Facts
+from keylint.analysis.layout import LOOPS
+from keylint.analysis.names import Names
+from keylint.analysis.scopes import Function, Module, Scope
+from keylint.analysis.syntax import dotted, expressions, flatten, last_name, targets, within
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+_COLLECTING = frozenset({"append", "extend", "insert", "add", "appendleft"})
+
+
+class Loop(NamedTuple):
+    extent: ast.expr | ast.stmt
+    """A loop statement, a comprehension, or a call of `map`."""
+    target: ast.expr | None = None
+    iterable: ast.expr | None = None
+    tests: tuple[ast.expr, ...] = ()
+    is_async: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return names_in(self.target) if self.target else []
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return flatten(self.extent.body) if isinstance(self.extent, LOOPS) else []
+
+
+class Placed(NamedTuple):
+    node: ast.Call
+    scope: Scope
+    loops: tuple[Loop, ...]
+    """The comprehensions around the call, outermost first."""
+
+
+def names_in(node: ast.AST) -> list[str]:
+    return [inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)]
+
+
+def own_calls(facts: Facts) -> list[Placed]:
+    return list(calls_in(facts.names, facts.module))
+
+
+def calls_in(names: Names, module: Module) -> Iterator[Placed]:
+    for scope in (module, *module.classes, *module.functions):
+        for statement in scope.statements:
+            for expression in expressions(statement):
+                yield from _calls(names, expression, scope, ())
+
+
+def clauses(node: Comprehension) -> tuple[Loop, ...]:
+    return tuple(Loop(node, each.target, each.iter, tuple(each.ifs), bool(each.is_async)) for each in node.generators)
+
+
+def collecting_loops(scope: Scope, node: ast.expr) -> tuple[Loop, ...]:
+    """The loop statements that gather an expression's value on every turn, outermost first."""
+    if not isinstance(scope, Function):
+        return ()
+    layout = scope.layout
+    statement = layout.statement_of(node)
+    holders = {dotted(target) for target in targets(statement)}
+    found: list[Loop] = []
+    for outer in layout.outwards(statement):
+        if outer is statement or not isinstance(outer, LOOPS):
+            continue
+        loop = Loop(outer)
+        if not isinstance(outer, ast.While):
+            loop = Loop(outer, outer.target, outer.iter, (), isinstance(outer, ast.AsyncFor))
+        inner = found[-1].extent if found else statement
+        last = [inner, *layout.following(inner)][-1] if isinstance(inner, ast.stmt) else None
+        if isinstance(last, ast.Return | ast.Raise):
+            break
+        if _collects(loop, node, holders) and not isinstance(last, ast.Break):
+            found.append(loop)
+    return tuple(reversed(found))
+
+
+def _calls(names: Names, node: ast.AST, scope: Scope, loops: tuple[Loop, ...]) -> Iterator[Placed]:
+    match node:
+        case ast.Call(func=ast.Name(id="map"), args=[ast.Lambda(args=ast.arguments(args=[item])) as function, items]):
+            target = ast.copy_location(ast.Name(item.arg), item)
+            yield from _calls(names, function.body, scope, (*loops, Loop(node, target, items)))
+            yield from _calls(names, items, scope, loops)
+            return
+        case ast.Lambda() if isinstance(inner := names.meaning(scope, node), Function):
+            yield from _calls(names, node.body, inner, ())
+            return
+        case ast.Call():
+            yield Placed(node, scope, loops)
+    repeated = (*loops, *clauses(node)) if isinstance(node, Comprehension) else loops
+    for child in ast.iter_child_nodes(node):
+        yield from _calls(names, child, scope, loops if isinstance(child, ast.comprehension) else repeated)
+
+
+def _collects(loop: Loop, node: ast.expr, holders: set[str]) -> bool:
+    """Whether the value ends up in something that outlasts one turn. Adds each variable that gets it to `holders`."""
+    statements = loop.statements
+    reset = {dotted(target) for each in statements if not _collector(each) for target in targets(each)}
+    is_kept = False
+    for statement in statements:
+        collector = _collector(statement)
+        if collector and any(within(node, part) or holders & set(names_in(part)) for part in expressions(statement)):
+            holders.add(collector)
+            is_kept |= collector not in reset
+    return is_kept
+
+
+def _collector(statement: ast.stmt) -> str:
+    """What a statement adds to."""
+    match statement:
+        case ast.Expr(value=ast.Yield() | ast.YieldFrom()):
+            return "yield"
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=holder, attr=method))) if method in _COLLECTING:
+            return last_name(holder)
+        case ast.AugAssign(target=holder) | ast.Assign(targets=[ast.Subscript(value=holder)]):
+            return last_name(holder)
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.BinOp() | ast.List() | ast.Tuple() as value):
+            return name if name in names_in(value) else ""
+    return ""

@@ -1,0 +1,99 @@
+"""What a node's result depends on: fields of its input, and the settings of the run."""
+
+import ast
+from typing import NamedTuple
+
+from keylint.analysis.bindings import ELEMENT
+from keylint.analysis.dependencies import Dependencies, Locals
+from keylint.analysis.inputs import WHOLE_VIEWS, Read, Reads, Role, stepped
+from keylint.analysis.langgraph.graphs import Action
+from keylint.analysis.langgraph.library import is_langgraph
+from keylint.analysis.langgraph.policies import fields_of
+from keylint.analysis.names import Names
+from keylint.analysis.scopes import Scope
+from keylint.analysis.syntax import dotted, last_name, string, targets
+from keylint.analysis.terms import Term
+from keylint.analysis.tracing import tracer
+
+_CONFIG, _RUNTIME = tracer("get_config()"), tracer("get_runtime()")
+_SETTINGS = {"config": ("configurable", "metadata"), "runtime": ("context",)}
+
+
+class NodeInputs(NamedTuple):
+    fields: Reads
+    whole: Term | None
+    """A place where all of the input feeds the result."""
+    settings: Reads
+    """From `config` and the runtime context. Handing `config` on to a model or a tool is not among them."""
+
+
+def node_inputs(names: Names, action: Action) -> NodeInputs:
+    fields: Reads = {}
+    settings: Reads = {}
+    whole = None
+    written = _written_first(action)
+    for read, term in _RunDependencies(names).summary(action.function).items():
+        found, path = read.input, fields_of(read.input)
+        is_parameter = found.kind == "parameter" and found.owner is action.function
+        if read.role is Role.ASIDE:
+            continue
+        if is_parameter and found.name == action.state:
+            if path and path[0] not in (ELEMENT, "__class__", *written):
+                fields[read] = term
+            elif not path and read.view in WHOLE_VIEWS:
+                whole = whole or term
+        elif is_parameter or found.root in (_CONFIG, _RUNTIME):
+            carriers = _SETTINGS.get(found.name.removeprefix("get_").removesuffix("()"), ())
+            if path and path[0] in carriers:
+                settings[read] = term
+    return NodeInputs(fields, whole, settings)
+
+
+def is_covered(read: Read, picks: list[Read]) -> bool:
+    path = fields_of(read.input)
+    for pick in picks:
+        held = fields_of(pick.input)
+        if pick.view in WHOLE_VIEWS and path[: len(held)] == held:
+            return True
+        if held == path and (pick.view == read.view or read.view in ("none", "truth")):
+            return True
+    return False
+
+
+class _RunDependencies(Dependencies):
+    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> Reads:
+        name, here = last_name(node.func), Term(node, scope)
+        if name in ("get_config", "get_runtime") and is_langgraph(self.names, scope, node.func, name):
+            return {Read(tracer(f"{name}()")): here}
+        if name == "ensure_config" and node.args:
+            return self._reads(node.args[0], scope, local)
+        if name == "from_runnable_config" and node.args:
+            # LangGraph's templates give this name to the method that makes an object of `config["configurable"]`.
+            return stepped(self._reads(node.args[0], scope, local), "['configurable']", here)
+        return super()._call(node, scope, local)
+
+    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> Reads:
+        field = self.names.constant(scope, index) if isinstance(index, ast.Name | ast.Attribute) else ""
+        return super()._item(node, holder, ast.Constant(field) if field else index, scope, local)
+
+
+def _written_first(action: Action) -> set[str]:
+    """Fields that the node sets before it reads them, so that their incoming values do not matter."""
+    written: set[str] = set()
+    mentioned: set[str] = set()
+    for statement in action.function.body:
+        own = {_field(target, action.state) for target in targets(statement)}
+        if isinstance(statement, ast.Assign):
+            mentioned.update(_field(node, action.state) for node in ast.walk(statement.value))
+            written |= own - mentioned
+        mentioned.update(_field(node, action.state) for node in ast.walk(statement))
+    return written
+
+
+def _field(node: ast.AST, state: str) -> str:
+    match node:
+        case ast.Subscript(value=holder, slice=key) | ast.Call(func=ast.Attribute(holder, "get"), args=[key, *_]):
+            return string(key) if dotted(holder) == state else ""
+        case ast.Attribute(value=holder, attr=field):
+            return field if dotted(holder) == state else ""
+    return ""

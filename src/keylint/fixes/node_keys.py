@@ -1,0 +1,68 @@
+"""Plans the edit that adds fields of a node's input to its key function."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from keylint.analysis.inputs import Read
+from keylint.analysis.langgraph.graphs import Action
+from keylint.analysis.langgraph.policies import KeyFunction
+from keylint.analysis.syntax import last_name, string, within
+from keylint.analysis.terms import Term
+from keylint.fixes.plan import Change, Plan
+
+Fields = Mapping[str, tuple[Read, Term]]
+"""By name, with the node's own read of each."""
+
+
+def add_fields(key: KeyFunction, action: Action, fields: Fields, *, is_shared: bool) -> Plan | None:
+    """A key function that other nodes use too may be given an input without these fields."""
+    if not key.term:
+        return None
+    state = key.action.state if key.action else action.state
+    changes = []
+    if key.action:
+        function = key.action.function
+        source = function.module.source
+        if not function.results or state in function.bindings:
+            return None
+        if not state.strip("_"):
+            changes.append(Change(source, source.span(function.parameters[state]), state := action.state))
+    values = [_spelled(state, field, action, *fields[field], is_shared=is_shared) for field in fields]
+    if key.action:
+        changes += (
+            Change(source, source.span(each), partial(_with_values, values=values)) for each in function.results
+        )
+    elif isinstance(getter := key.term.node, ast.Call):
+        source, picked = key.term.scope.module.source, string(getter.args[0])
+        first = f'{state}["{picked}"]' if last_name(getter.func) == "itemgetter" else f"{state}.{picked}"
+        changes.append(Change(source, source.span(getter), f"lambda {state}: repr(({', '.join([first, *values])}))"))
+    return Plan(f"Add {', '.join(f'`{field}`' for field in fields)} to the key", "unsafe", changes)
+
+
+def _with_values(text: str, values: Sequence[str]) -> str:
+    from keylint.fixes.key_results import with_values
+
+    return with_values(text, values)
+
+
+def _spelled(state: str, field: str, action: Action, read: Read, term: Term, *, is_shared: bool) -> str:
+    if read.input.path[0].startswith("."):
+        is_optional = is_shared or last_name(term.node) in ("getattr", "hasattr")
+        return f'getattr({state}, "{field}", None)' if is_optional else f"{state}.{field}"
+    return f'{state}["{field}"]' if not is_shared and _always_reads(action, field) else f'{state}.get("{field}")'
+
+
+def _always_reads(action: Action, field: str) -> bool:
+    """Whether the node itself would raise without the field."""
+    for statement in action.function.body:
+        if isinstance(statement, ast.If | ast.Try | ast.For | ast.While | ast.Match):
+            break
+        nodes = list(ast.walk(statement))
+        skippable = [node for node in nodes if isinstance(node, ast.IfExp | ast.BoolOp | ast.Lambda | ast.FunctionDef)]
+        for node in nodes:
+            match node:
+                case ast.Subscript(value=ast.Name(id=action.state), slice=key) if string(key) == field:
+                    if not any(within(node, outer) for outer in skippable):
+                        return True
+    return False

@@ -1,0 +1,98 @@
+"""KEY102: a key parameter is bound again, so that one name stands for two keys."""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+
+from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.cuts import Cut, cut_of
+from keylint.analysis.facts import Facts
+from keylint.analysis.rebinding import Rebinding, rebindings
+from keylint.analysis.syntax import within
+from keylint.fixes.deletion import delete_bindings
+from keylint.fixes.plan import Plan
+from keylint.fixes.renaming import fresh_name, rename, rename_each
+from keylint.rules.report import Node, Note, Report, listed
+
+CUT_PART_FEEDS_VALUE = Evidence("cut-part-feeds-value", Weight.PROVES, "the stored value uses a part that was cut off")
+CUT_BEFORE_MEMO = Evidence(
+    "cut-before-memo", Weight.SUPPORTS, "the caller's key is cut short, and the stored value needs more than is left"
+)
+
+
+def check(facts: Facts) -> Iterator[Report]:
+    for rebinding in facts.once(rebindings):
+        if not rebinding.overwrites:
+            cut = cut_of(facts, rebinding)
+            yield _cut_report(facts, rebinding, cut) if cut else _report(facts, rebinding)
+
+
+def _report(facts: Facts, rebinding: Rebinding) -> Report:
+    name, first = rebinding.name, rebinding.bindings[0].anchor
+    statement = rebinding.function.layout.statement_of(first)
+    return Report(
+        "KEY102",
+        f"parameter `{name}` is rebound, so the code after this no longer has the caller's key",
+        first if isinstance(first, ast.expr) else statement,
+        [],
+        [],
+        [Note(f"`{name}` comes from the caller", facts.module, rebinding.function.parameters[name])],
+        f"If two calls pass different values of `{name}` that are rebound to the same one, they share an entry.",
+        "Give the new value a name of its own.",
+        partial(_rename_plan, rebinding, statement),
+    )
+
+
+def _rename_plan(rebinding: Rebinding, statement: ast.stmt) -> Plan | None:
+    is_default = rebinding.name in rebinding.function.defaults
+    prefix = "each" if isinstance(statement, ast.For | ast.AsyncFor) else "resolved" if is_default else "new"
+    new = fresh_name(rebinding, prefix)
+    changes = rename(rebinding, new)
+    return Plan(f"Name the new value `{new}`", "safe", changes) if changes else None
+
+
+def _cut_report(facts: Facts, rebinding: Rebinding, cut: Cut) -> Report:
+    name, used = rebinding.name, cut.dropped or cut.others
+    target: Node = cut.binding.target if isinstance(cut.binding.target, ast.expr) else cut.binding.statement
+    notes = [Note(f"`{part}` feeds the stored value", term.scope.module, term.node) for part, term in used.items()]
+    return Report(
+        "KEY102",
+        f"`{name}` is cut short before it is used as a cache key, but the cached value depends on {listed(list(used))}",
+        target,
+        [CUT_PART_FEEDS_VALUE if cut.dropped else CUT_BEFORE_MEMO],
+        list(used),
+        [Note("the cut key is looked up here", facts.module, cut.site.node), *notes],
+        "Two calls whose keys differ only in the part that is cut off share one entry, "
+        "so the second gets the first one's result.",
+        f"Use the whole `{name}` for the lookup and the store.",
+        partial(_whole_key_plan, rebinding, cut),
+    )
+
+
+def _whole_key_plan(rebinding: Rebinding, cut: Cut) -> Plan | None:
+    """Whatever else uses the cut key goes on doing so, under a new name."""
+    keys = [key for access in (cut.site.lookup, *cut.site.writes) for key in (*access.key, *access.place.keys)]
+    spelled = [term.node for key in keys for term in key.trail() if term.scope is rebinding.function]
+    stores = {ast.dump(access.store.node) for access in (cut.site.lookup, *cut.site.writes)}
+    after = [read for read in rebinding.reads if cut.definition in rebinding.origins(read)]
+    others = [
+        read
+        for read in after
+        if not any(within(read.anchor, node) for node in spelled if node is not cut.binding.value)
+        if not _asks(read.parent, stores)
+    ]
+    if not others:
+        changes = delete_bindings(rebinding.function, [cut.binding])
+    elif len(rebinding.bindings) == 1 and all(rebinding.origins(read) == [cut.definition] for read in others):
+        changes = rename_each(rebinding, [*rebinding.bindings, *others], fresh_name(rebinding, "short"))
+    else:
+        return None
+    return Plan(f"Use the whole `{rebinding.name}` as the key", "unsafe", changes) if changes else None
+
+
+def _asks(node: ast.AST, stores: set[str]) -> bool:
+    """Another use of the memo's store, such as the read that returns the entry."""
+    match node:
+        case ast.Subscript(value=store) | ast.Compare(comparators=[store]) | ast.Call(func=ast.Attribute(value=store)):
+            return ast.dump(store) in stores
+    return False

@@ -1,0 +1,29 @@
+"""KEY302: a fan-out whose payloads can be equal, to a node that is not known to be cached."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.facts import Facts
+from keylint.analysis.langgraph.faults import faults
+from keylint.fixes.sends import add_position, obstacle
+from keylint.rules.report import Report
+
+NO_CACHE_IN_VIEW = Evidence("no-cache-in-view", Weight.CAPS, "equal payloads do no harm unless their node is cached")
+
+
+def check(facts: Facts) -> Iterator[Report]:
+    for repeat in facts.once(faults).repeats:
+        if not repeat.cached:
+            yield Report(
+                "KEY302",
+                "two of these `Send`s can have equal payloads, which would share a key if their node were cached",
+                repeat.fan_out.call,
+                [NO_CACHE_IN_VIEW],
+                [],
+                [],
+                "If the node is cached, two equal items make two tasks with one cache key, "
+                "and one of them runs again on every call.",
+                obstacle(repeat) or "Put each item's position in its payload. No schema needs to declare it.",
+                partial(add_position, repeat),
+            )
