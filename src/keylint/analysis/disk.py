@@ -3,16 +3,32 @@
 import ast
 
 from keylint.analysis.scopes import Scope
-from keylint.analysis.syntax import argument, last_name, string
+from keylint.analysis.syntax import argument, last_name, string, words
 
 EXISTENCE_TESTS = frozenset({"exists", "is_file", "isfile", "is_dir", "isdir"})
 FILE_ERRORS = frozenset({"FileNotFoundError", "OSError", "IOError"})
+
+LASTING_STORES = frozenset({"joblib", "diskcache"})
+"""Libraries whose entries stay on disk until someone removes them."""
+
+_COPIERS = frozenset({"shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"})
+_SAVING_FUNCTIONS = {
+    **dict.fromkeys((*_COPIERS, "shutil.move", "os.replace", "os.rename", "torch.save", "joblib.dump"), 1),
+    **dict.fromkeys(("numpy.save", "numpy.savez", "numpy.savetxt"), 0),
+}
+"""With the position of the path that they write."""
+_SAVING_METHODS = frozenset({"to_csv", "to_parquet", "to_pickle", "to_json", "to_feather", "to_excel"})
+_SAVING_WORDS = frozenset({"save", "savez", "write", "dump", "store", "export", "replace", "rename", "mark"})
+WRITING_CALLS = sorted(
+    {"write_text", "write_bytes", "open", *_SAVING_METHODS, *(name.rpartition(".")[2] for name in _SAVING_FUNCTIONS)}
+)
 
 _READING_METHODS = frozenset({"read_text", "read_bytes", "iterdir", "glob", "rglob"})
 _READING_FUNCTIONS = frozenset(
     {
         *("os.listdir", "os.scandir", "os.walk", "glob.glob", "glob.iglob"),
         *("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "torch.load", "joblib.load", "PIL.Image.open"),
+        *("zipfile.ZipFile", "tarfile.open", "cv2.imread", "shutil.unpack_archive", *_COPIERS),
     }
 )
 _READING_PREFIXES = ("pandas.read_", "polars.read_")
@@ -52,6 +68,8 @@ def read_path(scope: Scope, call: ast.Call) -> ast.expr | None:
     if method not in _FILE_CALLS and not method.startswith("read_"):
         return None
     name = scope.qualify(call.func)
+    if name in ("zipfile.ZipFile", "tarfile.open") and string(argument(call, 1, "mode")).startswith(("w", "a", "x")):
+        return None
     if name in _READING_FUNCTIONS or name in _STAMP_FUNCTIONS or name.startswith(_READING_PREFIXES):
         return call.args[0] if call.args and not name.startswith("pandas.read_sql") else None
     if found := opened(scope, call):
@@ -65,3 +83,13 @@ def written_path(scope: Scope, call: ast.Call) -> ast.expr | None:
         return call.func.value
     found = opened(scope, call)
     return found[0] if found and found[1] else None
+
+
+def saved_path(scope: Scope, call: ast.Call) -> ast.expr | None:
+    """The file that a library's function makes in one call."""
+    position = 0 if last_name(call.func) in _SAVING_METHODS else _SAVING_FUNCTIONS.get(scope.qualify(call.func))
+    return call.args[position] if position is not None and position < len(call.args) else None
+
+
+def may_save(call: ast.Call) -> bool:
+    return not _SAVING_WORDS.isdisjoint(words(last_name(call.func)))

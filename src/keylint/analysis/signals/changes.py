@@ -1,37 +1,154 @@
 """Something that the value read can change later. Is the entry dropped when it does?"""
 
+import ast
+
 from keylint.analysis.confidence import Weight
-from keylint.analysis.counters import stamp_counters
-from keylint.analysis.omissions import Omission
+from keylint.analysis.counters import own_counter, stamp_counters
+from keylint.analysis.inputs import Role
+from keylint.analysis.omissions import Omission, OmissionKind
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import clears_store, resetting_changes, unanswered_changes
+from keylint.analysis.staleness import changing_name, clears_store, is_set_elsewhere, store_name, upkeep
+from keylint.analysis.stamps import companions
+from keylint.analysis.state import Change
+from keylint.analysis.syntax import is_none, last_name
 
 signal = Signals("state")
+
+_EVERY_KIND: tuple[OmissionKind, ...] = ("parameter", "field", "lossy", "instance", "state", "ambient", "content")
+_TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
+_LARGEST_SETTER = 4
+
+
+def learned(omission: Omission) -> Change | None:
+    state = omission.balance.state
+    return state.learned(omission.attribute) if state and omission.site.shape in ("decorator", "table") else None
+
+
+def _forgetters(omission: Omission) -> list[Change]:
+    return upkeep(omission).unanswered(omission)
+
+
+def _stands_alone(omission: Omission) -> bool:
+    """Nothing in the code shows that the store is meant to follow its inputs."""
+    return not learned(omission) and not upkeep(omission).examples
+
+
+@signal(Weight.ACCEPTS, "a stamp beside the store is compared with it", *_EVERY_KIND[:-1])
+def stamped_beside(omission: Omission) -> bool:
+    missing, balance = omission.input, omission.balance
+    compared = balance.facts.dependencies.of_all(companion.current for companion in companions(omission.site))
+    return any(read.input.holds(missing) or missing.holds(read.input) for read in compared)
+
+
+@signal(Weight.ACCEPTS, "this only says whether another store is current, which is judged in its place", *_EVERY_KIND)
+def serves_another_store(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape not in ("stamp", "file"):
+        return False
+    name = last_name(site.lookup.store.node)
+    for other in omission.balance.facts.sites_in.get(site.function, ()):
+        if other is site and site.shape == "file":
+            return False
+        if other is not site and other.guard is site.guard and site.shape == other.shape == "file":
+            return True
+        if other.shape in ("slot", "flag", "table") and any(each.name == name for each in companions(other)):
+            return True
+    return False
 
 
 @signal(Weight.ACCEPTS, "every change to it also resets what is stored")
 def always_reset(omission: Omission) -> bool:
-    return not unanswered_changes(omission)
+    return not learned(omission) and not _forgetters(omission)
 
 
-@signal(Weight.ACCEPTS, "a flag stands for work done, not for a value that could go stale")
-def flag_has_no_value(omission: Omission) -> bool:
-    return omission.site.shape == "flag" and not resetting_changes(omission)
+@signal(Weight.ACCEPTS, "the guard supplies a default or marks progress; it keeps no result")
+def keeps_no_result(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape == "stamp":
+        is_given = any(not read.input.is_receiver and read.input.kind == "parameter" for read in omission.balance.key)
+        return is_given and _stands_alone(omission)
+    return _stands_alone(omission) and (
+        site.shape == "flag" or not omission.balance.hit.is_returned or is_set_elsewhere(omission)
+    )
 
 
 @signal(Weight.ACCEPTS, "the stamp counts the events that can change the outcome", "parameter")
 def stamped_by_counters(omission: Omission) -> bool:
-    return bool(stamp_counters(omission.balance))
+    return omission.site.shape == "stamp" and bool(stamp_counters(omission.balance))
 
 
-@signal(Weight.SUPPORTS, "another method that changes it does reset what is stored")
+@signal(Weight.ACCEPTS, "it only changes while the object is being set up, or in steps that callers cannot take")
+def changed_in_setup(omission: Omission) -> bool:
+    if not _stands_alone(omission):
+        return False
+    state = upkeep(omission).state_of(omission)
+    if not state.first_value(changing_name(omission)) and not _is_field(omission):
+        return True
+    return all(_is_internal(omission, change) for change in _forgetters(omission))
+
+
+def _is_field(omission: Omission) -> bool:
+    cls = omission.site.function.owner_class
+    return bool(cls and cls.node.decorator_list and omission.attribute in cls.annotations)
+
+
+def _is_internal(omission: Omission, change: Change) -> bool:
+    state, method = upkeep(omission).state_of(omission), change.method
+    if not _TRANSPARENT_DECORATORS.issuperset(method.decorators):
+        return True
+    if not method.is_private:
+        return False
+    callers = state.callers(method)
+    return state.constructs(method) or all(caller.is_private for caller in callers)
+
+
+@signal(Weight.SUPPORTS, "another method that changes what the value reads does reset what is stored")
 def sibling_resets(omission: Omission) -> bool:
-    return bool(resetting_changes(omission))
+    return bool(_forgetters(omission) and upkeep(omission).examples)
+
+
+@signal(Weight.SUPPORTS, "the stamp is made of counters, and this change raises one that it lacks")
+def counted_apart(omission: Omission) -> bool:
+    state = omission.balance.state
+    is_stamped = state and not upkeep(omission).examples and stamp_counters(omission.balance)
+    return bool(is_stamped and state and own_counter(state, _forgetters(omission)))
+
+
+@signal(Weight.SUPPORTS, "it holds weights that training and loading change in place")
+def learned_weights(omission: Omission) -> bool:
+    return bool(learned(omission))
+
+
+@signal(Weight.SUPPORTS, "a public method exists just to change it, and nothing ever resets what is stored")
+def has_a_setter(omission: Omission) -> bool:
+    site, state = omission.site, upkeep(omission).state_of(omission)
+    first = state.first_value(changing_name(omission))
+    is_ready = _is_field(omission) or (first and not is_none(getattr(first.statement, "value", None)))
+    is_direct = any(not term.via and read.role < Role.RECEIVER for read, term in omission.reads.items())
+    writers = (change.method for change in state.later_changes(store_name(site)))
+    if not is_ready or not is_direct or site.shape == "stamp" or any(each is not site.function for each in writers):
+        return False
+    return _stands_alone(omission) and any(map(_is_plain_setter, _forgetters(omission)))
+
+
+def _is_plain_setter(change: Change) -> bool:
+    method = change.method
+    size = len(method.statements) - bool(ast.get_docstring(method.node))
+    return not method.is_private and len(method.parameters) > 1 and size <= _LARGEST_SETTER
 
 
 @signal(Weight.DOUBTS, "only private methods change it, whose callers may see to the reset")
 def changed_privately(omission: Omission) -> bool:
-    return all(change.method.is_private for change in unanswered_changes(omission))
+    forgetters = _forgetters(omission)
+    return bool(forgetters) and all(_is_internal(omission, change) for change in forgetters)
+
+
+@signal(Weight.CAPS, "the guarded work is a step of a longer method, and may be meant to happen once")
+def step_of_a_method(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape in ("slot", "table"):
+        return not omission.balance.hit.is_returned and bool(omission.balance.hit.afterwards)
+    return site.shape == "flag" and not site.function.results and len(site.function.parameters) > 1
 
 
 @signal(Weight.ACCEPTS, "the code that changes it also clears the store", "ambient")

@@ -1,41 +1,188 @@
 """The value was made from a file. Can that file change while the entry lasts?"""
 
+import ast
+
+from keylint.analysis import disk
 from keylint.analysis.confidence import Weight
+from keylint.analysis.inputs import Reads, merge
 from keylint.analysis.omissions import Omission
+from keylint.analysis.paths import pattern
+from keylint.analysis.rewrites import file_writers
+from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import file_writers
+from keylint.analysis.site import Site
+from keylint.analysis.stamps import companions, tests_before_work
+from keylint.analysis.syntax import arguments, flatten, is_logging, last_name, unwrap, work
+from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import ends_in, says
 
 signal = Signals("content")
 
+_FINGERPRINT = frozenset({"digest", "hash", "checksum", "fingerprint", "mtime", "etag", "sha", "md", "revision"})
+_IN_THE_PACKAGE = ("__file__", "importlib.resources", "resource_filename")
+_NOT_ON_DISK = frozenset({"BytesIO", "StringIO"})
 
-@signal(Weight.ACCEPTS, "the file's path is fixed, or lies in the package itself")
+
+def is_on_disk(site: Site) -> bool:
+    return site.shape == "file" or bool(site.library and site.library.outside_process)
+
+
+def _pattern(omission: Omission, path: Term) -> tuple[str, ...]:
+    return pattern(omission.balance.facts.names, path)
+
+
+@signal(Weight.ACCEPTS, "what is opened is an object in memory, not a file")
+def not_a_path(omission: Omission) -> bool:
+    reads = omission.balance.dependencies.of(omission.use)
+    is_self = any(read.input.is_receiver and not read.input.path and not read.role for read in reads)
+    return is_self or last_name(omission.use.resolved().node) in _NOT_ON_DISK
+
+
+@signal(Weight.ACCEPTS, "the file lies in the package itself")
+def packaged_data(omission: Omission) -> bool:
+    names = omission.balance.facts.names
+    globals_read = (read.input for read in omission.balance.dependencies.of(omission.use) if read.input.owner)
+    made = [term.text for each in globals_read if each.owner for term in names.values(each.owner, ast.Name(each.name))]
+    spelled = " ".join([*made, *_pattern(omission, omission.use), *(term.text for term in omission.use.trail())])
+    return any(word in spelled for word in _IN_THE_PACKAGE) and not file_writers(omission)
+
+
+@signal(Weight.ACCEPTS, "it is one fixed file, read once for each run or object, and nothing here writes it")
 def fixed_path(omission: Omission) -> bool:
     reads = omission.balance.dependencies.of(omission.use)
-    is_packaged = "__file__" in ".".join(term.text for term in omission.use.trail())
-    return (is_packaged or not any(read.input.kind == "parameter" for read in reads)) and not file_writers(omission)
+    varies = any(read.input.kind == "parameter" and not read.input.is_receiver for read in reads)
+    return not varies and not is_on_disk(omission.site) and not file_writers(omission)
 
 
 @signal(Weight.ACCEPTS, "the file is the store itself, or is made by the same work")
 def own_output(omission: Omission) -> bool:
-    site, accesses = omission.site, omission.balance.facts.accesses
-    identity = str(accesses.identities.of(omission.use))
-    written = (write.place.name for write in accesses.writes(site.function, site.miss))
-    return identity == site.place.name or identity in written
+    use, site = omission.use, omission.site
+    same = omission.balance.facts.accesses.identities.of
+    if str(same(use)) == site.place.name:
+        return True
+    scopes = [(use.scope, use.via), *((call.caller, use.via[depth + 1 :]) for depth, call in enumerate(use.via))]
+    for scope, via in scopes:
+        for _, call in scope.outline.calls:
+            path = disk.written_path(scope, call) or disk.saved_path(scope, call)
+            if path and same(Term(path, scope, via)) == same(use):
+                return True
+    return False
 
 
-@signal(Weight.ACCEPTS, "a hit is compared with the file's content or stamp before it counts")
-def content_validated(omission: Omission) -> bool:
-    identities, marker = omission.balance.facts.accesses.identities, omission.site.place.name
-    validated = omission.balance.hit.validated
-    return any(read.input.kind == "file" and str(identities.of(path)) != marker for read, path in validated.items())
+@signal(Weight.ACCEPTS, "the key, or a test before a hit counts, takes in the file's content or stamp")
+def content_checked(omission: Omission) -> bool:
+    balance, site = omission.balance, omission.site
+    checked: Reads = merge(dict(balance.key), balance.hit.validated)
+    for term in _deciding(omission):
+        merge(checked, balance.facts.dependencies.of(term))
+    same, needed = balance.facts.accesses.identities.of, _pattern(omission, omission.use)
+    for read, path in checked.items():
+        if read.input.kind == "file" and str(same(path)) != site.place.name:
+            held = _pattern(omission, path)
+            is_record = site.shape == "file" and own_output(omission._replace(reads={read: path}))
+            if not is_record and (not held or not needed or not _differ(held, needed)):
+                return True
+    return False
+
+
+def _differ(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Only written-out components tell two paths apart."""
+    return any(a != b and "{" not in a + b for a, b in zip(one, other, strict=False))
+
+
+def _deciding(omission: Omission) -> list[Term]:
+    """The tests that a hit has to pass: the guard's, and earlier ones that drop or restamp the entry."""
+    site = omission.site
+    store = last_name(site.lookup.store.node)
+    found = [companion.current for companion in companions(site)]
+    for branch in tests_before_work(site):
+        is_earlier = bool(site.guard and branch.lineno < site.guard.lineno)
+        mentioned = (last_name(node) for each in branch.body for node in ast.walk(each)) if is_earlier else ()
+        if branch is site.guard or store in mentioned:
+            found.append(Term(branch.test, site.function))
+    return found
+
+
+@signal(Weight.ACCEPTS, "the key holds something whose name says that it stands for the content")
+def fingerprinted(omission: Omission) -> bool:
+    site, balance = omission.site, omission.balance
+    if any(ends_in(read.input.last_name, _FINGERPRINT) for read in (*balance.key, *balance.hit.validated)):
+        return True
+    for term in (*site.key, *_deciding(omission)):
+        parts = (term.to(node).resolved() for node in ast.walk(term.resolved().node) if isinstance(node, ast.expr))
+        for part in parts if term.resolved().scope is term.scope else ():
+            if isinstance(call := part.node, ast.Call) and _is_unseen_digest(omission, part, call):
+                return True
+    return False
+
+
+def _is_unseen_digest(omission: Omission, term: Term, call: ast.Call) -> bool:
+    """A function out of sight, such as `file_hash(path)`, which may well open the file that it is given."""
+    name = last_name(call.func)
+    if not says(name, _FINGERPRINT) or name == "hash" or term.scope.qualify(call.func).startswith("hashlib."):
+        return False
+    return bool(arguments(call)) and not omission.balance.facts.names.call(term.scope, call)
+
+
+@signal(Weight.ACCEPTS, "the cached function takes an argument that it never uses, which is there to key it")
+def keyed_by_spare_argument(omission: Omission) -> bool:
+    site = omission.site
+    if not site.decoration or site.decoration.option:
+        return False
+    used = {node.id for each in site.function.body for node in ast.walk(each) if isinstance(node, ast.Name)}
+    return bool(site.function.parameters.keys() - used - site.decoration.declared - {site.function.receiver})
+
+
+@signal(Weight.ACCEPTS, "the test is about what kind of path was given, not about finished work")
+def no_marker(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "file":
+        return False
+    statements = (statement.value for statement in flatten(site.hit) if isinstance(statement, ast.Expr))
+    complains = any(is_logging(unwrap(node)) and last_name(unwrap(node)) == "error" for node in statements)
+    return complains or not any(map(_saves, (write.term for write in site.writes)))
+
+
+def _saves(write: Term) -> bool:
+    """As opposed to a call that was merely handed the path."""
+    call = write.node
+    if not isinstance(call, ast.Call):
+        return False
+    return bool(disk.written_path(write.scope, call) or disk.saved_path(write.scope, call) or disk.may_save(call))
+
+
+@signal(Weight.ACCEPTS, "a flag marks a step of setting up, not a result")
+def read_for_its_effect(omission: Omission) -> bool:
+    return omission.site.shape in ("flag", "stamp") and not file_writers(omission)
+
+
+@signal(Weight.CAPS, "a file that is only copied when absent is a default, which later edits are meant to keep")
+def seeds_a_default(omission: Omission) -> bool:
+    site = omission.site
+    calls = {last_name(unwrap(node)) for node in work(site.miss) if isinstance(unwrap(node), ast.Call)}
+    is_copy = any(name.startswith("copy") for name in calls)
+    return site.shape == "file" and is_copy and not omission.balance.hit.is_used
+
+
+@signal(Weight.CAPS, "the path comes from work out of sight, which may make the file anew")
+def path_from_work(omission: Omission) -> bool:
+    site = omission.site
+    made = omission.use.resolved()
+    is_made_here = isinstance(made.node, ast.Call) and isinstance(made.scope, Function)
+    return is_on_disk(site) and is_made_here and not _pattern(omission, omission.use)
+
+
+@signal(Weight.CAPS, "entries of such a store mostly expire, which bounds how long one is stale")
+def may_expire(omission: Omission) -> bool:
+    library = omission.site.library
+    return bool(library and library.outside_process and library.package not in disk.LASTING_STORES)
 
 
 @signal(Weight.SUPPORTS, "the stored result outlasts the program, and so any edit of the file")
 def outlasts_the_run(omission: Omission) -> bool:
-    site = omission.site
-    return site.shape == "file" or bool(site.library and site.library.outside_process)
+    return is_on_disk(omission.site)
 
 
 @signal(Weight.SUPPORTS, "the project writes that file and leaves the entry in place")
 def written_here(omission: Omission) -> bool:
-    return bool(file_writers(omission))
+    return not is_on_disk(omission.site) and bool(file_writers(omission) or file_writers(omission, far=True))
