@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from keylint.analysis import disk, libraries
 from keylint.analysis.names import Names
 from keylint.analysis.places import Place, place_of
-from keylint.analysis.probes import Probe, branch_probes, probes
+from keylint.analysis.probes import LARGEST_HELPER, Probe, helper_probes
 from keylint.analysis.scopes import Function
 from keylint.analysis.site import Access
-from keylint.analysis.syntax import arguments, flatten, is_logging, last_name, string, targets, unwrap, words
+from keylint.analysis.syntax import arguments, dotted, flatten, is_logging, last_name, string, targets, unwrap, words
 from keylint.analysis.terms import Call, Identities, Term
 from keylint.analysis.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
 
 _HELPER_DEPTH = 2
-_LARGEST_HELPER = 40
 _NOT_SAVING = frozenset({"mkdir", "makedirs", "remove", "unlink", "rmtree", "dirname", "basename", "join", "append"})
 _SAVING = WRITING | {"to", "savez", "savefig", "replace", "rename", "copy", "copyfile", "move", "urlretrieve", "export"}
+
+_SAYS_NO_STORE = READING | WRITING | {"key", "value", "entry", "item", "async", "sync", "setdefault", "append"}
 
 Via = tuple[Call, ...]
 
@@ -26,7 +27,8 @@ class Accesses:
         self._names = names
         self._near = near
         self.identities = Identities()
-        self._table = libraries.table(names.project.conventions)
+        own = (text for row in names.project.conventions.cache_classes for text in (*row.read, *row.write))
+        self.own_methods = frozenset(libraries.signature(text).name for text in own)
 
     def lookups(self, function: Function, probe: Probe, via: Via = ()) -> Iterator[tuple[Probe, Access]]:
         """What a probe reads, each with the innermost probe, which says what kind of store that is."""
@@ -37,9 +39,10 @@ class Accesses:
         elif probe.kind != "call":
             yield probe, Access(place_of(self._near, store), term, store, key)
         elif isinstance(probe.node, ast.Call):
+            access = self._read_method(term, probe.node)
             if not self.signature(function, probe.node, "reads"):
                 yield from self._helper_lookups(function, probe, probe.node, via)
-            if access := self._read_method(term, probe.node):
+            if access:
                 yield probe._replace(kind="table"), access
 
     def writes(self, function: Function, block: Sequence[ast.stmt], via: Via = ()) -> Iterator[Access]:
@@ -59,23 +62,28 @@ class Accesses:
         if not isinstance(call.func, ast.Attribute):
             return None
         name = call.func.attr
-        offers = {row: found for row in self._table if (found := libraries.method(getattr(row, role), name))}
-        if len(offers) == 1 and next(iter(offers)) in libraries.LIBRARIES:
+        offers = libraries.offering(self._names.project.conventions, role, name)
+        if len(offers) == 1 and name not in self.own_methods:
             return next(iter(offers.values()))
-        names = self._names if self._names.project.conventions.cache_classes else self._near
+        names = self._names if name in self.own_methods else self._near
         library = libraries.library_of(names, function, call.func.value) if offers else None
-        return offers.get(library) if library else None
+        return offers.get(library.package) if library else None
 
     def _file(self, path: Term) -> Place:
         return Place("disk", None, str(self.identities.of(path)))
 
     def _helper(self, function: Function, call: ast.Call, vocabulary: frozenset[str], via: Via) -> Call | None:
-        """Another module is opened only for a function whose name says that it reads or writes."""
+        """Another module is opened only for a function, not another object's method, that says it reads or writes."""
         if len(via) >= _HELPER_DEPTH:
             return None
-        names = self._names if says(last_name(call.func), vocabulary) else self._near
+        func = call.func
+        is_method = isinstance(func, ast.Attribute) and dotted(func.value) != function.receiver
+        is_method = is_method and (
+            not function.qualify(func) or dotted(func).count(".") > 1 or last_name(func) in vocabulary
+        )
+        names = self._names if says(last_name(func), vocabulary) and not is_method else self._near
         found = names.call(function, call)
-        is_fit = found and found.callee is not function and len(found.callee.statements) <= _LARGEST_HELPER
+        is_fit = found and found.callee is not function and len(found.callee.statements) <= LARGEST_HELPER
         return found if is_fit else None
 
     def _helper_lookups(
@@ -85,12 +93,25 @@ class Accesses:
         if not call:
             return
         helper = call.callee
-        inner = [found for result in helper.results for found in probes(result, probe.hit_when, helper.outline)]
-        for branch in helper.outline.branches:
-            inner += (found._replace(hit_when=probe.hit_when) for found in branch_probes(branch, helper.outline))
-        for found in inner:
-            if found.kind in ("table", "file", "call"):
-                yield from self.lookups(helper, found, (call, *via))
+        inner_via = (call, *via)
+        for found in helper_probes(helper.results, helper.outline, probe.hit_when):
+            if found.kind == "slot" or found.kind == "stamp":
+                continue
+            for inner, access in self.lookups(helper, found, inner_via):
+                is_record = inner.kind == "table" and isinstance(access.key[0].node, ast.Constant)
+                if access.place.lifetime != "call" and not is_record and not self._fills(helper, access, inner_via):
+                    yield inner, access
+
+    def _fills(self, helper: Function, lookup: Access, via: Via) -> bool:
+        """A helper that stores what it misses is a memo of its own. Putting an entry back is no such thing."""
+        return any(
+            write.place.identity == lookup.place.identity
+            and any(
+                isinstance(term.resolved().node, ast.Call) and last_name(term.resolved().node) not in ("pop", "get")
+                for term in write.value
+            )
+            for write in self.writes(helper, helper.body, via)
+        )
 
     def _read_method(self, term: Term, call: ast.Call) -> Access | None:
         name = last_name(call.func)
@@ -112,9 +133,9 @@ class Accesses:
         if isinstance(call.func, ast.Attribute):
             store = term.to(call.func.value)
             place = place_of(self._near, store)
-            nouns = [word for word in words(name) if word not in READING | WRITING]
+            nouns = [word for word in words(name) if word not in _SAYS_NO_STORE]
             is_own_method = place.lifetime in ("instance", "class") and not place.path
-            if says(name, CACHE):
+            if says(name, CACHE) or name in self.own_methods:
                 return place, store
             return None if is_own_method else (place.inner(".".join(nouns)) if nouns else place, store)
         return (Place("elsewhere", None, "cache"), term.to(call.func)) if says(name, CACHE) else None
@@ -152,13 +173,10 @@ class Accesses:
         ):
             yield from self.writes(helper.callee, helper.callee.body, (helper, *term.via))
         if (known or name in ("setdefault", "append") or says(name, WRITING)) and given:
-            store = self._store_of(term, call)
-            if name in ("setdefault", "append") and isinstance(call.func, ast.Attribute):
-                store = place_of(self._near, term.to(call.func.value)), term.to(call.func.value)
-            if store:
+            if found := self._store_of(term, call):
                 key = known.given(call, "key") if known else given[:1]
                 value = known.given(call, "value") if known else _payload(call)
-                yield Access(store[0], term, store[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
+                yield Access(found[0], term, found[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
 
     def _may_write(self, function: Function, name: str) -> bool:
         return name in function.module.function_names or says(name, WRITING)
@@ -166,13 +184,16 @@ class Accesses:
     def handed_file(self, function: Function, block: Sequence[ast.stmt], lookup: Access) -> Iterator[Access]:
         """Calls that get the path of a file that was just found missing, and so are taken to make it."""
         inside = set(flatten(block))
+        is_built_here = isinstance(lookup.store.resolved().node, ast.BinOp | ast.JoinedStr) or last_name(
+            lookup.store.resolved().node
+        ) in ("join", "joinpath", "with_suffix", "format")
         for statement, call in function.outline.calls:
             name = last_name(call.func)
             if statement not in inside or name in _NOT_SAVING or is_logging(call) or disk.read_path(function, call):
                 continue
             term, given = Term(call, function), arguments(call)
             paths = [node for node in given if self._file(term.to(node)) == lookup.place]
-            if paths and (says(name, _SAVING) or len(given) > 1):
+            if paths and (says(name, _SAVING) or (len(given) > 1 and is_built_here and not says(name, READING))):
                 others = [node for node in given if node not in paths]
                 others += [call.func.value] if isinstance(call.func, ast.Attribute) else []
                 yield Access(lookup.place, term, term.to(paths[0]), lookup.key, tuple(map(term.to, others)))

@@ -33,7 +33,8 @@ def ambient(names: Names, read: Input, term: Term) -> Ambient | None:
     if read.path and read.path[-1].startswith("['"):
         holder = read.path[-2][1:] if len(read.path) > 1 else read.name
         setters = _item_setters(modules, holder, read.path[-1][2:-2])
-        return Ambient(read.text, "setting", setters) if setters else None
+        is_foreign = bool(read.owner.qualify(ast.Name(read.name))) and not holder.isupper()
+        return Ambient(read.text, "setting", setters) if setters or is_foreign else None
     setters = [
         Setter(function, statement)
         for function in read.owner.writers.get(read.name, ())

@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
 _NOT_A_MEMO = frozenset({"never", "no", "control", "clear", "invalidate", "invalidates", "disable", "reset", "if"})
 
 
-def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
+def decorated_sites(names: Names, near: Names, function: Function) -> Iterator[Site]:
     rows = libraries.table(names.project.conventions)
     for node in function.node.decorator_list:
         call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
@@ -28,7 +28,8 @@ def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
             name = scope.qualify(call.func).rpartition(".")[2] or name
         library: Library | None = None
         if any(name in decorator.names for row in rows for decorator in row.decorators):
-            library = libraries.library_of(names, scope, call.func)
+            # A property takes no arguments, so it matters little whose it is: that is not worth opening a module.
+            library = libraries.library_of(near if function.is_property else names, scope, call.func)
         row = (
             next((decorator for decorator in library.decorators if name in decorator.names), None) if library else None
         )
@@ -65,6 +66,7 @@ def _site(
     elif row.widened_by == ("query_string",) and len(function.node.decorator_list) == 1 and not function.receiver:
         # With no route on it, this is no view, and no URL holds its arguments.
         key = []
+    key += (Term(keyword.value, scope) for keyword in call.keywords if keyword.arg in ("name", "namespace"))
     term = Term(node, scope)
     lookup = Access(place, term, term, tuple(key))
     results, choices = ([Term(part, function) for part in parts] for parts in (function.results, function.choices))

@@ -21,6 +21,7 @@ _VIEWS: dict[str, View] = {
     **dict.fromkeys(("sorted", "tuple", "list", "set", "frozenset", "reversed", "iter"), "iteration"),
     **dict.fromkeys(("str", "copy.copy", "copy.deepcopy", "pathlib.Path", "os.fspath"), ""),
     "dict": "items",
+    "inspect.getsource": "source",
     "len": "len",
     "id": "id",
     "bool": "truth",
@@ -31,9 +32,12 @@ _METHOD_VIEWS: dict[str, View] = {
     "values": "items",
     "keys": "iteration",
 }
+_CUTS = ("slice", "subset")
 _VALUE_METHODS = frozenset({"format", "join", "split", "replace", "startswith", "endswith", "index", "count", "to"})
 _ENVIRONMENT_READERS = frozenset({"os.getenv", "os.environ.get"})
 
+Watched = dict[Definition | ast.expr, Input]
+"""Variables, and values that an assignment unpacks."""
 Locals = dict[str, Reads]
 """The variables of the comprehensions and lambdas around an expression."""
 
@@ -47,6 +51,13 @@ class Dependencies:
         self._family = {} if family is None else family
         self._definitions: dict[Definition, Reads] = {}
         self._summaries: dict[Function, Reads] = {}
+        self._watched: Watched = {}
+
+    def watching(self, watched: Watched) -> "Dependencies":
+        """One to which some local values are inputs too, so that their pieces can be told apart."""
+        other = Dependencies(self.names, self._depth, self._family)
+        other._watched = watched
+        return other
 
     def of(self, term: Term) -> Reads:
         """In terms of the inputs of the function under study."""
@@ -175,7 +186,10 @@ class Dependencies:
         if definition not in self._definitions:
             # A loop leads back here; what it adds on the way is collected by this outer visit.
             self._definitions[definition] = {}
-            self._definitions[definition] = self._evaluate(definition, function, here)
+            reads = self._evaluate(definition, function, here)
+            if definition in self._watched:
+                reads = {**reads, Read(self._watched[definition]): here}
+            self._definitions[definition] = reads
         return self._definitions[definition]
 
     def _evaluate(self, definition: Definition, function: Function, here: Term) -> Reads:
@@ -199,6 +213,8 @@ class Dependencies:
         if inner := function.children.get(binding.statement):
             return self._captured(inner)
         reads = self._reads(binding.value, function, {}) if binding.value else {}
+        if binding.value in self._watched:
+            reads = {**reads, Read(self._watched[binding.value]): here}
         for step in binding.steps:
             reads = stepped(
                 reads, step, Term(binding.target, function) if isinstance(binding.target, ast.expr) else None
@@ -297,7 +313,9 @@ class Dependencies:
         if not isinstance(func, ast.Attribute):
             return merge(found, {} if name else used(self._reads(func, scope, local), Role.CALLED))
         receiver = self._reads(func.value, scope, local)
-        if any(read.input.is_receiver and not read.input.path for read in receiver):
+        if len(receiver) == 1 and all(
+            read.input.is_receiver and not read.input.path and not read.role for read in receiver
+        ):
             return merge(found, used(stepped(receiver, f".{func.attr}", Term(func, scope)), Role.CALLED))
         if func.attr == "get" and not node.args:
             receiver = stepped(receiver, ".get()", Term(node, scope))
@@ -310,6 +328,8 @@ class Dependencies:
         if name in _VIEWS and len(given) == 1:
             found = viewed(self._reads(given[0], scope, local), _VIEWS[name])
             return merge(found, self._each((keyword.value for keyword in node.keywords), scope, local, Role.PART))
+        if name in ("locals", "vars") and not given and isinstance(scope, Function):
+            return {Read(Input("parameter", own, scope), Role.PART): Term(node, scope) for own in scope.parameters}
         if name in _ENVIRONMENT_READERS and given:
             return merge(
                 self._environment(node, given[0], scope, local), self._each(given[1:], scope, local, Role.SAME)
@@ -373,10 +393,14 @@ def _either(arms: list[Reads], test: Reads) -> Reads:
     """One of several values. An input that only some of them read, and that does not choose, is read sometimes."""
     always = set.intersection(*({read.input.root for read in arm} for arm in arms))
     always.update(read.input.root for read in test if not read.sometimes)
+    cut = {read.input for arm in arms for read in arm if read.view in _CUTS and read._replace(view="") not in arm}
     found: Reads = {}
     for arm in arms:
         for read, term in arm.items():
-            found.setdefault(read if read.input.root in always else read._replace(sometimes=True), term)
+            is_always = read.input.root in always and (read.input not in cut or read.view in _CUTS)
+            found.setdefault(read if is_always else read._replace(sometimes=True), term)
+    if cut:
+        test = {read: term for read, term in test.items() if read.input not in cut}
     return merge(found, test)
 
 

@@ -11,9 +11,9 @@ from keylint.analysis.lazy import lazy
 from keylint.analysis.lifting import lifted_sites
 from keylint.analysis.names import Names
 from keylint.analysis.project import Project
-from keylint.analysis.scopes import Class
+from keylint.analysis.scopes import Class, Function
 from keylint.analysis.site import Site
-from keylint.analysis.state import State
+from keylint.analysis.state import GlobalState, State
 
 T = TypeVar("T")
 
@@ -42,6 +42,17 @@ class Facts:
         return self._states[cls]
 
     @lazy
+    def global_state(self) -> GlobalState:
+        return GlobalState(self.module)
+
+    @lazy
+    def sites_in(self) -> dict[Function, list[Site]]:
+        found: dict[Function, list[Site]] = {}
+        for site in self.sites:
+            found.setdefault(site.function, []).append(site)
+        return found
+
+    @lazy
     def accesses(self) -> Accesses:
         return Accesses(self.names, self.near)
 
@@ -52,5 +63,5 @@ class Facts:
         for function in self.module.functions:
             found += guards.sites(function)
             if function.node.decorator_list:
-                found += decorated_sites(self.names, function)
+                found += decorated_sites(self.names, self.near, function)
         return found + list(lifted_sites(self.near, found))

@@ -33,7 +33,7 @@ class Definition:
     """A variable's value at some point.
 
     `outer` is what it held before the function bound it. A `mutation` puts `operands` into the object and a `removal`
-    takes something out. A `branch` joins the arms of one `if`, a `merge` any other paths; their `operands` decide which.
+    takes something out. A `branch` joins the arms of one `if`, a `merge` any other paths; their `operands` choose.
     """
 
     __slots__ = ("binding", "kind", "name", "operands", "previous")

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis import libraries
 from keylint.analysis.accesses import Accesses
+from keylint.analysis.candidates import candidates
 from keylint.analysis.names import Names
 from keylint.analysis.places import place_of
-from keylint.analysis.probes import Probe, branch_probes
+from keylint.analysis.probes import Probe
 from keylint.analysis.scopes import Function
 from keylint.analysis.site import Access, Shape, Site
-from keylint.analysis.syntax import among, flatten, is_empty, last_name, start, terminates, within, work
+from keylint.analysis.syntax import among, flatten, is_empty, last_name, start, terminates, unwrap, within, work
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import CACHE, READING, WRITING, says
+from keylint.analysis.vocabulary import READING, is_cache_name, says
 
 _FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
 
@@ -21,81 +22,23 @@ class Guards:
     def __init__(self, accesses: Accesses, near: Names) -> None:
         self._accesses = accesses
         self._near = near
-        self._own_methods = {
-            libraries.signature(text).name
-            for row in near.project.conventions.cache_classes
-            for text in (*row.read, *row.write)
-        }
 
     def sites(self, function: Function) -> list[Site]:
         outline = function.outline
         found: list[Site] = []
         claimed: set[ast.expr] = set()
-        for guard in outline.branches:
-            for probe in branch_probes(guard, outline):
-                if self._is_promising(function, guard, probe) and (site := self._site(function, guard, probe)):
-                    # A second check under a lock guards the same write.
-                    nodes = {write.term.outermost.node for write in site.writes} or {site.node}
-                    if not nodes <= claimed:
-                        claimed |= nodes
-                        found.append(site)
+        for guard, probe in candidates(function, self._accesses.own_methods):
+            if site := self._site(function, guard, probe):
+                # A second check under a lock guards the same write.
+                nodes = {write.term.outermost.node for write in site.writes} or {site.value[0].node}
+                is_repeat = not site.writes and any(other.place.identity == site.place.identity for other in found)
+                if not nodes <= claimed and not is_repeat:
+                    claimed |= nodes
+                    found.append(site)
         for statement, call in outline.calls:
             if last_name(call.func) in _FILLS and call not in claimed and not isinstance(statement, ast.Expr):
                 found += self._filled_at_once(function, statement, call)
         return found
-
-    def _is_promising(self, function: Function, guard: ast.stmt, probe: Probe) -> bool:
-        """By names alone: is something that goes by the store's name written, here or by a function called here?"""
-        outline, module, store = function.outline, function.module, probe.store
-        if probe.kind == "file":
-            return True
-        if probe.kind == "call":
-            name = last_name(store)
-            if name in module.function_names or name in self._own_methods:
-                if self._calls_a_writer(function, guard):
-                    return True
-            elif not probe.key or not says(name, READING):
-                return False
-            if name != "get" and says(name, READING) and self._calls_a_writer(function, guard, by_name=True):
-                return True
-            if not isinstance(store, ast.Attribute) or not probe.key:
-                return False
-            store = store.value
-        name = last_name(store)
-        aliases = {name, *map(last_name, outline.assigned.get(name, ()))} if type(store) is ast.Name else {name}
-        aliases.update(alias for alias in outline.written if name in map(last_name, outline.assigned.get(alias, ())))
-        if any(written.lineno >= guard.lineno for alias in aliases for written in outline.written.get(alias, ())):
-            return True
-        writers = {writer.name for alias in aliases for writer in module.writers.get(alias, ())}
-        is_keyed = bool(probe.key) and probe.kind != "stamp"
-        for statement, call in outline.calls:
-            if statement.lineno >= guard.lineno and call is not probe.node:
-                func = call.func
-                if last_name(func) in writers or (is_keyed and any(last_name(a) in aliases for a in call.args[:2])):
-                    return True
-                if (
-                    is_keyed
-                    and type(func) is ast.Attribute
-                    and last_name(func.value) in aliases
-                    and self._writes(func.attr)
-                ):
-                    return True
-        return is_keyed and says(name, CACHE)
-
-    def _writes(self, method: str) -> bool:
-        return method in ("setdefault", "append") or method in self._own_methods or says(method, WRITING)
-
-    def _calls_a_writer(self, function: Function, guard: ast.stmt, *, by_name: bool = False) -> bool:
-        if not by_name and any(s.lineno > guard.lineno for found in function.outline.written.values() for s in found):
-            return True
-        for statement, call in function.outline.calls:
-            if statement.lineno > guard.lineno and (call.args or call.keywords):
-                name = last_name(call.func)
-                if name in self._own_methods or (
-                    says(name, WRITING) if by_name else name in function.module.function_names
-                ):
-                    return True
-        return False
 
     def _site(self, function: Function, guard: ast.stmt, outer: Probe) -> Site | None:
         for probe, lookup in self._accesses.lookups(function, outer):
@@ -118,7 +61,7 @@ class Guards:
         miss: list[ast.stmt],
         shared: list[ast.stmt],
     ) -> Site | None:
-        if hit and isinstance(hit[-1], ast.Raise):
+        if not miss or (hit and isinstance(hit[-1], ast.Raise)):
             return None
         writes = self._writes_to(function, miss, probe, lookup)
         if not writes and probe.kind == "table":
@@ -133,7 +76,7 @@ class Guards:
                 value = [term for write in writes for term in write.value]
             if shape not in ("table", "slot", "file") or (shape == "file" and not _reads_back(function, lookup, hit)):
                 value = [Term(node, function) for node in _work(miss, writes, shape)]
-        elif probe.kind == "table" and says(last_name(lookup.store.node), CACHE) and hit and terminates(hit):
+        elif probe.kind == "table" and _is_filled_elsewhere(lookup) and terminates(hit):
             shape, value = "table", [Term(node, function) for node in function.results if among(node, miss)]
         else:
             return None
@@ -145,8 +88,7 @@ class Guards:
         library = None
         if isinstance(lookup.term.node, ast.Call) and probe.kind == "table":
             library = libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
-        after = hit if terminates(hit) else hit + (shared or function.layout.following(guard) * bool(not hit))
-        return Site(shape, function, lookup, writes, value, choices, guard, after, miss, library)
+        return Site(shape, function, lookup, writes, value, choices, guard, hit + shared, miss, library, shared=shared)
 
     def _writes_to(self, function: Function, block: list[ast.stmt], probe: Probe, lookup: Access) -> list[Access]:
         found = [
@@ -177,9 +119,12 @@ class Guards:
     def _filled_at_once(self, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Site]:
         if not isinstance(call.func, ast.Attribute):
             return
-        term, library = Term(call, function), libraries.library_of(self._near, function, call.func.value)
-        if call.func.attr == "setdefault":
-            key, value = call.args[:1], [node for node in call.args[1:] if isinstance(node, ast.Call | ast.Await)]
+        term = Term(call, function)
+        library = (
+            None if call.func.attr == "setdefault" else libraries.library_of(self._near, function, call.func.value)
+        )
+        if call.func.attr == "setdefault" and call.args:
+            key, value = call.args[:1], call.args[1:] if isinstance(unwrap(call.args[-1]), ast.Call) else []
         elif known := self._accesses.signature(function, call, "fills"):
             if call.func.attr == "get_or_create" and not library:
                 return
@@ -192,7 +137,9 @@ class Guards:
                 place_of(self._near, store), term, store, tuple(map(term.to, key)), tuple(map(term.to, value))
             )
             hit = function.layout.following(statement) if not isinstance(statement, ast.Return) else []
-            yield Site("table", function, access, [access], access.value, (), statement, hit, [statement], library)
+            yield Site(
+                "table", function, access, [access], access.value, (), statement, hit, [statement], library, shared=hit
+            )
 
 
 def _ways(function: Function, guard: ast.stmt, hit_when: bool) -> tuple[list[ast.stmt], list[ast.stmt], list[ast.stmt]]:
@@ -212,6 +159,13 @@ def _ways(function: Function, guard: ast.stmt, hit_when: bool) -> tuple[list[ast
     if any(isinstance(statement, ast.Return | ast.Continue) for statement in flatten(hit)):
         return hit, miss + rest, []
     return hit, miss, rest
+
+
+def _is_filled_elsewhere(lookup: Access) -> bool:
+    """With no write in view, only a name can say that the table holds this function's results."""
+    node = lookup.term.node
+    name = last_name(lookup.store.node) + (last_name(node.func) if isinstance(node, ast.Call) else "")
+    return is_cache_name(name) and not lookup.term.via and lookup.place.lifetime in ("module", "class", "instance")
 
 
 def _shape(probe: Probe, writes: Sequence[Access]) -> Shape:
@@ -241,7 +195,7 @@ def _made_in(write: Access, miss: list[ast.stmt]) -> bool:
 
 def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.stmt]) -> list[Term]:
     """For `store[key] = rows = []`, what the miss goes on to put into the new container."""
-    found = []
+    found: list[Term] = []
     for write in writes:
         statement = function.layout.statement_of(write.term.outermost.node)
         names = {last_name(target) for target in getattr(statement, "targets", ())}

@@ -13,6 +13,7 @@ from keylint.analysis.syntax import (
     among,
     arguments,
     atoms,
+    dotted,
     expressions,
     flatten,
     is_logging,
@@ -23,6 +24,7 @@ from keylint.analysis.syntax import (
 )
 from keylint.analysis.terms import Term
 
+_MOST_WRAPPERS = 3
 _ACCUMULATING = frozenset({"append", "extend", "add", "update", "insert", "setdefault", "appendleft"})
 
 
@@ -32,15 +34,20 @@ class Hit:
         self._function = site.function
         self._dependencies = dependencies
         self._carriers: dict[Definition, bool] = {}
-        self._stores = {last_name(site.lookup.store.node), *(last_name(write.store.node) for write in site.writes)}
-        if site.shape in ("flag", "stamp"):
-            # The result of flagged work is whatever that work assigns outside the function.
+
+    @lazy
+    def _stores(self) -> set[str]:
+        """The names that hold the entry. Without a key, that is all that a miss assigns outside the function."""
+        site = self._site
+        found = {last_name(site.lookup.store.node), *(last_name(write.store.node) for write in site.writes)}
+        found -= {self._function.receiver}
+        if site.shape in ("slot", "flag", "stamp"):
+            declared = self._function.outline.declared
             assigned = (target for statement in flatten(site.miss) for target in targets(statement))
-            self._stores.update(
-                last_name(target)
-                for target in assigned
-                if not isinstance(target, ast.Name) or target.id in self._function.outline.declared
+            found.update(
+                last_name(target) for target in assigned if not isinstance(target, ast.Name) or target.id in declared
             )
+        return found
 
     def holds_entry(self, node: ast.expr) -> bool:
         """Whether the entry goes into an expression of the site's function."""
@@ -51,8 +58,9 @@ class Hit:
             return True
         if isinstance(node, ast.Name | ast.Attribute) and last_name(node) in self._stores:
             return True
-        definition = Term(node, self._function).definition() if isinstance(node, ast.Name) else None
-        return bool(definition and self._carries(definition))
+        if not isinstance(node, ast.Name | ast.Attribute) or not self._function.flow.tracks(dotted(node)):
+            return False
+        return self._carries(self._function.flow.at(dotted(node), node))
 
     def _carries(self, definition: Definition) -> bool:
         if definition not in self._carriers:
@@ -82,38 +90,64 @@ class Hit:
 
     @lazy
     def is_returned(self) -> bool:
+        """Whether the entry is the function's result, at most wrapped or unwrapped."""
         site = self._site
         if site.shape == "decorator" or isinstance(site.guard, ast.Return):
             return True
-        return any(among(result, site.hit) and self.holds_entry(result) for result in self._function.results)
+        results = (result for result in self._function.results if among(result, site.hit))
+        return any(self._is_about_entry(result, _MOST_WRAPPERS) for result in results)
+
+    def _is_about_entry(self, node: ast.expr, steps: int) -> bool:
+        if self._is_the_entry(node):
+            return True
+        definition = Term(node, self._function).definition()
+        origins = [origin.binding for origin in definition.origins()] if definition else []
+        inner = [origin.value for origin in origins if origin and origin.value]
+        inner += (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+        inner += (keyword.value for keyword in getattr(node, "keywords", ()))
+        return steps > 0 and any(self._is_about_entry(child, steps - 1) for child in inner)
 
     @lazy
     def is_added_to(self) -> bool:
-        """Whether both ways go on to put something into the entry, as when grouping or counting."""
-        for statement in self.statements:
+        """Whether a hit goes on to put something into the entry, as when grouping or counting."""
+        for statement in self._site.hit:
             match statement:
                 case ast.Expr(value=ast.Call(func=ast.Attribute(value=holder, attr=method))) if method in _ACCUMULATING:
-                    if self._is_the_entry(holder):
+                    if self._is_the_entry(holder) and not self._is_the_table(holder):
                         return True
                 case ast.AugAssign(target=ast.Subscript() | ast.Attribute() as target) if self._is_the_entry(target):
                     return True
-                case ast.Assign(targets=[ast.Subscript(value=ast.Subscript() as holder)]) if self._is_the_entry(holder):
-                    return True
+                case ast.Assign(targets=[ast.Subscript(value=holder)]):
+                    if self._is_the_entry(holder) and not self._is_the_table(holder):
+                        return True
         return False
 
-    def _is_the_entry(self, node: ast.expr) -> bool:
-        while not self._is_entry(node):
-            if not isinstance(node, ast.Attribute | ast.Subscript):
-                return False
-            node = node.value
-        return True
+    def _is_the_table(self, node: ast.expr) -> bool:
+        return self._site.shape == "table" and bool(dotted(node)) and last_name(node) in self._stores
+
+    def _is_the_entry(self, node: ast.expr, aliases: int = 2) -> bool:
+        """The entry or a part of it, as opposed to something computed from it."""
+        node = unwrap(node)
+        if self._is_lookup(node) or (dotted(node) and last_name(node) in self._stores):
+            return True
+        if isinstance(node, ast.Attribute | ast.Subscript):
+            return self._is_the_entry(node.value, aliases)
+        definition = Term(node, self._function).definition()
+        origins = [origin.binding for origin in definition.origins()] if definition and aliases else []
+        return any(
+            self._is_the_entry(source, aliases - 1)
+            for origin in origins
+            if origin and origin.value
+            for source in (origin.value, *(t for t in targets(origin.statement) if not isinstance(t, ast.Name)))
+        )
 
     @lazy
     def validated(self) -> Reads:
         """The inputs that a hit is compared with before it counts, which makes them as good as key."""
         found: Reads = {}
         site = self._site
-        branches = [site.guard, *self.statements] if site.guard and not site.inner else []
+        own = flatten(site.hit[: len(site.hit) - len(site.shared)])
+        branches = [site.guard, *own] if site.guard and not site.inner else []
         for test in (branch.test for branch in branches if isinstance(branch, ast.If | ast.Assert)):
             for atom in atoms(test):
                 check = Term(atom, self._function).resolved().node
@@ -128,10 +162,8 @@ class Hit:
         node = unwrap(node)
         if node is self._site.node or not isinstance(node, ast.Compare | ast.Call):
             return False
-        return self.holds_entry(node) or self._reads_marker(node)
-
-    def _reads_marker(self, node: ast.expr) -> bool:
-        return self._site.shape == "file" and any(last_name(inner) in self._stores for inner in ast.walk(node))
+        is_found_test = isinstance(node, ast.Compare) and isinstance(node.comparators[0], ast.Constant)
+        return not is_found_test and self.holds_entry(node)
 
     @lazy
     def applied(self) -> Reads:
@@ -139,7 +171,8 @@ class Hit:
         found: Reads = {}
         for statement in self.statements:
             own = [node for node in expressions(statement) if not is_logging(unwrap(node))]
-            changes_entry = any(not isinstance(t, ast.Name) and self._is_the_entry(t) for t in targets(statement))
+            changed = (t.value for t in targets(statement) if isinstance(t, ast.Attribute | ast.Subscript))
+            changes_entry = any(self._is_the_entry(holder) and not self._is_the_table(holder) for holder in changed)
             steers = isinstance(statement, ast.If) and any(map(self.holds_entry, work(statement.body[:3])))
             for node in own:
                 if changes_entry or steers or self.holds_entry(node):
@@ -173,7 +206,7 @@ class Hit:
     def _is_lookup(self, node: ast.expr) -> bool:
         match node:
             case ast.Subscript(value=store) | ast.Call(func=ast.Attribute(value=store, attr="get" | "move_to_end")):
-                if last_name(store) in self._stores and self._site.shape == "table":
+                if self._is_the_table(store) or (last_name(store) in self._stores and self._site.place.keys):
                     return True
         return node is self._site.node
 

@@ -9,8 +9,8 @@ from keylint.analysis.terms import Term
 
 _LONGEST_PATH = 4
 
-Kind = Literal["parameter", "global", "environment", "file"]
-View = Literal["", "items", "iteration", "none", "truth", "len", "position", "id", "slice", "subset"]
+Kind = Literal["parameter", "local", "global", "environment", "file"]
+View = Literal["", "items", "iteration", "none", "truth", "len", "position", "id", "slice", "subset", "source"]
 """How much of an input is seen. `items` is all of a mapping; `iteration` is all of anything but a mapping."""
 
 WHOLE_VIEWS: tuple[View, ...] = ("", "items", "iteration")
@@ -102,7 +102,7 @@ def stepped(reads: Reads, step: str, place: Term | None = None) -> Reads:
     found: Reads = {}
     for read, term in reads.items():
         whole = read.input
-        if read.role is Role.SAME and read.view in ("", "iteration") and whole.kind in ("parameter", "global"):
+        if read.role is Role.SAME and read.view in ("", "iteration") and whole.kind not in ("environment", "file"):
             part = Input(whole.kind, whole.name, whole.owner, (*whole.path, step)[:_LONGEST_PATH])
             found.setdefault(Read(part, Role.SAME, "", read.sometimes), place or term)
         else:

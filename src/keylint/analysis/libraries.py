@@ -158,8 +158,11 @@ def signature(text: str) -> Signature:
     return Signature(name.strip(), tuple((part[0], part[-1]) for part in parts if part[0] != "self"))
 
 
-def method(methods: tuple[str, ...], name: str) -> Signature | None:
-    return next((found for found in map(signature, methods) if found.name == name), None)
+@cache
+def offering(conventions: Conventions, role: str, method: str) -> dict[str, Signature]:
+    """Each library's signature for a method among its `reads`, `writes` or `fills`, by package."""
+    signatures = ((row, signature(text)) for row in table(conventions) for text in getattr(row, role))
+    return {row.package: found for row, found in signatures if found.name == method}
 
 
 @cache

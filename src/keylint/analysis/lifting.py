@@ -7,6 +7,7 @@ from keylint.analysis.names import Names
 from keylint.analysis.places import place_of
 from keylint.analysis.scopes import Function, Module
 from keylint.analysis.site import Access, Site
+from keylint.analysis.syntax import last_name
 from keylint.analysis.terms import Call, Term
 from keylint.analysis.vocabulary import KEY, ends_in
 
@@ -16,6 +17,12 @@ def key_parameter(site: Site) -> str:
     if site.shape not in ("table", "file") or len(site.key) != 1 or site.inner:
         return ""
     term = site.key[0].resolved()
+    if (
+        isinstance(term.node, ast.Call)
+        and len(term.node.args) == 1
+        and last_name(term.node) in ("str", "Path", "fspath")
+    ):
+        term = term.to(term.node.args[0]).resolved()
     definition = term.definition()
     if definition and definition.kind == "parameter" and term.scope is site.function:
         return definition.name if site.shape == "file" or ends_in(definition.name, KEY) else ""
@@ -52,5 +59,16 @@ def _lifted(names: Names, site: Site, caller: Function, call: Call) -> Site:
     value, choices = list(map(lift, site.value)), list(map(lift, site.choices))
     lookup = lift_access(site.lookup)
     return Site(
-        site.shape, caller, lookup, writes, value, choices, statement, hit, [statement], site.library, inner=site
+        site.shape,
+        caller,
+        lookup,
+        writes,
+        value,
+        choices,
+        statement,
+        hit,
+        [statement],
+        site.library,
+        shared=hit,
+        inner=site,
     )

@@ -1,10 +1,10 @@
 """Sites whose lookup and write do not agree on the key."""
 
-import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
+from keylint.analysis.keys import parts
 from keylint.analysis.site import Access, Site
 from keylint.analysis.terms import Term
 
@@ -17,19 +17,10 @@ class Mismatch(NamedTuple):
     only_written: list[Term]
 
 
-def parts(key: tuple[Term, ...]) -> list[Term]:
-    """A key's ingredients, with tuples and f-strings taken apart."""
-    found = []
-    for term in key:
-        whole = term.resolved()
-        match whole.node:
-            case ast.Tuple(elts=items):
-                found += parts(tuple(map(whole.to, items)))
-            case ast.JoinedStr(values=items):
-                found += parts(tuple(whole.to(item.value) for item in items if isinstance(item, ast.FormattedValue)))
-            case _:
-                found.append(term)
-    return found
+def _is_rebuilt_by_helper(key: Term) -> bool:
+    """A helper that overwrites the key that it is given has a fault of its own."""
+    definition = key.definition()
+    return bool(key.via and definition and definition.binding and definition.name in key.via[0].arguments)
 
 
 def mismatches(facts: Facts) -> Iterator[Mismatch]:
@@ -42,7 +33,7 @@ def mismatches(facts: Facts) -> Iterator[Mismatch]:
         if any(set(map(same, write.key)) == set(looked_up) for write in site.writes):
             continue
         write = site.writes[-1]
-        if any(term.resolved().via for term in (*site.key, *write.key)):
+        if any(map(_is_rebuilt_by_helper, write.key)):
             continue
         read, written = ({same(part): part for part in parts(key)} for key in (site.key, write.key))
         only_read = [part for identity, part in read.items() if identity not in written]

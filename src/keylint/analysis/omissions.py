@@ -8,8 +8,11 @@ from keylint.analysis.bindings import ELEMENT
 from keylint.analysis.dependencies import Dependencies
 from keylint.analysis.facts import Facts
 from keylint.analysis.hits import Hit
+from keylint.analysis.input_files import files_read
 from keylint.analysis.inputs import WHOLE_VIEWS, Input, Read, Reads, Role, merge
+from keylint.analysis.keys import parts
 from keylint.analysis.lazy import lazy
+from keylint.analysis.pieces import watched_locals
 from keylint.analysis.scopes import Function
 from keylint.analysis.site import Site
 from keylint.analysis.sorts import sort_of
@@ -69,14 +72,29 @@ class Balance:
     def __init__(self, facts: Facts, site: Site, dependencies: Dependencies) -> None:
         self.facts = facts
         self.site = site
-        self.dependencies = dependencies
+        self._given = dependencies
         self.hit = Hit(site, dependencies)
-        self.key = facts.dependencies.of_all((*site.key, *site.place.keys))
+
+    @lazy
+    def dependencies(self) -> Dependencies:
+        watched = watched_locals(self.site, self.facts.near_dependencies) if not self.site.decoration else {}
+        return self._given.watching(watched) if watched else self._given
+
+    @lazy
+    def key(self) -> Reads:
+        site = self.site
         # A fuller key at the write is a mismatch, which is another fault than an omission.
-        merge(self.key, facts.dependencies.of_all(term for write in site.writes[:1] for term in write.key))
-        self.value = dependencies.of_all(site.value)
-        for choice in site.choices:
-            merge(self.value, dependencies.of_test(choice))
+        written = (term for write in site.writes[:1] for term in write.key)
+        return self.dependencies.of_all((*site.key, *site.place.keys, *written))
+
+    @lazy
+    def value(self) -> Reads:
+        found = self.dependencies.of_all(self.site.value)
+        for choice in self.site.choices:
+            merge(found, self.dependencies.of_test(choice))
+        if self.site.shape == "file":
+            merge(found, files_read(self.dependencies, self.site))
+        return found
 
     @lazy
     def key_by_root(self) -> dict[Input, Reads]:
@@ -96,28 +114,31 @@ class Balance:
         for read, term in self.value.items():
             for kind, missing, setting in self._uncovered(read, term):
                 groups.setdefault((kind, missing), Omission(self, kind, missing, {}, setting)).reads[read] = term
-        fields = {missing for kind, missing in groups if kind == "field"}
         return [
             omission
             for (kind, missing), omission in groups.items()
-            if kind != "field"
-            or not any(missing._replace(path=missing.path[:n]) in fields for n in range(1, len(missing.path)))
+            if not any((kind, missing._replace(path=missing.path[:n])) in groups for n in range(1, len(missing.path)))
         ]
 
     def _uncovered(self, read: Read, term: Term) -> Iterator[tuple[OmissionKind, Input, Ambient | None]]:
         needed = read.input
         if needed.kind == "file":
-            if not any(other.input.kind == "file" for other in self.key):
-                yield "content", needed, None
+            yield "content", needed, None
             return
         in_key = self.key_by_root.get(needed.root, {})
         is_covered = any(self._covers(other, read) for other in in_key)
         if needed.is_receiver:
             if kind := self._receiver_kind(needed, is_covered, in_key):
-                yield kind, needed._replace(path=needed.path[:1]) if kind != "lossy" else needed, None
-        elif is_covered or self._is_fixed_for_the_store(needed):
+                yield kind, self._receiver_part(kind, needed, in_key), None
+        elif (
+            is_covered
+            or self._is_fixed_for_the_store(needed)
+            or (needed.kind == "local" and (not in_key or self._is_determined(needed)))
+        ):
             return
-        elif needed.kind != "parameter":
+        elif self._is_tracked_global(needed):
+            yield "state", needed.root, None
+        elif needed.kind in ("global", "environment"):
             if needed.name != self.site.place.name and (setting := self._ambient(needed, term)):
                 yield "ambient", needed._replace(name=setting.name, path=()), setting
         elif not in_key or all(other.sometimes and other.role >= Role.TEST for other in in_key):
@@ -126,6 +147,31 @@ class Balance:
             yield "lossy", lossy, None
         else:
             yield "field", needed, None
+
+    def _is_determined(self, local: Input) -> bool:
+        """Whether the key also holds, on their own, all the arguments that a local value is made from."""
+        sources: set[Input] = set()
+        held: list[Read] = []
+        for part in parts(self.site.key):
+            reads = self.dependencies.of(part)
+            if any(read.input.root == local.root for read in reads):
+                sources.update(read.input for read in reads if read.input.kind == "parameter")
+            else:
+                held += (read for read in reads if read.view in WHOLE_VIEWS)
+        return all(any(read.input.holds(source) for read in held) for source in sources)
+
+    def _receiver_part(self, kind: OmissionKind, needed: Input, in_key: Reads) -> Input:
+        if kind == "lossy":
+            return self._lossy_part(needed, in_key) or needed
+        has_field = kind == "instance" and len(needed.path) > 1 and needed.path[1][1:].isidentifier()
+        return needed._replace(path=needed.path[: 1 + has_field])
+
+    def _is_tracked_global(self, needed: Input) -> bool:
+        place = self.site.place
+        is_beside = needed.kind == "global" and needed.owner is self.facts.module and place.lifetime == "module"
+        if not is_beside or needed.name == place.name:
+            return False
+        return self.facts.global_state.is_kept_in_step(needed.name, place.name, self.site.function)
 
     def _ambient(self, needed: Input, term: Term) -> Ambient | None:
         row = self.site.decoration and self.site.decoration.row
@@ -179,10 +225,11 @@ class Balance:
         holds_instance = any(not other.input.path for other in in_key)
         if site.place.lifetime == "instance" or holds_instance:
             is_in_key = any(other.input.path[:1] == needed.path[:1] for other in in_key)
-            return "state" if not is_in_key and attribute in state.changes and state.later_changes(attribute) else None
-        if is_covered or site.place.lifetime in ("closure", "argument"):
+            return "state" if not is_in_key and state.can_change(attribute) else None
+        # A key that lists the instance's attributes shows that the store serves several instances.
+        if is_covered or site.place.lifetime == "closure" or (site.place.lifetime == "argument" and not in_key):
             return None
-        if any(other.view == "id" and other.input.holds(needed) for other in in_key):
+        if any(other.view in ("id", "source", "slice") and other.input.holds(needed) for other in in_key):
             return "lossy"
         return "instance" if self._is_instance_data(attribute) else None
 
@@ -215,12 +262,5 @@ class Balance:
 
 
 def balances(facts: Facts) -> list[Balance]:
-    """For each site whose store outlives a call. Other modules are opened only where the near view shows a gap."""
-    found = []
-    for site in facts.sites:
-        if site.place.lifetime != "call":
-            balance = Balance(facts, site, facts.near_dependencies)
-            if site.shape == "file" or any(o.kind not in ("state", "ambient") for o in balance.omissions):
-                balance = Balance(facts, site, facts.dependencies)
-            found.append(balance)
-    return found
+    """For each site whose store outlives a call, as far as its own module shows."""
+    return [Balance(facts, site, facts.near_dependencies) for site in facts.sites if site.place.lifetime != "call"]

@@ -11,6 +11,8 @@ from keylint.analysis.syntax import arguments, dotted, last_name, start, string,
 ProbeKind = Literal["table", "slot", "stamp", "file", "call"]
 _MISSING_ITEM = frozenset({"KeyError", "LookupError"})
 _ALIAS_HOPS = 2
+LARGEST_HELPER = 40
+"""Statements. A longer function is taken to do more than look up or store."""
 
 
 class Probe(NamedTuple):
@@ -40,6 +42,28 @@ def branch_probes(statement: ast.stmt, outline: Outline) -> Iterator[Probe]:
                 yield from _entries(first, True, outline, _ALIAS_HOPS)
             case ast.IfExp(test=test):
                 yield from (probe for probe in probes(test, True, outline) if probe.kind == "table")
+
+
+def helper_probes(results: list[ast.expr], outline: Outline, hit_when: bool) -> Iterator[Probe]:
+    """Those of a function that may do a lookup for its caller, who takes `hit_when` for a hit."""
+    for result in results:
+        yield from probes(result, hit_when, outline)
+    for branch in outline.branches:
+        yield from (probe._replace(hit_when=hit_when) for probe in branch_probes(branch, outline))
+
+
+def consulted_stores(results: list[ast.expr], outline: Outline) -> Iterator[str]:
+    for probe in helper_probes(results, outline, True):
+        if probe.kind == "table":
+            name = last_name(probe.store)
+            yield from (name, *map(last_name, outline.assigned.get(name, ())))
+        elif probe.kind == "file":
+            yield ""
+        elif (
+            probe.kind == "call" and isinstance(probe.store, ast.Attribute) and probe.store.attr == "get" and probe.key
+        ):
+            name = last_name(probe.store.value)
+            yield "" if "cache" in name.lower() else name
 
 
 def probes(test: ast.expr, hit_when: bool, outline: Outline, hops: int = _ALIAS_HOPS) -> Iterator[Probe]:

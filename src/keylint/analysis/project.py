@@ -31,7 +31,7 @@ class Project:
             source = self._files.source(Path(path))
             self._ask(Question("content", path))
             try:
-                self._loaded[path] = source and self._parsed.get(source)
+                self._loaded[path] = self._parsed.get(source) if source else None
             except SourceError:
                 self._loaded[path] = None
         return self._loaded[path]
@@ -52,11 +52,13 @@ class Project:
                     return module, rest
         return None, []
 
-    def mentioning(self, word: str) -> Iterator[Module]:
-        """The checked module, then the project's others whose text holds a word. This reads every file: ask last."""
-        if word in self.module.source.text:
+    def mentioning(self, *words: str) -> Iterator[Module]:
+        """The checked module, then the project's others, whose text holds the words. This reads every file: ask last."""
+        if all(word in self.module.source.text for word in words):
             yield self.module
-        for path in self._ask(Question("mention", self._search_root(), word)).splitlines():
+        root = self._search_root()
+        paths = set.intersection(*(set(self._ask(Question("mention", root, word)).splitlines()) for word in words))
+        for path in sorted(paths):
             if (module := self.load(path)) and module is not self.module:
                 yield module
 

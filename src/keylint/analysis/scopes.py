@@ -8,6 +8,7 @@ from keylint.analysis.flow import Flow
 from keylint.analysis.layout import Layout
 from keylint.analysis.lazy import lazy
 from keylint.analysis.outline import Outline
+from keylint.analysis.probes import LARGEST_HELPER, consulted_stores
 from keylint.analysis.syntax import FunctionNode, Located, dotted, expressions, flatten, last_name, within
 from keylint.source import Source
 
@@ -97,6 +98,7 @@ class Module(Scope):
         self.tree = tree
         self.functions: list[Function] = []
         self.classes: list[Class] = []
+        self._consulted: dict[str, set[str]] = {}
         super().__init__(tree.body)
 
     @lazy
@@ -125,6 +127,20 @@ class Module(Scope):
         for function in self.functions:
             for _, call in function.outline.calls:
                 found.setdefault(last_name(call.func), []).append((function, call))
+        return found
+
+    def consulted_by(self, name: str) -> set[str]:
+        """The tables that the short functions of one name look into; an empty name stands for anything else."""
+        if name not in self._consulted:
+            short = (function for function in self._by_name[name] if len(function.statements) <= LARGEST_HELPER)
+            self._consulted[name] = {store for f in short for store in consulted_stores(f.results, f.outline)}
+        return self._consulted[name]
+
+    @lazy
+    def _by_name(self) -> dict[str, list["Function"]]:
+        found: dict[str, list[Function]] = {}
+        for function in self.functions:
+            found.setdefault(function.name, []).append(function)
         return found
 
     def scope_at(self, node: Located) -> Scope:
@@ -171,8 +187,7 @@ class Function(Scope):
     def from_lambda(cls, node: ast.Lambda, parent: Scope) -> "Function":
         """A lambda as a function that returns its body."""
         body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node.body)]
-        fields: dict[str, object] = {"name": "<lambda>", "args": node.args, "body": body, "decorator_list": []}
-        definition = ast.FunctionDef(**fields, returns=None)  # type: ignore[call-overload]
+        definition = ast.FunctionDef("<lambda>", node.args, body, [], None)
         return cls(ast.copy_location(definition, node), parent, listed=False)
 
     @lazy

@@ -51,6 +51,8 @@ class Site(NamedTuple):
     miss: Sequence[ast.stmt] = ()
     library: Library | None = None
     decoration: Decoration | None = None
+    shared: Sequence[ast.stmt] = ()
+    """The end of `hit` that a miss reaches too."""
     inner: "Site | None" = None
     """For a call of a helper that takes its whole key from the caller, the helper's own site."""
 

@@ -4,6 +4,7 @@ import ast
 from typing import Literal
 
 from keylint.analysis.inputs import Input
+from keylint.analysis.names import Names
 from keylint.analysis.scopes import Function
 from keylint.analysis.syntax import is_none, last_name
 
@@ -58,6 +59,14 @@ def literal_sort(node: ast.expr) -> Sort:
     if isinstance(node, ast.Constant):
         return _SORTS.get(type(node.value).__name__, "unknown")
     return _LITERALS.get(type(node), "unknown")
+
+
+def is_enum(names: Names, parameter: Input) -> bool:
+    function = parameter.owner
+    if not isinstance(function, Function) or parameter.path or parameter.name not in function.parameters:
+        return False
+    cls = names.class_of(function, ast.Name(parameter.name))
+    return cls is not None and any(last_name(base).endswith(("Enum", "Flag")) for base in cls.node.bases)
 
 
 def sort_of(parameter: Input) -> Sort:

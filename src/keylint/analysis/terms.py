@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from keylint.analysis.flow import Definition
 from keylint.analysis.scopes import Function, Scope
-from keylint.analysis.syntax import dotted, last_name, spelling, unwrap
+from keylint.analysis.syntax import dotted, is_none, last_name, spelling, unwrap
 
 
 class Call:
@@ -130,8 +130,14 @@ class Identities:
         definition = term.definition()
         if definition is None or definition.kind == "outer":
             return hash(name)
-        while definition.kind in ("mutation", "removal"):
-            definition = definition.previous[0]
+        if definition.previous and not definition.binding:
+            # A name that is set on some paths only is the same wherever it is set.
+            origins = [
+                origin for origin in definition.origins() if origin.kind != "outer" and not is_none(origin.value)
+            ]
+            if len(origins) != 1:
+                return hash(frozenset(origins))
+            definition = origins[0]
         if (definition, term.via) not in self._known:
             self._known[definition, term.via] = id(definition)
             given = term.argument() if definition.kind == "parameter" else None

@@ -1,11 +1,16 @@
 """Every omission of a module, with its evidence."""
 
+import ast
 from typing import NamedTuple
 
-from keylint.analysis.confidence import Evidence
+from keylint.analysis.confidence import Evidence, judge
 from keylint.analysis.facts import Facts
-from keylint.analysis.omissions import Omission, balances
+from keylint.analysis.keys import parts
+from keylint.analysis.omissions import Balance, Omission, balances
+from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.signals.weigh import evidence
+from keylint.analysis.syntax import arguments, last_name
+from keylint.analysis.vocabulary import KEY, says
 
 
 class Weighed(NamedTuple):
@@ -14,4 +19,32 @@ class Weighed(NamedTuple):
 
 
 def weighed(facts: Facts) -> list[Weighed]:
-    return [Weighed(omission, evidence(omission)) for balance in facts.once(balances) for omission in balance.omissions]
+    """Other modules are opened only for a site that builds its key there, or where the near view shows a gap."""
+    found = []
+    for balance in facts.once(balances):
+        if no_memo(balance):
+            continue
+        near = [] if _needs_far_view(balance) else _weigh(balance)
+        if _needs_far_view(balance) or any(
+            o.kind not in ("state", "ambient") and judge(e) != "accepted" for o, e in near
+        ):
+            found += _weigh(Balance(facts, balance.site, facts.dependencies))
+        else:
+            found += near
+    return found
+
+
+def _weigh(balance: Balance) -> list[Weighed]:
+    return [Weighed(omission, evidence(omission)) for omission in balance.omissions]
+
+
+def _needs_far_view(balance: Balance) -> bool:
+    site = balance.site
+    if site.shape == "file" or (site.decoration and site.decoration.key_function):
+        return True
+    return any(_may_drop_something(part.resolved().node) for term in site.key for part in (term, *parts((term,))))
+
+
+def _may_drop_something(key: ast.expr) -> bool:
+    is_builder = isinstance(key, ast.Call | ast.Attribute) and says(last_name(key), KEY)
+    return is_builder or (isinstance(key, ast.Call) and len(arguments(key)) > 1)

@@ -21,6 +21,12 @@ def starts_with(name: str, vocabulary: frozenset[str]) -> bool:
 
 
 CACHE = _set("cache cached caches caching memo memos memoize memoized memoise memoised memoizer lru cacheit")
+
+
+def is_cache_name(name: str) -> bool:
+    return "cache" in name.lower() or says(name, CACHE)
+
+
 KEY = _set("key keys fingerprint digest hash signature sig checksum")
 READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached")
 WRITING = _set("set aset hset setex psetex setnx put aput store save add write mark remember record insert dump cache")
@@ -30,10 +36,12 @@ REGISTERING = _set("register add set setdefault put insert declare define append
 HOW_NOT_WHAT = _set(
     """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff delay poll
     verbose verbosity quiet debug log logger logging progress pbar tqdm span tracer trace telemetry metrics callback
-    callbacks lock workers jobs threads concurrency proc depth stacklevel warn age"""
+    callbacks lock workers jobs threads concurrency proc depth stacklevel warn age now proxies hooks"""
 )
 """Settings that change how a result is got, but not the result."""
 SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
+LABELS = _set("desc description doc docs docstring help label labels reason comment")
+"""Things that are kept with a result for people to read."""
 HANDLES = _set(
     """client session connection conn db database cursor engine pool loop executor http transport socket redis
     store storage backend manager registry service app api context ctx request compiler builder visitor parent
@@ -42,7 +50,9 @@ HANDLES = _set(
 """Things through which a result is got."""
 ACCOUNTS = _set("credentials credential creds token secret password scope scopes tenant account region audience")
 """Things that say on whose behalf a result is got."""
-IDENTIFIERS = _set("id ids uid uuid pk slug alias uri url name key hash fingerprint digest path signature identifier")
+IDENTIFIERS = _set("id ids uid uuid pk slug alias uri url key hash fingerprint digest signature identifier code")
+NAMES = _set("name path filename qualname")
+"""These identify an object only among its neighbours."""
 ONCE_PER_LIFE = _set(
     """closed close closing started start stopped stop finished finish settled running connected opened open
     active enabled disabled entered exited ended done complete completed cancelled canceled shutdown installed

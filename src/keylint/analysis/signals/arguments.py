@@ -1,16 +1,17 @@
 """Does a missing argument change the result, and can two calls differ in it alone?"""
 
 import ast
+from collections.abc import Iterator
 
 from keylint.analysis.confidence import Weight
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.sorts import PLAIN, sort_of
-from keylint.analysis.syntax import atoms, dotted, is_none
+from keylint.analysis.sorts import PLAIN, is_enum, sort_of
+from keylint.analysis.syntax import among, atoms, conjuncts, dotted, is_none
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import ACCOUNTS, HANDLES, HOW_NOT_WHAT, SWITCHES, ends_in, says
+from keylint.analysis.vocabulary import ACCOUNTS, HANDLES, HOW_NOT_WHAT, LABELS, SWITCHES, ends_in, says
 
 signal = Signals("parameter", "field", "lossy")
 
@@ -36,12 +37,14 @@ def stored_as_is(omission: Omission) -> bool:
 
 @signal(Weight.ACCEPTS, "it is the function that computes the value")
 def is_the_work(omission: Omission) -> bool:
-    return Role.CALLED in omission.roles and omission.input.owner is omission.site.function and not omission.input.path
+    is_called = any(read.role is Role.CALLED and not read.input.path for read in omission.reads)
+    return is_called and omission.input.owner is omission.site.function
 
 
 @signal(Weight.ACCEPTS, "it is only the object that is asked about the key")
 def only_receives(omission: Omission) -> bool:
-    return omission.roles <= {Role.RECEIVER, Role.ASIDE} and bool(omission.site.key)
+    is_data = sort_of(omission.input) not in ("object", "unknown")
+    return omission.roles <= {Role.RECEIVER, Role.ASIDE} and bool(omission.site.key) and not is_data
 
 
 @signal(Weight.ACCEPTS, "the function that gets it does not return anything made from it")
@@ -52,16 +55,41 @@ def reaches_no_result(omission: Omission) -> bool:
 @signal(Weight.ACCEPTS, "a test lets only one value of it reach the store")
 def pinned_by_test(omission: Omission) -> bool:
     site = omission.site
-    layout = site.function.layout
     nodes = [write.term.outermost.node for write in site.writes] or [site.node] * bool(site.guard)
     return bool(nodes) and all(
-        any(_pins(omission, test, truth) for test, truth in layout.conditions(layout.statement_of(node)))
-        for node in nodes
+        any(_pins(omission, *known) for known in _conditions(site.function, node)) for node in nodes
     )
+
+
+def _conditions(function: Function, node: ast.expr) -> Iterator[tuple[ast.expr, bool]]:
+    for test, truth in function.layout.conditions(function.layout.statement_of(node)):
+        yield test, truth
+        if isinstance(test, ast.Name):
+            yield from conjuncts(Term(test, function).resolved().node, truth)
+
+
+def _decides_lookup(omission: Omission) -> bool:
+    """Whether the lookup happens, or counts, only for some of its values."""
+    site = omission.site
+    if not site.guard:
+        return False
+    tests = site.function.layout.tests_around([site.guard, site.function.layout.statement_of(site.node)])
+    parts = (
+        part for test in tests for atom in atoms(test) for part in atoms(Term(atom, site.function).resolved().node)
+    )
+    return any(_is_input(omission, part.left if isinstance(part, ast.Compare) else part) for part in parts)
+
+
+@signal(Weight.ACCEPTS, "it is a switch that turns the lookup off", "parameter")
+def switches_lookup(omission: Omission) -> bool:
+    return sort_of(omission.input) == "bool" and _decides_lookup(omission)
 
 
 def _pins(omission: Omission, test: ast.expr, truth: bool) -> bool:
     match test:
+        case ast.Compare(left=left, ops=[ast.In()], comparators=[ast.List() | ast.Tuple(elts=[_, *_]) as allowed]):
+            if truth and any(map(is_none, allowed.elts)):
+                return _is_input(omission, left)
         case ast.Compare(left=left, ops=[ast.Is() | ast.Eq() | ast.IsNot() | ast.NotEq() as op], comparators=[right]):
             if truth == isinstance(op, ast.Is | ast.Eq):
                 return _is_input(omission, left) or _is_input(omission, right)
@@ -89,15 +117,43 @@ def is_a_handle(omission: Omission) -> bool:
     return ends_in(omission.input.last_name, HANDLES) and sort_of(omission.input) not in PLAIN
 
 
+@signal(Weight.CAPS, "its name says that it describes the result, for people to read")
+def is_a_label(omission: Omission) -> bool:
+    return ends_in(omission.input.last_name, LABELS)
+
+
+@signal(Weight.CAPS, "whether the result is stored depends on it, which may keep other values out", "parameter")
+def decides_write(omission: Omission) -> bool:
+    site, layout = omission.site, omission.site.function.layout
+    statements = [layout.statement_of(write.term.outermost.node) for write in site.writes]
+    tests = [test for test in layout.tests_around(statements) if among(test, site.miss)] if len(statements) == 1 else []
+    names = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Name))
+    return any(_is_input(omission, name) for name in names)
+
+
 @signal(Weight.DOUBTS, "a private function's required arguments often go together", "parameter")
 def required_of_private(omission: Omission) -> bool:
     function = omission.site.function
-    return (function.is_private or isinstance(function.parent, Function)) and not is_optional(omission)
+    is_private = function.is_private or isinstance(function.parent, Function)
+    return (
+        is_private
+        and not is_optional(omission)
+        and omission.input.owner is function
+        and not _is_choice(omission)
+        and bool(omission.site.key)
+    )
 
 
-@signal(Weight.WEAKENS, "an object that every call must pass is mostly context that the key determines", "parameter")
+@signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")
 def required_object(omission: Omission) -> bool:
-    return sort_of(omission.input) == "object" and not is_optional(omission)
+    if is_optional(omission) or _is_choice(omission) or omission.input.owner is not omission.site.function:
+        return False
+    has_attributes = any(read.input.path[:1] and read.input.path[0].startswith(".") for read in omission.reads)
+    return sort_of(omission.input) == "object" or has_attributes
+
+
+def _is_choice(omission: Omission) -> bool:
+    return sort_of(omission.input) == "object" and is_enum(omission.balance.facts.names, omission.input)
 
 
 @signal(Weight.HINTS, "it is an option, which callers set independently of the rest", "parameter")
@@ -126,17 +182,4 @@ def dropped_by_builder(omission: Omission) -> bool:
 @signal(Weight.SUPPORTS, "a call that sets it skips the lookup, yet still stores its result", "parameter")
 def skips_only_the_read(omission: Omission) -> bool:
 
-    guard = omission.site.guard
-    tests = list(atoms(guard.test)) if isinstance(guard, ast.If) and omission.site.key else []
-    return any(_is_input(omission, test.left if isinstance(test, ast.Compare) else test) for test in tests)
-
-
-@signal(
-    Weight.SUPPORTS,
-    "the function goes on to use each call's value, with what was worked out for the first",
-    "parameter",
-)
-def used_after_flag(omission: Omission) -> bool:
-    if omission.site.shape != "flag":
-        return False
-    return any(omission.input.holds(read.input) for read in omission.balance.hit.afterwards)
+    return bool(omission.site.key) and is_optional(omission) and _decides_lookup(omission)

@@ -7,7 +7,7 @@ from keylint.analysis.counters import own_counter, stamp_counters
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission, OmissionKind
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import changing_name, clears_store, is_set_elsewhere, store_name, upkeep
+from keylint.analysis.staleness import changing_name, is_set_elsewhere, store_name, upkeep
 from keylint.analysis.stamps import companions
 from keylint.analysis.state import Change
 from keylint.analysis.syntax import is_none, last_name
@@ -149,19 +149,3 @@ def step_of_a_method(omission: Omission) -> bool:
     if site.shape in ("slot", "table"):
         return not omission.balance.hit.is_returned and bool(omission.balance.hit.afterwards)
     return site.shape == "flag" and not site.function.results and len(site.function.parameters) > 1
-
-
-@signal(Weight.ACCEPTS, "the code that changes it also clears the store", "ambient")
-def setter_clears(omission: Omission) -> bool:
-    setters = omission.ambient.setters if omission.ambient else []
-    return bool(setters) and all(clears_store(setter.function, omission.site) for setter in setters)
-
-
-@signal(Weight.SUPPORTS, "the project changes it", "ambient")
-def seen_to_change(omission: Omission) -> bool:
-    return bool(omission.ambient and omission.ambient.setters)
-
-
-@signal(Weight.SUPPORTS, "it differs from one request to the next", "ambient")
-def differs_by_request(omission: Omission) -> bool:
-    return omission.name.startswith("request.")

@@ -5,7 +5,7 @@ from keylint.analysis.inputs import Input
 from keylint.analysis.omissions import Omission
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import HANDLES, ends_in
+from keylint.analysis.vocabulary import HANDLES, IDENTIFIERS, ends_in
 
 signal = Signals("instance")
 
@@ -38,10 +38,9 @@ def attribute_is_a_handle(omission: Omission) -> bool:
     return ends_in(omission.attribute, HANDLES)
 
 
-@signal(Weight.CAPS, "the store comes from a call out of sight, which may give each instance its own")
-def store_out_of_sight(omission: Omission) -> bool:
-    site = omission.site
-    return site.place.lifetime == "elsewhere" and site.shape != "decorator"
+@signal(Weight.CAPS, "the key holds an attribute that identifies the instance")
+def instance_identified(omission: Omission) -> bool:
+    return any(ends_in(read.input.last_name, IDENTIFIERS - {"key", "url", "uri", "code"}) for read in omission.in_key)
 
 
 @signal(Weight.CAPS, "the decorator is told to leave the instance out")
@@ -52,4 +51,4 @@ def instance_left_out(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the path comes from the instance, so each may have its own")
 def own_folder(omission: Omission) -> bool:
-    return omission.site.shape == "file" and bool(omission.in_key)
+    return omission.site.shape == "file" and len({read.input.path[:1] for read in omission.in_key}) in (1, 2)

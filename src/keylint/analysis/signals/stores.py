@@ -1,15 +1,18 @@
-"""Is the site a memo at all, and did its author mean the key to be complete?"""
+"""Is the site surely a memo, and did its author mean the key to be complete?"""
 
 import ast
 
 from keylint.analysis.confidence import Weight
 from keylint.analysis.lifting import key_parameter
 from keylint.analysis.omissions import Omission
+from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
+from keylint.analysis.signals.lookalikes import is_named_cache
 from keylint.analysis.syntax import last_name
-from keylint.analysis.vocabulary import CACHE, ONCE_PER_LIFE, REGISTERING, says, starts_with
+from keylint.analysis.vocabulary import KEY, REGISTERING, is_cache_name, says, starts_with
 
 signal = Signals("parameter", "field", "lossy", "instance", "state", "ambient", "content")
+_SUBTRACTIONS = ("parameter", "field", "instance")
 
 
 @signal(Weight.ACCEPTS, "the project's settings say that it never belongs in a key")
@@ -24,66 +27,11 @@ def declared_ignore(omission: Omission) -> bool:
     return bool(decoration and omission.input.name in decoration.declared and omission.kind != "instance")
 
 
-@signal(Weight.ACCEPTS, "a fixed key in a mapping that was passed in fills a default; it saves no work")
-def fills_default(omission: Omission) -> bool:
-    site = omission.site
-    is_fixed = site.shape in ("table", "seen") and all(
-        isinstance(term.resolved().node, ast.Constant) for term in site.key
-    )
-    return is_fixed and not site.place.keys and not _is_named_cache(omission)
-
-
-@signal(Weight.ACCEPTS, "the slot belongs to an object that the caller passed in or got elsewhere")
-def fills_foreign_slot(omission: Omission) -> bool:
-    site = omission.site
-    is_slot = site.shape in ("slot", "flag", "stamp")
-    return is_slot and (site.place.lifetime in ("argument", "elsewhere") or bool(site.place.keys))
-
-
-@signal(Weight.ACCEPTS, "the new entry is computed from the old one")
-def updates_entry(omission: Omission) -> bool:
-    return omission.balance.hit.feeds_its_successor
-
-
-@signal(Weight.ACCEPTS, "the entry collects something on every call")
-def accumulates(omission: Omission) -> bool:
-    return omission.balance.hit.is_added_to
-
-
-@signal(Weight.ACCEPTS, "the set only keeps something from being done twice for one key")
-def deduplicates(omission: Omission) -> bool:
-    return omission.site.shape == "seen"
-
-
-@signal(Weight.ACCEPTS, "a hit never uses the entry, so this keeps the first registration rather than a result")
-def entry_unused(omission: Omission) -> bool:
-    site = omission.site
-    return site.shape in ("table", "slot") and not omission.balance.hit.is_used and not _is_named_cache(omission)
-
-
-@signal(Weight.ACCEPTS, "the flag marks a phase of the object's life")
-def lifecycle_flag(omission: Omission) -> bool:
-    return omission.site.shape == "flag" and says(last_name(omission.site.lookup.store.node), ONCE_PER_LIFE)
-
-
-@signal(Weight.ACCEPTS, "a constructor runs once for its object")
-def runs_once(omission: Omission) -> bool:
-    return omission.site.function.is_constructor and omission.site.place.lifetime == "instance"
-
-
-@signal(
-    Weight.ACCEPTS,
-    "a hit is compared with it before it counts",
-    "parameter",
-    "field",
-    "lossy",
-    "instance",
-    "state",
-    "ambient",
-)
+@signal(Weight.ACCEPTS, "a hit is compared with it before it counts", *_SUBTRACTIONS, "lossy", "state", "ambient")
 def validated_on_hit(omission: Omission) -> bool:
-    missing = omission.input
-    return any(read.input.holds(missing) or missing.holds(read.input) for read in omission.balance.hit.validated)
+    missing, balance = omission.input, omission.balance
+    checked = (read.input for read in balance.hit.validated if read not in balance.key)
+    return any(held.holds(missing) or missing.holds(held) for held in checked)
 
 
 @signal(Weight.CAPS, "the whole key comes from the caller, who may have put it in")
@@ -93,7 +41,54 @@ def key_passed_in(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the function's name says that it registers something, where the first one is meant to stay")
 def registers(omission: Omission) -> bool:
-    return starts_with(omission.site.function.name, REGISTERING) and not _is_named_cache(omission)
+    site = omission.site
+    return starts_with(site.function.name, REGISTERING) and not (
+        is_named_cache(site) and omission.balance.hit.is_returned
+    )
+
+
+@signal(Weight.CAPS, "nothing in view stores the result")
+def filled_out_of_sight(omission: Omission) -> bool:
+    site = omission.site
+    if site.writes or site.decoration:
+        return False
+    is_plain = not isinstance(site.node, ast.Call) or last_name(site.node) == "get"
+    return not (is_plain and site.place.lifetime == "module" and omission.balance.hit.is_returned)
+
+
+@signal(
+    Weight.CAPS,
+    "nothing shows that the file is a cache, rather than an output or an input",
+    *_SUBTRACTIONS,
+    "lossy",
+    "ambient",
+)
+def file_may_be_no_cache(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "file":
+        return False
+    return not (omission.balance.hit.is_returned and _loads(omission)) and not _has_built_name(omission)
+
+
+def _loads(omission: Omission) -> bool:
+    calls = (node for statement in omission.site.hit[:3] for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return any(last_name(call).startswith(("load", "read")) for call in calls)
+
+
+def _has_built_name(omission: Omission) -> bool:
+    """A path with a hash or a key in it, or one that is called a cache."""
+    path = omission.site.lookup.store
+    names = [
+        last_name(node)
+        for step in path.trail()
+        for node in ast.walk(step.node)
+        if isinstance(node, ast.Name | ast.Attribute)
+    ]
+    return (
+        any(says(name, KEY) or is_cache_name(name) for name in names)
+        and omission.balance.hit.is_used
+        and _loads(omission)
+    )
 
 
 @signal(Weight.DOUBTS, "the caller owns the store, and may keep one for each value")
@@ -103,48 +98,43 @@ def store_passed_in(omission: Omission) -> bool:
     return site.place.lifetime == "argument" and not is_service
 
 
+@signal(Weight.DOUBTS, "the store comes from a call out of sight, which may give each caller its own")
+def store_out_of_sight(omission: Omission) -> bool:
+    site = omission.site
+    return site.place.lifetime == "elsewhere" and not site.library and not site.decoration
+
+
 @signal(Weight.DOUBTS, "the store lasts for one call of the enclosing function")
 def store_is_scoped(omission: Omission) -> bool:
     site = omission.site
     owner = site.place.owner
-    if site.place.lifetime != "closure" or not owner:
+    if site.place.lifetime != "closure" or not isinstance(owner, Function):
         return False
-    results = (node for result in getattr(owner, "results", ()) for node in ast.walk(result))
-    return not any(
-        isinstance(node, ast.Name) and node.id in site.function.qualified_name.split(".") for node in results
+    nested = site.function.qualified_name.split(".")
+    called = {node.func for result in owner.results for node in ast.walk(result) if isinstance(node, ast.Call)}
+    named = (node for result in owner.results for node in ast.walk(result) if node not in called)
+    return not any(isinstance(node, ast.Name) and node.id in nested for node in named)
+
+
+@signal(Weight.SUPPORTS, "a hit is the function's result", *_SUBTRACTIONS)
+def returns_entry(omission: Omission) -> bool:
+    return omission.balance.hit.is_returned
+
+
+@signal(Weight.HINTS, "the key is put together from parts, so it is meant to list all that counts", *_SUBTRACTIONS)
+def key_lists_parts(omission: Omission) -> bool:
+    site = omission.site
+    spelled = [term.resolved().node for term in site.key]
+    if site.shape != "file" and any(isinstance(node, ast.Tuple | ast.JoinedStr) for node in spelled):
+        return True
+    is_built = len(spelled) > 1 or any(isinstance(node, ast.Call | ast.BinOp) for node in spelled)
+    return (
+        is_built
+        and not site.decoration
+        and len({read.input for read in omission.balance.key if read.input.kind == "parameter"}) > 1
     )
 
 
-@signal(Weight.SUPPORTS, "a hit stands in for the work", "parameter", "field", "instance")
-def reuses_result(omission: Omission) -> bool:
-    return omission.balance.hit.is_used and omission.site.shape in ("table", "slot", "decorator", "file")
-
-
-@signal(
-    Weight.HINTS,
-    "the key is put together from parts, so it is meant to list all that counts",
-    "parameter",
-    "field",
-    "instance",
-)
-def key_lists_parts(omission: Omission) -> bool:
-    parts = {read.input for read in omission.balance.key if read.input.kind == "parameter"}
-    spelled = [term.resolved().node for term in omission.site.key]
-    return len(parts) > 1 or any(isinstance(node, ast.Tuple | ast.JoinedStr) for node in spelled)
-
-
-def _is_named_cache(omission: Omission) -> bool:
-    site = omission.site
-    names = (site.place.name, *site.place.path, last_name(site.lookup.store.node))
-    return bool(site.library) or any(says(name, CACHE) for name in names)
-
-
-@signal(
-    Weight.HINTS,
-    "the store is called a cache, so a hit is meant to equal a fresh result",
-    "parameter",
-    "field",
-    "instance",
-)
+@signal(Weight.HINTS, "the store is called a cache, so a hit is meant to equal a fresh result", *_SUBTRACTIONS)
 def named_cache(omission: Omission) -> bool:
-    return _is_named_cache(omission)
+    return is_named_cache(omission.site)

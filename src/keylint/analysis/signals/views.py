@@ -7,19 +7,36 @@ from keylint.analysis.confidence import Weight
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.vocabulary import IDENTIFIERS, ends_in
+from keylint.analysis.vocabulary import IDENTIFIERS, NAMES, ends_in
 
 signal = Signals("field", "lossy")
 
 
+def _keyed_by(omission: Omission, vocabulary: frozenset[str]) -> bool:
+    """Only a field of the very object that the value reads, or of one around it, can stand for that object."""
+    fields = (read.input for read in omission.in_key if read.input.path and ends_in(read.input.last_name, vocabulary))
+    return not _is_forwarded_mapping(omission) and any(
+        field._replace(path=field.path[:-1]).holds(omission.input) for field in fields
+    )
+
+
+def _is_forwarded_mapping(omission: Omission) -> bool:
+    return any(read.view == "items" for read in omission.reads)
+
+
 @signal(Weight.ACCEPTS, "the key holds a field that identifies the object", "field")
 def keyed_by_identifier(omission: Omission) -> bool:
-    return any(read.input.path and ends_in(read.input.last_name, IDENTIFIERS) for read in omission.in_key)
+    return _keyed_by(omission, IDENTIFIERS)
+
+
+@signal(Weight.CAPS, "the key holds the object's name, which may well identify it", "field")
+def keyed_by_name(omission: Omission) -> bool:
+    return _keyed_by(omission, NAMES) and one_field_in_key(omission)
 
 
 @signal(Weight.CAPS, "the whole object goes to code out of sight, which may read only what the key holds", "field")
 def passed_whole(omission: Omission) -> bool:
-    return any(omission.input.holds(read.input) for read in omission.in_key)
+    return any(omission.input.holds(read.input) for read in omission.in_key) and not _is_forwarded_mapping(omission)
 
 
 @signal(Weight.DOUBTS, "a single field in the key may well determine the others", "field")
@@ -38,7 +55,12 @@ def identity_is_pinned(omission: Omission) -> bool:
         return False
     is_held = any(read.role <= Role.PART and read.input.holds(omission.input) for read in omission.reads)
     text = ast.dump(site.function.node)
-    return is_held or site.place.lifetime in ("argument", "closure") or "'weakref'" in text or "'finalize'" in text
+    return (
+        is_held
+        or (site.place.lifetime in ("argument", "closure") and not site.decoration)
+        or "'weakref'" in text
+        or "'finalize'" in text
+    )
 
 
 @signal(

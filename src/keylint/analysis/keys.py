@@ -1,0 +1,25 @@
+"""The ingredients of a key."""
+
+import ast
+
+from keylint.analysis.syntax import arguments
+from keylint.analysis.terms import Term
+
+
+def parts(key: tuple[Term, ...]) -> list[Term]:
+    """With tuples, f-strings and the calls that build keys taken apart."""
+    found = []
+    for term in key:
+        whole = term.resolved()
+        match whole.node:
+            case ast.Tuple(elts=items):
+                found += parts(tuple(map(whole.to, items)))
+            case ast.JoinedStr(values=items):
+                found += parts(tuple(whole.to(item.value) for item in items if isinstance(item, ast.FormattedValue)))
+            case ast.Call(func=ast.Attribute() | ast.Name()) as call if len(arguments(call)) > 1:
+                found += parts(tuple(map(whole.to, arguments(call))))
+            case _ if term.via:
+                found.append([term, *(step for step in term.trail() if not step.via)][:2][-1])
+            case _:
+                found.append(term)
+    return found

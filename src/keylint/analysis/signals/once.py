@@ -1,0 +1,101 @@
+"""Work that is done once, with no key at all. Is a later call meant to get its own answer?"""
+
+import ast
+
+from keylint.analysis.confidence import Weight
+from keylint.analysis.omissions import Omission
+from keylint.analysis.scopes import Function
+from keylint.analysis.signals.base import Signals
+from keylint.analysis.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
+
+signal = Signals("parameter", "field")
+
+
+def _is_once(omission: Omission) -> bool:
+    return omission.site.shape in ("slot", "flag")
+
+
+def _is_used_afterwards(omission: Omission) -> bool:
+    return any(omission.input.holds(read.input) for read in omission.balance.hit.afterwards)
+
+
+@signal(Weight.ACCEPTS, "the flag guards a first-time effect, and nothing that follows leans on its result")
+def first_time_effect(omission: Omission) -> bool:
+    hit = omission.balance.hit
+    return omission.site.shape == "flag" and not hit.is_used and not _checks(omission)
+
+
+@signal(Weight.ACCEPTS, "the flag is raised only under further conditions, so it records an event")
+def records_event(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "flag":
+        return False
+    layout = site.function.layout
+    inside = set(flatten(site.miss))
+    name = last_name(site.lookup.store.node)
+    for write in site.writes:
+        outer = [s for s in layout.outwards(layout.statement_of(write.term.outermost.node)) if s in inside]
+        if all(name in map(last_name, atoms(s.test)) for s in outer if isinstance(s, ast.If)):
+            return False
+    return True
+
+
+@signal(Weight.ACCEPTS, "the object is set up once and then serves one job, rather than answering each call")
+def sets_up_owner(omission: Omission) -> bool:
+    site = omission.site
+    is_own = site.shape == "slot" and site.place.lifetime == "instance"
+    return is_own and not omission.balance.hit.is_returned and not site.function.results
+
+
+@signal(Weight.CAPS, "the guard has other conditions that bring the work back")
+def redone_otherwise(omission: Omission) -> bool:
+    guard = omission.site.guard
+    if not _is_once(omission) or not isinstance(guard, ast.If):
+        return False
+    others = (atom for atom in atoms(guard.test) if not omission.balance.hit.holds_entry(atom))
+    return any(not isinstance(atom, ast.Call) or last_name(atom) != "hasattr" for atom in others)
+
+
+@signal(Weight.CAPS, "other methods put values of their own in the slot, so it is a setting with a default")
+def slot_is_settable(omission: Omission) -> bool:
+    site, state = omission.site, omission.balance.state
+    changes = state.changes.get(site.place.attribute, []) if state and site.shape == "slot" else []
+    own = {write.term.scope for write in site.writes}
+    return any(
+        change.kind == "assign"
+        and change.method not in own
+        and change.method.name.lstrip("_a") != site.function.name.lstrip("_a")
+        for change in changes
+    )
+
+
+@signal(Weight.DOUBTS, "the function does more than hand out the slot, and an object often serves one job")
+def more_than_a_getter(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "slot":
+        return False
+    rest = [
+        s
+        for s in flatten(site.hit)
+        if not isinstance(s, ast.Return | ast.Assert) and not is_empty(getattr(s, "value", s))
+    ]
+    return len([s for s in rest if not (isinstance(s, ast.Expr) and is_logging(s.value))]) > 1
+
+
+@signal(Weight.PROVES, "only the first call's value is checked, and every call's value is then used", "parameter")
+def checked_once(omission: Omission) -> bool:
+    return omission.site.shape == "flag" and _checks(omission) and _is_used_afterwards(omission)
+
+
+def _checks(omission: Omission) -> bool:
+    """Whether the guarded work can refuse its input, itself or in a function that it calls for nothing else."""
+    site = omission.site
+    statements = flatten(site.miss)
+    for node in work(statement for statement in statements if isinstance(statement, ast.Expr)):
+        if isinstance(call := unwrap(node), ast.Call):
+            callee = omission.balance.facts.near.meaning(site.function, call.func)
+            if isinstance(callee, Function) and not callee.outline.written:
+                statements = [*statements, *callee.statements]
+            elif not callee and last_name(call).lstrip("_").startswith(("check", "validate", "verify", "assert")):
+                return True
+    return any(isinstance(statement, ast.Raise | ast.Assert) for statement in statements)
