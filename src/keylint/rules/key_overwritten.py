@@ -8,7 +8,7 @@ from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.overwrites import Caller, callers, lookup_with_new_key
 from keylint.analysis.rebinding import Rebinding, rebindings
-from keylint.analysis.syntax import is_empty, last_name
+from keylint.analysis.syntax import is_empty, last_name, targets
 from keylint.analysis.terms import Term
 from keylint.fixes.deletion import delete_bindings
 from keylint.fixes.plan import Plan
@@ -32,7 +32,8 @@ def _report(facts: Facts, rebinding: Rebinding) -> Report:
     known = callers(facts, rebinding, far=bool(lookup))
     missing = list(dict.fromkeys(lost for caller in known for lost in caller.lost))
     evidence = [LOOKED_UP] if lookup else []
-    if rebinding.reads and any(caller.lost and caller.is_rebuilt for caller in known):
+    is_used = rebinding.reads or any(len(targets(binding.statement)) > 1 for binding in bindings)
+    if is_used and any(caller.lost and caller.is_rebuilt for caller in known):
         evidence.append(REBUILT_WITH_LESS)
     if all(is_empty(binding.value) for binding in bindings):
         evidence.append(CONSTANT)
@@ -40,6 +41,7 @@ def _report(facts: Facts, rebinding: Rebinding) -> Report:
     notes += [Note("the new key is used here", facts.module, lookup)] if lookup else []
     for key in (caller.key.resolved() for caller in known if caller.key and caller.lost):
         notes.append(Note("a caller builds the full key here", key.scope.module, key.node))
+    notes += (Note("a caller passes it here", caller.call.caller.module, caller.call.node) for caller in known)
     is_key = bool(evidence) and CONSTANT not in evidence
     can_delete = is_key and _callers_suffice(rebinding, known)
     target = bindings[0].target

@@ -51,5 +51,7 @@ _EFFECTS = ("KEY201", "KEY202", "KEY204", "KEY206")
 
 def most_specific(findings: list[Finding]) -> list[Finding]:
     """One fault gets one finding: what a spoilt key then lacks is not reported again."""
-    spoilt = {finding.scope for finding in findings if finding.code in _CAUSES and finding.confidence == "high"}
-    return [finding for finding in findings if finding.code not in _EFFECTS or finding.scope not in spoilt]
+    causes = [finding for finding in findings if finding.code in _CAUSES and finding.confidence == "high"]
+    spoilt = {finding.scope for finding in causes}
+    explained = {related.span for finding in causes for related in finding.related}
+    return [f for f in findings if f.code not in _EFFECTS or (f.scope not in spoilt and f.span not in explained)]
