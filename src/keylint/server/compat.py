@@ -1,5 +1,6 @@
 """One face for pygls 1.3, which ruff-lsp needs, and for pygls 2 and 3."""
 
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from importlib.metadata import version
@@ -65,4 +66,6 @@ class Connection:
         self._protocol.send_request(method, params)
 
     def serve(self) -> None:
-        self._server.start_io()
+        # pygls closes its output at the end, which must not close `sys.stdout` under our caller.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            self._server.start_io(sys.stdin.buffer, output)
