@@ -7,7 +7,7 @@ from typing import NamedTuple
 from keylint.analysis.bindings import ELEMENT, Binding
 from keylint.analysis.facts import Facts
 from keylint.analysis.flow import Definition
-from keylint.analysis.inputs import WHOLE_VIEWS, Input, Read, Role
+from keylint.analysis.inputs import WHOLE_VIEWS, Read, Role
 from keylint.analysis.rebinding import Rebinding
 from keylint.analysis.site import Site
 from keylint.analysis.syntax import last_name
@@ -145,14 +145,13 @@ class _Selection:
 
 def _used_by(facts: Facts, site: Site, definition: Definition, selection: _Selection) -> Cut | None:
     function, name = selection.rebinding.function, selection.rebinding.name
-    tracing = Tracing(facts.names, {**dict.fromkeys(selection.variables, _KEPT_PART), definition: _CUT_KEY})
+    # After a cut under a test, the variable holds the caller's whole key only where nothing was cut.
+    after = [each for each in function.flow.definitions(name) if definition in each.origins()]
+    tracing = Tracing(facts.names, dict.fromkeys(selection.variables, _KEPT_PART) | dict.fromkeys(after, _CUT_KEY))
     key = tracing.of_all((*site.key, *site.place.keys))
     if not any(read.input == _CUT_KEY for read in key):
         return None
-    # Under a test, the key is whole on the other path; that does not cover what this path cuts.
-    covered = [
-        read.input for read in key if read.view in WHOLE_VIEWS and read.input != Input("parameter", name, function)
-    ]
+    covered = [read.input for read in key if read.view in WHOLE_VIEWS]
     dropped: dict[str, Term] = {}
     others: dict[str, Term] = {}
     for read, term in tracing.of_all((*site.value, *site.choices)).items():
@@ -160,15 +159,8 @@ def _used_by(facts: Facts, site: Site, definition: Definition, selection: _Selec
         if found.kind != "parameter" or found.owner is not function or any(part.holds(found) for part in covered):
             continue
         if found.name == name:
-            if not selection.keeps(read) and not _is_same_variable(term, name, definition):
+            if not selection.keeps(read):
                 dropped.setdefault(term.text if term.scope is function else found.text, term)
         elif selection.is_plain and not found.is_receiver and read.role not in (Role.ASIDE, Role.RECEIVER):
             others.setdefault(found.name, term)
     return Cut(definition, selection.binding, site, dropped, others) if dropped or others else None
-
-
-def _is_same_variable(term: Term, name: str, cut: Definition) -> bool:
-    """A read of the key after a cut under a test: it gets the caller's value only where nothing was cut."""
-    inner = (node for node in ast.walk(term.node) if isinstance(node, ast.Name) and node.id == name)
-    definitions = (term.to(node).definition() for node in inner)
-    return any(definition and cut in definition.origins() for definition in definitions)

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from keylint.analysis.scopes import Class, Function
-from keylint.analysis.syntax import FunctionNode, Located, last_name, start, string
+from keylint.analysis.syntax import FunctionNode, Located, dotted, last_name, start, string
 
 Use = Literal["read", "bind", "delete", "declare"]
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CONSUMERS = frozenset({"tuple", "list", "set", "frozenset", "dict", "sorted", "any", "all", "sum", "min", "max"})
-_REFLECTIVE = frozenset({"eval", "exec", "_getframe", "currentframe"})
 
 
 class Occurrence(NamedTuple):
@@ -50,11 +49,11 @@ def is_read_by_name(function: Function, name: str) -> bool:
     for node in ast.walk(function.node):
         if isinstance(node, ast.Call):
             called = last_name(node.func)
-            if called in _REFLECTIVE and (node.args or called not in ("eval", "exec")):
+            if called in ("_getframe", "currentframe") or dotted(node.func) in ("eval", "exec"):
                 return True
             if called in ("locals", "vars", "dir") and not node.args:
                 return True
-            if called == "query" and any(f"@{name}" in string(inner) for inner in ast.walk(node)):
+            if called in ("query", "eval") and any(f"@{name}" in string(inner) for inner in ast.walk(node)):
                 return True
     return False
 

@@ -1,7 +1,7 @@
 """Parameters named as keys that their function binds again."""
 
 import ast
-from collections.abc import Iterator
+import re
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.flow import Definition
@@ -10,6 +10,8 @@ from keylint.analysis.occurrences import Occurrence, is_read_by_name, occurrence
 from keylint.analysis.scopes import Function
 from keylint.analysis.syntax import expressions, start, within
 
+_KEY_PARAMETER = re.compile(r"key\s*[,:=)#\\]")
+_REFLECTION = re.compile("locals|vars|dir|eval|exec|frame|query")
 _OPTIONAL = (ast.IfExp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -21,8 +23,13 @@ class Rebinding:
         self.reads = [occurrence for occurrence in self.occurrences if occurrence.use == "read"]
 
     @lazy
+    def text(self) -> str:
+        node = self.function.node
+        return "".join(self.function.module.source.lines[node.lineno - 1 : node.end_lineno])
+
+    @lazy
     def is_read_by_name(self) -> bool:
-        return is_read_by_name(self.function, self.name)
+        return bool(_REFLECTION.search(self.text)) and is_read_by_name(self.function, self.name)
 
     @lazy
     def definitions(self) -> list[Definition]:
@@ -38,44 +45,51 @@ class Rebinding:
         first = [
             definition
             for definition in self.definitions
-            if definition.binding and _holds_parameter(flow.at(self.name, definition.binding.target))
+            if definition.binding and flow.at(self.name, definition.binding.target) in self._callers_value
         ]
         return first if all(map(_is_assignment, first)) and not self.is_read_by_name else []
 
     def origins(self, read: Occurrence) -> list[Definition]:
         return self.function.flow.at(self.name, read.anchor).origins()
 
+    @lazy
+    def _callers_value(self) -> set[Definition]:
+        """The definitions in which the variable may still hold what the caller passed."""
+        parameter, *later = self.function.flow.definitions(self.name)
+        following: dict[Definition, list[Definition]] = {}
+        for definition in later:
+            for earlier in () if definition.binding else definition.previous:
+                following.setdefault(earlier, []).append(definition)
+        found, pending = set(), [parameter]
+        while pending:
+            found.add(definition := pending.pop())
+            pending += following.pop(definition, ())
+        return found
+
     def _may_get_callers_value(self, occurrence: Occurrence) -> bool:
         """`del key` counts, as it says that the value is not wanted."""
         if occurrence.is_deferred and start(occurrence.anchor) < start(self.bindings[0].anchor):
             return True
         is_use = occurrence.use in ("read", "delete")
-        return is_use and _holds_parameter(self.function.flow.at(self.name, occurrence.anchor))
+        return is_use and self.function.flow.at(self.name, occurrence.anchor) in self._callers_value
 
 
 def rebindings(facts: Facts) -> list[Rebinding]:
-    text = facts.module.source.text
-    if "key" not in text:
+    if not _KEY_PARAMETER.search(facts.module.source.text):
         return []
     found = []
     for function in facts.module.functions:
-        for name in _key_parameters(function):
-            if name in function.bindings or (function.children and "nonlocal" in text):
-                found.append(Rebinding(function, name))
+        own = function.node.args
+        for parameter in (*own.posonlyargs, *own.args, own.vararg, *own.kwonlyargs):
+            if parameter and parameter.arg.endswith("key") and _may_be_rebound(function, parameter.arg):
+                found.append(Rebinding(function, parameter.arg))
     return [rebinding for rebinding in found if rebinding.bindings]
 
 
-def _key_parameters(function: Function) -> Iterator[str]:
-    own = function.node.args
-    for parameter in own.posonlyargs + own.args + own.kwonlyargs:
-        if parameter.arg[-3:] == "key" and parameter.arg[-4:-3] in "_":
-            yield parameter.arg
-    if own.vararg and own.vararg.arg.rpartition("_")[2] == "key":
-        yield own.vararg.arg
-
-
-def _holds_parameter(definition: Definition) -> bool:
-    return any(origin.kind == "parameter" for origin in definition.origins())
+def _may_be_rebound(function: Function, name: str) -> bool:
+    if name != "key" and not name.endswith("_key"):
+        return False
+    return name in function.bindings or bool(function.children and "nonlocal" in function.module.source.text)
 
 
 def _is_assignment(definition: Definition) -> bool:

@@ -7,9 +7,9 @@ import libcst as cst
 from keylint.fixes.concrete import appended, code, rewritten
 
 
-def with_values(text: str, values: Sequence[str]) -> str:
-    """Each value goes in as its `repr`, so that no two lists of them make the same text. The result is still text."""
-    return rewritten(text, lambda node: _extended(node, values) or _wrapped(node, values))
+def with_values(text: str, values: Sequence[str], *, is_bytes: bool) -> str:
+    """Each value goes in as its `repr`, so that no two lists of them make the same text."""
+    return rewritten(text, lambda node: _extended(node, values) or _wrapped(node, values, is_bytes))
 
 
 def _extended(node: cst.BaseExpression, values: Sequence[str]) -> cst.BaseExpression | None:
@@ -37,5 +37,5 @@ def _longer(parts: cst.Tuple, values: Sequence[str]) -> cst.Tuple:
     return parts.with_changes(elements=elements, rpar=[cst.RightParen(closing), *parts.rpar[1:]])
 
 
-def _wrapped(node: cst.BaseExpression, values: Sequence[str]) -> cst.BaseExpression:
-    return cst.parse_expression(f"repr(({', '.join([code(node), *values])}))")
+def _wrapped(node: cst.BaseExpression, values: Sequence[str], is_bytes: bool) -> cst.BaseExpression:
+    return cst.parse_expression(f"repr(({', '.join([code(node), *values])})){'.encode()' * is_bytes}")

@@ -7,8 +7,9 @@ from functools import partial
 from keylint.analysis.inputs import Read
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.policies import KeyFunction
-from keylint.analysis.syntax import last_name, string, within
+from keylint.analysis.syntax import dotted, last_name, string, within
 from keylint.analysis.terms import Term
+from keylint.findings import Span
 from keylint.fixes.plan import Change, Plan
 
 Fields = Mapping[str, tuple[Read, Term]]
@@ -17,33 +18,37 @@ Fields = Mapping[str, tuple[Read, Term]]
 
 def add_fields(key: KeyFunction, action: Action, fields: Fields, *, is_shared: bool) -> Plan | None:
     """A key function that other nodes use too may be given an input without these fields."""
-    if not key.term:
-        return None
-    state = key.action.state if key.action else action.state
-    changes = []
-    if key.action:
-        function = key.action.function
-        source = function.module.source
-        if not function.results or state in function.bindings:
-            return None
-        if not state.strip("_"):
-            changes.append(Change(source, source.span(function.parameters[state]), state := action.state))
+    state = key.action.state if key.action and key.action.state.strip("_") else action.state
     values = [_spelled(state, field, action, *fields[field], is_shared=is_shared) for field in fields]
     if key.action:
-        changes += (
-            Change(source, source.span(each), partial(_with_values, values=values)) for each in function.results
-        )
-    elif isinstance(getter := key.term.node, ast.Call):
+        changes = _extend_results(key.action, state, values)
+    elif key.term and isinstance(getter := key.term.node, ast.Call):
         source, picked = key.term.scope.module.source, string(getter.args[0])
         first = f'{state}["{picked}"]' if last_name(getter.func) == "itemgetter" else f"{state}.{picked}"
-        changes.append(Change(source, source.span(getter), f"lambda {state}: repr(({', '.join([first, *values])}))"))
-    return Plan(f"Add {', '.join(f'`{field}`' for field in fields)} to the key", "unsafe", changes)
+        changes = [Change(source, source.span(getter), f"lambda {state}: repr(({', '.join([first, *values])}))")]
+    else:
+        return None
+    return Plan(f"Add {', '.join(f'`{field}`' for field in fields)} to the key", "unsafe", changes) if changes else None
 
 
-def _with_values(text: str, values: Sequence[str]) -> str:
+def _extend_results(key: Action, state: str, values: Sequence[str]) -> list[Change]:
+    function, source = key.function, key.function.module.source
+    if not function.results or state in function.bindings:
+        return []
+    is_bytes = bool(function.node.returns and dotted(function.node.returns) == "bytes")
+    rewrite = partial(_with_values, values=values, is_bytes=is_bytes)
+    changes = [Change(source, source.span(result), rewrite) for result in function.results]
+    if state != key.state:
+        first = source.span(function.parameters[key.state]).start
+        last = first._replace(column=first.column + len(key.state))
+        changes.append(Change(source, Span(source.path, first, last), state))
+    return changes
+
+
+def _with_values(text: str, values: Sequence[str], is_bytes: bool) -> str:
     from keylint.fixes.key_results import with_values
 
-    return with_values(text, values)
+    return with_values(text, values, is_bytes=is_bytes)
 
 
 def _spelled(state: str, field: str, action: Action, read: Read, term: Term, *, is_shared: bool) -> str:

@@ -20,6 +20,8 @@ from keylint.findings import Position, Span
 from keylint.fixes.plan import Change
 from keylint.source import Source
 
+_MOST_REGIONS = 50
+"""With more bindings than this, one copy at the top serves them all."""
 _SELF_NAMING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
@@ -30,13 +32,16 @@ class _Region(NamedTuple):
 
 
 def fresh_name(rebinding: Rebinding, prefix: str) -> str:
-    source, name = rebinding.function.module.source, rebinding.name
-    text = source.text_at(source.span(rebinding.function.node))
+    name = rebinding.name
     stem = name.lstrip("_")
     prefix = "final" if stem.startswith(prefix) else prefix
     first = f"{name.removesuffix(stem)}{prefix}_{stem}"
     candidates = chain([first], (f"{first}{number}" for number in count(2)))
-    return next(candidate for candidate in candidates if not re.search(rf"\b{candidate}\b", text))
+    return next(candidate for candidate in candidates if not _is_in(candidate, rebinding.text))
+
+
+def _is_in(name: str, text: str) -> bool:
+    return name in text and name in re.findall(r"\w+", text)
 
 
 def rename(rebinding: Rebinding, new: str) -> list[Change] | None:
@@ -88,9 +93,10 @@ def _region(rebinding: Rebinding, binding: Occurrence) -> _Region:
     earlier = _between(everywhere, 0, start(binding.anchor) + binding.is_deferred)
     first = next((each for each in earlier if each.is_deferred), None)
     outwards = list(layout.outwards(layout.statement_of((first or binding).anchor)))
-    if not first and (region := _without_copy(rebinding, binding, outwards[0])):
+    may_be_small = not first and len(rebinding.bindings) <= _MOST_REGIONS
+    if may_be_small and (region := _without_copy(rebinding, binding, outwards[0])):
         return region
-    for statement in [] if first else outwards[:-1]:
+    for statement in outwards[:-1] if may_be_small else ():
         renamed = _between(everywhere, start(statement), end(layout.seats[statement].block[-1]))
         if not _is_elif(source, statement) and _is_closed(rebinding, statement, renamed, is_copied=True):
             return _Region(statement, renamed, True)

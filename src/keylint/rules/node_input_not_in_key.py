@@ -23,7 +23,7 @@ MAY_FOLLOW_FROM_KEY = Evidence("may-follow-from-key", Weight.DOUBTS, "something 
 MEANS_NOT_INPUT = Evidence("means-not-input", Weight.DOUBTS, "it tells how the work is done or traced, not what it is")
 FIELDS_UNKNOWN = Evidence("fields-unknown", Weight.DOUBTS, "which fields matter is out of sight")
 
-_IDENTIFYING = frozenset({"id", "uuid", "hash", "digest", "fingerprint", "sha", "key"})
+_IDENTIFYING = frozenset({"id", "uuid", "hash", "digest", "fingerprint", "sha", "key", "slug"})
 _MEANS = frozenset(
     {"trace", "timeout", "retries", "verbose", "debug", "callbacks", "logger", "client", "session", "connection", "db"}
 )

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from keylint.analysis.inputs import WHOLE_VIEWS, Read, Reads, Role
 from keylint.analysis.langgraph.loops import Comprehension, Loop, clauses, collecting_loops, names_in
@@ -23,7 +24,7 @@ _REORDERING = frozenset({"sorted", "list", "tuple", "reversed", "iter", "tqdm", 
 _DISTINCT_TYPES = frozenset(
     {"set", "frozenset", "abstractset", "mutableset", "dict", "mapping", "mutablemapping", "defaultdict", "counter"}
 )
-_IDENTIFIERS = frozenset({"id", "_id", "uuid", "uid", "pk", "index", "idx", "position", "slot", "tool_call_id"})
+_IDENTIFIERS = frozenset({"id", "_id", "uuid", "uid", "pk", "index", "idx", "tool_call_id"})
 _DEEPEST = 8
 
 
@@ -43,7 +44,9 @@ class Distinctness:
         found: list[Loop] = []
         for loop in loops:
             own = {name: [read for read in held if read.input.root == variable(loop, name)] for name in loop.names}
-            if _skips_repeats(loop) or any(map(_is_identifier, (read for reads in own.values() for read in reads))):
+            if _skips_repeats(loop.extent) or any(
+                map(_is_identifier, (read for reads in own.values() for read in reads))
+            ):
                 # An identifier or a record of what was seen holds across the loops around it, too.
                 found.clear()
             elif not (
@@ -147,10 +150,11 @@ def _is_identifier(read: Read) -> bool:
     return bool(read.input.path) and read.input.last_name in _IDENTIFIERS
 
 
-def _skips_repeats(loop: Loop) -> bool:
+@lru_cache(maxsize=4)
+def _skips_repeats(loop: ast.AST) -> bool:
     """Whether it tests each item against a collection that it also fills."""
     asked, filled = set(), set()
-    for node in ast.walk(loop.extent):
+    for node in ast.walk(loop):
         match node:
             case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[seen]):
                 asked.add(last_name(seen))

@@ -42,7 +42,8 @@ class FanOut:
 
 
 def fan_outs(facts: Facts) -> list[FanOut]:
-    if not _SEND.search(facts.module.source.text):
+    text = facts.module.source.text
+    if "Send" not in text or not _SEND.search(text):
         return []
     return list(_fan_outs(facts, facts.once(own_calls)))
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
@@ -76,7 +77,7 @@ def collecting_loops(scope: Scope, node: ast.expr) -> tuple[Loop, ...]:
         last = [inner, *layout.following(inner)][-1] if isinstance(inner, ast.stmt) else None
         if isinstance(last, ast.Return | ast.Raise):
             break
-        if _collects(loop, node, holders) and not isinstance(last, ast.Break):
+        if _collects(outer, node, holders) and not isinstance(last, ast.Break):
             found.append(loop)
     return tuple(reversed(found))
 
@@ -98,17 +99,26 @@ def _calls(names: Names, node: ast.AST, scope: Scope, loops: tuple[Loop, ...]) -
         yield from _calls(names, child, scope, loops if isinstance(child, ast.comprehension) else repeated)
 
 
-def _collects(loop: Loop, node: ast.expr, holders: set[str]) -> bool:
+def _collects(loop: ast.For | ast.AsyncFor | ast.While, node: ast.expr, holders: set[str]) -> bool:
     """Whether the value ends up in something that outlasts one turn. Adds each variable that gets it to `holders`."""
-    statements = loop.statements
-    reset = {dotted(target) for each in statements if not _collector(each) for target in targets(each)}
     is_kept = False
-    for statement in statements:
-        collector = _collector(statement)
-        if collector and any(within(node, part) or holders & set(names_in(part)) for part in expressions(statement)):
+    for statement, collector, names, outlasts in _collections(loop):
+        if within(node, statement) or not holders.isdisjoint(names):
             holders.add(collector)
-            is_kept |= collector not in reset
+            is_kept |= outlasts
     return is_kept
+
+
+@lru_cache(maxsize=4)
+def _collections(loop: ast.For | ast.AsyncFor | ast.While) -> list[tuple[ast.stmt, str, set[str], bool]]:
+    """Each statement that adds to something, what that is, the names that go in, and whether it outlasts a turn."""
+    collectors = {statement: _collector(statement) for statement in flatten(loop.body)}
+    reset = {dotted(target) for each, collector in collectors.items() if not collector for target in targets(each)}
+    return [
+        (each, collector, {name for part in expressions(each) for name in names_in(part)}, collector not in reset)
+        for each, collector in collectors.items()
+        if collector
+    ]
 
 
 def _collector(statement: ast.stmt) -> str:

@@ -1,8 +1,8 @@
 """What kind of object a payload is, and whether it can take one more field."""
 
 import ast
-import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import lru_cache
 from itertools import chain, count
 
 from keylint.analysis.langgraph.distinct import elements
@@ -62,31 +62,36 @@ def unused_fields(fan_out: FanOut) -> Iterator[str]:
     names = fan_out.facts.names
     scopes = [fan_out.scope, fan_out.payload.scope, *(each.scope for each in alternatives(names, fan_out.payload))]
     scopes += (worker.action.function for worker in fan_out.workers if worker.action)
-    texts = [_text(scope, fan_out) for scope in scopes]
     schemas = [fan_out.facts.once(Graphs).schema(scope) for scope in scopes]
     schemas += (names.class_of(scope, ast.Name(name)) for scope in scopes for name in _parameters(scope))
     classes = [cls for module in {scope.module for scope in scopes} for cls in module.classes]
     classes += (above for schema in schemas if schema for above in names.lineage(schema))
-    taken = {*re.findall(r"\w+", "\n".join(texts)), *(field for cls in classes for field in cls.annotations)}
+    taken: list[Container[str]] = [cls.annotations for cls in classes]
+    taken += (_names_and_texts(code) for scope in set(scopes) for code in _code_of(scope, fan_out))
     candidates = chain(["slot", "position", "send_index"], (f"slot{number}" for number in count(2)))
-    return (name for name in candidates if name not in taken)
+    return (name for name in candidates if not any(name in used for used in taken))
 
 
 def _parameters(scope: Scope) -> list[str]:
     return list(scope.parameters) if isinstance(scope, Function) else []
 
 
-def _text(scope: Scope, fan_out: FanOut) -> str:
-    """A function's code, without its comments."""
+def _code_of(scope: Scope, fan_out: FanOut) -> list[ast.AST]:
+    """Of a module, only what makes the fan-out or may be its payload."""
     if isinstance(scope, Function):
-        return "\n".join(map(ast.unparse, [scope.node.args, *scope.body]))
-    return (
-        ast.unparse(fan_out.loops[0].extent) if scope is fan_out.scope else " ".join(map(ast.unparse, _tables(scope)))
-    )
+        return [scope.node]
+    tables = [value for values in scope.outline.assigned.values() for value in values if isinstance(value, ast.Dict)]
+    return [fan_out.loops[0].extent, *tables]
 
 
-def _tables(scope: Scope) -> list[ast.expr]:
-    return [value for values in scope.outline.assigned.values() for value in values if isinstance(value, ast.Dict)]
+@lru_cache(maxsize=8)
+def _names_and_texts(code: ast.AST) -> set[str]:
+    found = set()
+    for node in ast.walk(code):
+        match node:
+            case ast.Name(id=name) | ast.arg(arg=name) | ast.keyword(arg=str(name)) | ast.Constant(value=str(name)):
+                found.add(name)
+    return found
 
 
 def _is_dict(fan_out: FanOut, term: Term, depth: int) -> bool:

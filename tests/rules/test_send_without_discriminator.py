@@ -1,0 +1,372 @@
+import asyncio
+
+import pytest
+from graph_support import CACHED, HEAD, cases, load, program
+from rule_support import Program
+
+INPUT = {"items": ["a", "a", "b"], "groups": [["a", "a"], ["a", "a"]], "table": {"x": "a", "y": "a"}}
+SPREAD = """
+def spread(state):
+    return [Send("work", {"item": item}) for item in state["items"]]  # high: KEY301
+"""
+
+
+def warm_run(checked):
+    """The result of a second run, and the items that ran again for it."""
+    loaded = load(checked)
+    asyncio.run(loaded["graph"].ainvoke(INPUT))
+    loaded["calls"].clear()
+    return asyncio.run(loaded["graph"].ainvoke(INPUT))["out"], loaded["calls"]
+
+
+def assert_fix_stops_reruns(checked):
+    checked.assert_marks()
+    result, reruns = warm_run(checked)
+    assert reruns
+    assert {fix.applicability for fix in checked.fix()} == {"unsafe"}
+    assert warm_run(checked) == (result, []), checked.text
+    assert checked.findings() == []
+
+
+@pytest.mark.parametrize(
+    "router",
+    **cases(
+        comprehension=SPREAD,
+        keywords="""
+        async def spread(state):
+            return [Send(arg=dict(item=item), node="work") for item in state["items"] if item]  # high: KEY301
+        """,
+        loop_with_a_local="""
+        def spread(state):
+            sends = []
+            for item in state["items"]:
+                payload = {"item": item}
+                send = Send("work", payload)  # high: KEY301
+                sends += [send]
+            return sends
+        """,
+        nested="""
+        def spread(state):
+            return [Send("work", {"item": item}) for group in state["groups"] for item in group]  # high: KEY301
+        """,
+        only_the_inner_loop_is_numbered="""
+        def spread(state):
+            sends = []
+            for group in state["groups"]:
+                sends.extend(Send("work", {"item": x, "n": n}) for n, x in enumerate(group))  # high: KEY301
+            return sends
+        """,
+        tuple_target="""
+        def spread(state):
+            return [Send("work", {"item": a + b}) for a, b in state["groups"]]  # high: KEY301
+        """,
+        values_of_a_dict="""
+        def spread(state):
+            return [Send("work", {"item": value}) for _, value in state["table"].items()]  # high: KEY301
+        """,
+        unused_index="""
+        def spread(state):
+            return [Send("work", {"item": item}) for n, item in enumerate(state["items"])]  # high: KEY301
+        """,
+        index_that_only_chooses="""
+        def spread(state):
+            return [Send("work", {"item": state["items"][n]}) for n in range(len(state["items"]))]  # high: KEY301
+        """,
+        samples="""
+        def spread(state):
+            return [Send("work", {"item": "same"}) for _ in range(3)]  # high: KEY301
+        """,
+        payload_from_a_helper="""
+        def task_for(item):
+            return {"item": item, "slot": "top"}
+
+        def spread(state):
+            return [Send("work", task_for(item)) for item in state["items"]]  # high: KEY301
+        """,
+        send_from_a_helper="""
+        def send_for(item: str):
+            return Send("work", {"item": item})
+
+        def spread(state):
+            return [send_for(item) for item in state["items"]]  # high: KEY301
+        """,
+        typed_dict="""
+        class Task(TypedDict):
+            item: str
+            slot: int
+
+        def spread(state):
+            return [Send("work", Task(item=item)) for item in state["items"]]  # high: KEY301
+        """,
+        items_that_are_payloads="""
+        def spread(state):
+            tasks = [{"item": item} for item in state["items"]]
+            return [Send("work", task) for task in tasks]  # high: KEY301
+        """,
+        whole_state="""
+        def spread(state):
+            return [Send("work", state | {"item": item}) for item in state["items"]]  # high: KEY301
+        """,
+        copy_of_a_changed_dict="""
+        def spread(state):
+            task, sends = {}, []
+            for item in state["items"]:
+                task["item"] = item
+                sends.append(Send("work", task.copy()))  # high: KEY301
+            return sends
+        """,
+        generator_helper="""
+        def each(items):
+            for item in items:
+                yield Send("work", {"item": item})  # high: KEY301
+
+        def spread(state):
+            return list(each(state["items"]))
+        """,
+        while_loop="""
+        def spread(state):
+            sends, last = [], 3
+            while len(sends) < last:
+                sends.append(Send("work", {"item": "same"}))  # high: KEY301
+            return sends
+        """,
+        walrus="""
+        def spread(state):
+            return [Send("work", {"item": text}) for item in state["items"] if (text := item.strip())]  # high: KEY301
+        """,
+        enumeration_and_alias="""
+        import enum
+        from langgraph.graph.state import Send as Task
+
+        class Nodes(enum.Enum):
+            WORK = "work"
+
+        def spread(state):
+            return [Task(Nodes.WORK.value, {"item": item}) for item in state["items"]]  # high: KEY301
+        """,
+        method="""
+        import langgraph.types
+
+        class Router:
+            TARGET = work.__name__
+
+            def route(self, state):
+                return [langgraph.types.Send(self.TARGET, {"item": x}) for x in state["items"]]  # high: KEY301
+
+        spread = Router().route
+        """,
+        lambda_router="""
+        spread = lambda state: [Send("work", {"item": item}) for item in state["items"]]  # high: KEY301
+        """,
+    ),
+)
+def test_spellings_of_the_fan_out(tmp_path, router):
+    assert_fix_stops_reruns(program(tmp_path, router, CACHED))
+
+
+@pytest.mark.parametrize(
+    "graph",
+    **cases(
+        chained="""
+        graph = (
+            StateGraph(State)
+            .add_node(work, cache_policy=CachePolicy(ttl=60))
+            .add_conditional_edges(START, spread)
+            .compile(cache=InMemoryCache())
+        )
+        """,
+        defaults_and_sequence="""
+        builder = StateGraph(State).add_sequence([("work", work)])
+        builder.set_conditional_entry_point(spread)
+        builder.set_node_defaults(cache_policy=CachePolicy())
+        graph = builder.compile(cache=InMemoryCache())
+        """,
+        factories="""
+        def policy(ttl):
+            return CachePolicy(ttl=ttl, key_func=lambda task: repr(sorted(task.items())))
+
+        def add_workers(builder):
+            builder.add_node(node="work", action=work, cache_policy=policy(5))
+
+        builder = StateGraph(State)
+        add_workers(builder)
+        graph = builder.add_conditional_edges(START, spread).compile(cache=InMemoryCache())
+        """,
+        table_of_nodes="""
+        POLICY = CachePolicy()
+        builder = StateGraph(State)
+        for name, action in {"work": work}.items():
+            builder.add_node(name, action, cache_policy=POLICY)
+        graph = builder.add_conditional_edges(START, path=spread).compile(cache=InMemoryCache())
+        """,
+        on_an_instance="""
+        class App:
+            def __init__(self):
+                self.builder = StateGraph(State)
+                self.builder.add_node("work", work, cache_policy=CachePolicy())
+                self.builder.add_conditional_edges(START, spread)
+
+            def compile(self, cache):
+                return self.builder.compile(cache=cache)
+
+        graph = App().compile(InMemoryCache())
+        """,
+    ),
+)
+def test_spellings_of_the_graph(tmp_path, graph):
+    assert_fix_stops_reruns(program(tmp_path, SPREAD, graph))
+
+
+def test_a_node_that_sends_by_command_to_a_worker_that_writes_its_payload_back(tmp_path):
+    source = """
+    class Task(TypedDict):
+        slot: int
+
+    def echo(task: Task):
+        calls.append(task["item"])
+        return {**task, "out": [task["item"]]}
+
+    def spread(state):
+        return Command(goto=(Send("echo", {"item": item}) for item in state["items"]))  # high: KEY301
+
+    builder = StateGraph(State).add_node(spread).add_edge(START, "spread")
+    graph = builder.add_node(echo, cache_policy=CachePolicy()).compile(cache=InMemoryCache())
+    """
+    checked = program(tmp_path, source.replace("(Send", "[Send").replace('"]))', '"]])'))
+    assert_fix_stops_reruns(checked)
+    assert '"position": position' in checked.text
+
+
+def test_the_fix_follows_the_layout(tmp_path):
+    before = """
+def spread(state):
+    sends = []
+    for name, item in state["groups"]:
+        sends.append(Send("work", {
+            'name': name,
+            'item': item,  # as given
+        }))
+    return sends
+"""
+    checked = program(tmp_path, before, CACHED)
+    checked.fix()
+    after = before.replace('name, item in state["groups"]', 'slot, (name, item) in enumerate(state["groups"])')
+    assert after.replace("given\n", "given\n            'slot': slot,\n") in checked.text
+
+
+def test_the_router_may_import_the_graphs_names_and_a_re_exported_send(tmp_path):
+    router = """
+    from compat import Send
+    from graphs import WORKER
+
+    def spread(state):
+        return [Send(WORKER, {"item": item}) for item in state["items"]]  # high: KEY301
+    """
+    graphs = HEAD + 'WORKER = "work"\nbuilder = StateGraph(State).add_node(WORKER, work, cache_policy=CachePolicy())\n'
+    Program(tmp_path, router, graphs=graphs, compat="from langgraph.constants import Send").assert_marks()
+
+
+def test_the_graph_may_import_the_router_through_a_package(tmp_path):
+    graphs = "from routes import spread\n" + HEAD + CACHED
+    others = {"routes____init__": "from .fan import spread", "routes__fan": "from langgraph.types import *\n" + SPREAD}
+    Program(tmp_path, graphs, **others).assert_marks()
+
+
+@pytest.mark.parametrize(
+    ("router", "graph", "remedy"),
+    **cases(
+        the_key_skips_it=(SPREAD, CACHED.replace("Policy()", "Policy(key_func=lambda task: task['item'])"), "key_func"),
+        no_dict=(
+            SPREAD.replace('{"item": item}', "item"),
+            CACHED.replace(", work,", ", lambda item: {'out': [item]},"),
+            "a field",
+        ),
+        unpacked=(SPREAD, CACHED.replace(", work,", ", lambda task: run(**task),"), "drop it"),
+    ),
+)
+def test_no_fix_where_a_new_field_would_not_help(tmp_path, router, graph, remedy):
+    checked = program(tmp_path, router, graph)
+    checked.assert_marks()
+    (finding,) = checked.findings()
+    assert finding.fix is None
+    assert remedy in finding.remedy
+
+
+def test_low_where_the_key_function_skips_the_position(tmp_path):
+    router = """
+    def spread(state):
+        return [Send("work", {"item": x, "n": n}) for n, x in enumerate(state["items"])]  # low: KEY301
+    """
+    checked = program(tmp_path, router, CACHED.replace("Policy()", "Policy(key_func=lambda task: task['item'])"))
+    checked.assert_marks()
+    assert warm_run(checked)[1] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "sends",
+    [
+        '[Send("work", {"item": x, "n": n}) for n, x in enumerate(state["items"], 1)]',
+        '[Send("work", {"item": x, "name": f"task-{n + 1}"}) for n, x in enumerate(state["items"])]',
+        '[Send("work", {"item": pair}) for pair in enumerate(state["items"])]',
+        '[Send("work", {"item": x, "n": n}) for n, x in zip(itertools.count(), state["items"])]',
+        '[Send("work", {"item": x, "n": state["items"][:n].count(x)}) for n, x in enumerate(state["items"])]',
+        '[Send("work", {"item": x, "run": uuid.uuid4().hex}) for x in state["items"]]',
+        '[Send("work", {"item": x, "at": (i, j)}) for i, g in enumerate(state["groups"]) for j, x in enumerate(g)]',
+        '[Send("work", {"item": x}) for x in dict.fromkeys(state["items"])]',
+        '[Send("work", {"item": x}) for x in sorted({x.lower() for x in state["items"]})[:5]]',
+        '[Send("work", {"item": x}) for x in [x for x in set(state["items"]) if x]]',
+        '[Send("work", {"item": x}) for x in state["tags"]]',
+        '[Send("work", {"item": x}) for x in state.get("table") or []]',
+        '[Send("work", {"item": v, "name": k}) for k, v in sorted(state["table"].items())]',
+        '[Send("work", {"item": x}) for x in ("a", "b")]',
+        '[Send("work", {"item": x}) for x in LANGUAGES]',
+        '[Send("work", {"item": x}) for x in Colour]',
+        '[Send("work", {"item": x}) for x in without_repeats(state["items"])]',
+        '[Send("work", {"item": x}) for x in os.listdir(state["text"])]',
+        '[Send("work", {"item": (x, n)}) for x, n in itertools.product(LANGUAGES, range(2))]',
+        '[Send("work", {"item": x["text"], "id": x["id"]}) for x in state["items"]]',
+        '[Send("work", {"item": call}) for call in state["items"][-1].tool_calls]',
+        '[Send("work", task) for task in [{"item": x, "n": n} for n, x in enumerate(state["items"])]]',
+        '[Send(name, state) for name in state["items"]]',
+        '[Send("work", {"item": 1}), Send("work", {"item": 2})]',
+        '[mail.Send("work", {"item": x}) for x in state["items"]]',
+    ],
+)
+def test_quiet_where_payloads_differ(tmp_path, sends):
+    around = """
+    import enum, itertools, mail, os, uuid
+
+    LANGUAGES = ["de", "fr"]
+
+    class Colour(enum.Enum):
+        RED = 1
+
+    def without_repeats(items):
+        return list(set(items))
+    """
+    assert program(tmp_path, around, f"def spread(state):\n    return {sends}", CACHED).findings() == []
+
+
+@pytest.mark.parametrize(
+    "turn",
+    **cases(
+        counter='n += 1; sends.append(Send("work", {"item": x, "n": n}))',
+        length='sends.append(Send("work", {"item": x, "n": len(sends)}))',
+        occurrences='seen[x] = seen.get(x, 0) + 1; sends.append(Send("work", {"item": x, "n": seen[x]}))',
+        set_later='task = {"item": x}; task["n"] = len(sends); sends.append(Send("work", task))',
+        repeats_skipped='if x not in seen: seen[x] = 1; sends.append(Send("work", {"item": x}))',
+        returns_the_first='if x: return Send("work", {"item": x})',
+        stops_at_the_first='if x: sends.append(Send("work", {"item": x})); break',
+        one_run_each='graph.invoke(Command(goto=Send("work", {"item": x})))',
+        one_list_each='sends = []; sends.append(Send("work", {"item": x})); graph.invoke(Command(goto=sends))',
+    ),
+)
+def test_quiet_loops(tmp_path, turn):
+    router = f"""
+    def spread(state):
+        sends, seen, n = [], {{}}, 0
+        for x in state["items"]:
+            {turn}
+        return sends
+    """
+    assert program(tmp_path, router, CACHED).findings() == []
