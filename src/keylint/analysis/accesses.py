@@ -172,11 +172,11 @@ class Accesses:
             and (helper := self._helper(function, call, WRITING, term.via))
         ):
             yield from self.writes(helper.callee, helper.callee.body, (helper, *term.via))
-        if (known or name in ("setdefault", "append") or says(name, WRITING)) and given:
-            if found := self._store_of(term, call):
-                key = known.given(call, "key") if known else given[:1]
-                value = known.given(call, "value") if known else _payload(call)
-                yield Access(found[0], term, found[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
+        is_write = known or name in ("setdefault", "append") or says(name, WRITING)
+        if is_write and given and (found := self._store_of(term, call)):
+            key = known.given(call, "key") if known else given[:1]
+            value = known.given(call, "value") if known else _payload(call)
+            yield Access(found[0], term, found[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
 
     def _may_write(self, function: Function, name: str) -> bool:
         return name in function.module.function_names or says(name, WRITING)

@@ -169,13 +169,14 @@ class Hit:
     def applied(self) -> Reads:
         """The inputs that are worked into the entry after a hit."""
         found: Reads = {}
+        shared = set(flatten(self._site.shared))
         for statement in self.statements:
             own = [node for node in expressions(statement) if not is_logging(unwrap(node))]
             changed = (t.value for t in targets(statement) if isinstance(t, ast.Attribute | ast.Subscript))
             changes_entry = any(self._is_the_entry(holder) and not self._is_the_table(holder) for holder in changed)
             steers = isinstance(statement, ast.If) and any(map(self.holds_entry, work(statement.body[:3])))
             for node in own:
-                if changes_entry or steers or self.holds_entry(node):
+                if changes_entry or steers or statement not in shared or self.holds_entry(node):
                     merge(found, self._beside_entry(node))
         return found
 

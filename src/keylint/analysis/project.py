@@ -53,7 +53,7 @@ class Project:
         return None, []
 
     def mentioning(self, *words: str) -> Iterator[Module]:
-        """The checked module, then the project's others, whose text holds the words. This reads every file: ask last."""
+        """The project's modules whose text holds the words, the checked one first. This reads every file: ask last."""
         if all(word in self.module.source.text for word in words):
             yield self.module
         root = self._search_root()

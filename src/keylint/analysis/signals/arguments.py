@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from keylint.analysis.confidence import Weight
 from keylint.analysis.inputs import Role
+from keylint.analysis.lifting import callers
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.sorts import PLAIN, is_enum, sort_of
 from keylint.analysis.syntax import among, atoms, conjuncts, dotted, is_none
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import ACCOUNTS, HANDLES, HOW_NOT_WHAT, LABELS, SWITCHES, ends_in, says
+from keylint.analysis.vocabulary import ACCOUNTS, HANDLES, HOW_NOT_WHAT, LABELS, PERMISSIONS, SWITCHES, ends_in, says
 
 signal = Signals("parameter", "field", "lossy")
 
@@ -68,12 +69,16 @@ def _conditions(function: Function, node: ast.expr) -> Iterator[tuple[ast.expr, 
             yield from conjuncts(Term(test, function).resolved().node, truth)
 
 
-def _decides_lookup(omission: Omission) -> bool:
-    """Whether the lookup happens, or counts, only for some of its values."""
+def _decides_lookup(omission: Omission, *, alone: bool = False) -> bool:
+    """Whether the lookup happens, or counts, only for some of its values; `alone`: unlike the write."""
     site = omission.site
     if not site.guard:
         return False
-    tests = site.function.layout.tests_around([site.guard, site.function.layout.statement_of(site.node)])
+    layout = site.function.layout
+    tests = layout.tests_around([site.guard, layout.statement_of(site.node)])
+    if alone:
+        around_writes = layout.tests_around(layout.statement_of(write.term.outermost.node) for write in site.writes)
+        tests = [test for test in tests if test not in around_writes or test is getattr(site.guard, "test", None)]
     parts = (
         part for test in tests for atom in atoms(test) for part in atoms(Term(atom, site.function).resolved().node)
     )
@@ -117,6 +122,43 @@ def is_a_handle(omission: Omission) -> bool:
     return ends_in(omission.input.last_name, HANDLES) and sort_of(omission.input) not in PLAIN
 
 
+@signal(Weight.CAPS, "it permits or forbids a step on the way to the result", "parameter")
+def is_a_permission(omission: Omission) -> bool:
+    return sort_of(omission.input) == "bool" and says(omission.input.name, PERMISSIONS)
+
+
+@signal(Weight.CAPS, "its underscore says that callers do not set it", "parameter")
+def is_internal(omission: Omission) -> bool:
+    return omission.input.name.startswith("_")
+
+
+@signal(Weight.CAPS, "when it is left out it is worked out from the key, so it only saves that step", "parameter")
+def defaults_to_key(omission: Omission) -> bool:
+    balance, function = omission.balance, omission.site.function
+    values = (Term(b.value, function) for b in function.bindings.get(omission.input.name, ()) if b.value)
+    sources = (read.input for read in balance.dependencies.of_all(values) if read.input.kind == "parameter")
+    return is_optional(omission) and any(not s.is_receiver and s.root in balance.key_by_root for s in sources)
+
+
+@signal(
+    Weight.CAPS, "the function is private, and its callers give it only what their object was made with", "parameter"
+)
+def fixed_by_callers(omission: Omission) -> bool:
+    function, facts = omission.site.function, omission.balance.facts
+    if not function.is_private or omission.input.owner is not function or omission.site.place.lifetime != "instance":
+        return False
+    calls = [call for _, call in callers(facts.near, function.module, function)]
+    given = [
+        Term(node, call.caller)
+        for call in calls
+        if not getattr(call.caller, "is_constructor", False)
+        for node in call.arguments.get(omission.input.name, ())
+    ]
+    reads = [facts.near_dependencies.of(term) for term in given]
+    is_own = all(found and all(read.input.is_receiver for read in found) for found in reads)
+    return any(omission.input.name in call.arguments for call in calls) and is_own and len({t.text for t in given}) < 2
+
+
 @signal(Weight.CAPS, "its name says that it describes the result, for people to read")
 def is_a_label(omission: Omission) -> bool:
     return ends_in(omission.input.last_name, LABELS)
@@ -133,15 +175,12 @@ def decides_write(omission: Omission) -> bool:
 
 @signal(Weight.DOUBTS, "a private function's required arguments often go together", "parameter")
 def required_of_private(omission: Omission) -> bool:
-    function = omission.site.function
-    is_private = function.is_private or isinstance(function.parent, Function)
-    return (
-        is_private
-        and not is_optional(omission)
-        and omission.input.owner is function
-        and not _is_choice(omission)
-        and bool(omission.site.key)
-    )
+    site, owner = omission.site, omission.input.owner
+    if is_optional(omission) or _is_choice(omission):
+        return False
+    if owner is not site.function:
+        return any(read.input.owner is owner for read in omission.balance.key)
+    return site.function.is_private or isinstance(site.function.parent, Function)
 
 
 @signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")
@@ -182,4 +221,4 @@ def dropped_by_builder(omission: Omission) -> bool:
 @signal(Weight.SUPPORTS, "a call that sets it skips the lookup, yet still stores its result", "parameter")
 def skips_only_the_read(omission: Omission) -> bool:
 
-    return bool(omission.site.key) and is_optional(omission) and _decides_lookup(omission)
+    return bool(omission.site.key) and is_optional(omission) and _decides_lookup(omission, alone=True)

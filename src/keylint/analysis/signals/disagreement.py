@@ -5,7 +5,9 @@ import ast
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.hits import Hit
-from keylint.analysis.mismatches import Mismatch, parts
+from keylint.analysis.keys import parts
+from keylint.analysis.mismatches import Mismatch
+from keylint.analysis.syntax import last_name
 from keylint.analysis.terms import Term
 
 _NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
@@ -21,7 +23,11 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return [_NO_MEMO]
     if not only_read or not only_written:
         is_spelled_out = not isinstance(write.term.node, ast.Call) or len(write.key) == len(site.key)
-        return [_PART_LOST] if is_spelled_out else [_UNRELATED]
+        callees = [
+            [last_name(node) for term in key if isinstance(node := term.resolved().node, ast.Call)]
+            for key in (site.key, write.key)
+        ]
+        return [_PART_LOST] if is_spelled_out and callees[0] == callees[1] else [_UNRELATED]
 
     def inputs(terms: list[Term]) -> set[object]:
         return {read.input.root for read in facts.near_dependencies.of_all(terms) if read.input.kind == "parameter"}

@@ -33,6 +33,14 @@ def follows_from_key(omission: Omission) -> bool:
     return bool(sources) and all(any(held.holds(source) for held in keyed) for source in sources or ())
 
 
+@signal(Weight.HINTS, "whoever makes an instance chooses it")
+def chosen_by_caller(omission: Omission) -> bool:
+    sources = _sources(omission, omission.attribute)
+    return omission.site.place.lifetime in ("module", "class") and not any(
+        source.is_receiver for source in sources or ()
+    )
+
+
 @signal(Weight.DOUBTS, "its name says that it is a means of getting the result")
 def attribute_is_a_handle(omission: Omission) -> bool:
     return ends_in(omission.attribute, HANDLES)

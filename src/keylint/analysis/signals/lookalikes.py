@@ -6,7 +6,7 @@ from collections.abc import Callable
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.omissions import Balance
 from keylint.analysis.site import Site
-from keylint.analysis.syntax import atoms, flatten, is_logging, last_name, targets, unwrap
+from keylint.analysis.syntax import atoms, flatten, is_logging, last_name, targets, unwrap, words
 from keylint.analysis.terms import Term
 from keylint.analysis.vocabulary import ONCE_PER_LIFE, is_cache_name, says
 
@@ -52,6 +52,20 @@ def fills_foreign_slot(balance: Balance) -> bool:
 @_lookalike("the flag marks a phase of the object's life")
 def lifecycle_flag(balance: Balance) -> bool:
     return balance.site.shape == "flag" and says(last_name(balance.site.lookup.store.node), ONCE_PER_LIFE)
+
+
+@_lookalike("the function's name says that it is meant to run once")
+def once_by_name(balance: Balance) -> bool:
+    return balance.site.shape in ("slot", "flag") and "once" in words(balance.site.function.qualified_name)
+
+
+@_lookalike("the table is the interpreter's own")
+def interpreter_table(balance: Balance) -> bool:
+    store = balance.site.lookup.store
+    return last_name(store.node) in ("modules", "environ") and store.scope.qualify(store.node) in (
+        "sys.modules",
+        "os.environ",
+    )
 
 
 @_lookalike("a constructor runs once for its object")

@@ -52,8 +52,11 @@ def redone_otherwise(omission: Omission) -> bool:
     guard = omission.site.guard
     if not _is_once(omission) or not isinstance(guard, ast.If):
         return False
-    others = (atom for atom in atoms(guard.test) if not omission.balance.hit.holds_entry(atom))
-    return any(not isinstance(atom, ast.Call) or last_name(atom) != "hasattr" for atom in others)
+    site = omission.site
+    names = {last_name(site.lookup.store.node)}
+    names.update(name for name, values in site.function.outline.assigned.items() if site.node in values)
+    others = (atom for atom in atoms(guard.test) if site.node not in ast.walk(atom))
+    return any(names.isdisjoint(map(last_name, ast.walk(atom))) and last_name(atom) != "hasattr" for atom in others)
 
 
 @signal(Weight.CAPS, "other methods put values of their own in the slot, so it is a setting with a default")

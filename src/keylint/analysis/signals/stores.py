@@ -8,10 +8,11 @@ from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.signals.lookalikes import is_named_cache
-from keylint.analysis.syntax import last_name
-from keylint.analysis.vocabulary import KEY, REGISTERING, is_cache_name, says, starts_with
+from keylint.analysis.syntax import last_name, words
+from keylint.analysis.vocabulary import KEY, REGISTERING, STATEFUL, ends_in, is_cache_name, says, starts_with
 
 signal = Signals("parameter", "field", "lossy", "instance", "state", "ambient", "content")
+_SECRETS = (("api",), ("secret",), ("access",), ("private",), ("public",))
 _SUBTRACTIONS = ("parameter", "field", "instance")
 
 
@@ -36,7 +37,10 @@ def validated_on_hit(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the whole key comes from the caller, who may have put it in")
 def key_passed_in(omission: Omission) -> bool:
-    return bool(key_parameter(omission.site)) and omission.kind != "content"
+    keys = (read.input for read in omission.balance.key if read.input.kind == "parameter" and not read.input.path)
+    has_key = any(words(key.name)[-1:] == ("key",) and words(key.name)[-2:-1] not in _SECRETS for key in keys)
+    is_sole = len({read.input for read in omission.balance.key if read.input.kind == "parameter"}) == 1
+    return (bool(key_parameter(omission.site)) or (has_key and is_sole)) and omission.kind != "content"
 
 
 @signal(Weight.CAPS, "the function's name says that it registers something, where the first one is meant to stay")
@@ -44,6 +48,16 @@ def registers(omission: Omission) -> bool:
     site = omission.site
     return starts_with(site.function.name, REGISTERING) and not (
         is_named_cache(site) and omission.balance.hit.is_returned
+    )
+
+
+@signal(Weight.CAPS, "the entry is shared state, such as a lock, which the first caller is meant to set up")
+def shares_state(omission: Omission) -> bool:
+    site = omission.site
+    made = (term.resolved().node for term in site.value)
+    return any(
+        isinstance(node, ast.Call) and last_name(node).lstrip("_")[:1].isupper() and ends_in(last_name(node), STATEFUL)
+        for node in made
     )
 
 
@@ -95,7 +109,7 @@ def _has_built_name(omission: Omission) -> bool:
 def store_passed_in(omission: Omission) -> bool:
     site = omission.site
     is_service = any(isinstance(write.term.node, ast.Call) and not write.term.via for write in site.writes)
-    return site.place.lifetime == "argument" and not is_service
+    return site.place.lifetime == "argument" and (omission.kind == "instance" or not is_service)
 
 
 @signal(Weight.DOUBTS, "the store comes from a call out of sight, which may give each caller its own")
@@ -119,6 +133,12 @@ def store_is_scoped(omission: Omission) -> bool:
 @signal(Weight.SUPPORTS, "a hit is the function's result", *_SUBTRACTIONS)
 def returns_entry(omission: Omission) -> bool:
     return omission.balance.hit.is_returned
+
+
+@signal(Weight.HINTS, "a hit stands in for a part of the function's work", *_SUBTRACTIONS)
+def uses_entry(omission: Omission) -> bool:
+    hit = omission.balance.hit
+    return omission.site.shape == "table" and bool(omission.site.writes) and hit.is_used and not hit.is_returned
 
 
 @signal(Weight.HINTS, "the key is put together from parts, so it is meant to list all that counts", *_SUBTRACTIONS)

@@ -52,7 +52,11 @@ def _is_a_switch(setter: Setter, omission: Omission) -> bool:
     takes_value = any(
         isinstance(node, ast.Name) and node.id in function.parameters for node in ast.walk(setter.statement)
     )
-    return takes_value or isinstance(value, ast.Constant) or isinstance(setter.statement, ast.AugAssign)
+    return (
+        takes_value
+        or (isinstance(value, ast.Constant) and value.value is not None)
+        or isinstance(setter.statement, ast.AugAssign)
+    )
 
 
 @signal(Weight.SUPPORTS, "it differs from one request to the next")

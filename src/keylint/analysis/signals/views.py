@@ -7,17 +7,15 @@ from keylint.analysis.confidence import Weight
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission
 from keylint.analysis.signals.base import Signals
+from keylint.analysis.syntax import dotted
 from keylint.analysis.vocabulary import IDENTIFIERS, NAMES, ends_in
 
 signal = Signals("field", "lossy")
 
 
 def _keyed_by(omission: Omission, vocabulary: frozenset[str]) -> bool:
-    """Only a field of the very object that the value reads, or of one around it, can stand for that object."""
-    fields = (read.input for read in omission.in_key if read.input.path and ends_in(read.input.last_name, vocabulary))
-    return not _is_forwarded_mapping(omission) and any(
-        field._replace(path=field.path[:-1]).holds(omission.input) for field in fields
-    )
+    is_keyed = any(read.input.path and ends_in(read.input.last_name, vocabulary) for read in omission.in_key)
+    return is_keyed and not _is_forwarded_mapping(omission)
 
 
 def _is_forwarded_mapping(omission: Omission) -> bool:
@@ -54,6 +52,8 @@ def identity_is_pinned(omission: Omission) -> bool:
     if not _by_identity(omission):
         return False
     is_held = any(read.role <= Role.PART and read.input.holds(omission.input) for read in omission.reads)
+    closures = [node for node in ast.walk(site.function.node) if isinstance(node, ast.Lambda | ast.FunctionDef)][1:]
+    is_held = is_held or any(dotted(node) == omission.input.text for inner in closures for node in ast.walk(inner))
     text = ast.dump(site.function.node)
     return (
         is_held
