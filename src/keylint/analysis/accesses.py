@@ -100,7 +100,9 @@ class Accesses:
             for inner, access in self.lookups(helper, found, inner_via):
                 is_record = inner.kind == "table" and isinstance(access.key[0].node, ast.Constant)
                 if access.place.lifetime != "call" and not is_record and not self._fills(helper, access, inner_via):
-                    yield inner, access
+                    # A file holds no key but its path, so what else the helper gets must be looked for inside it.
+                    others = tuple(Term(given, function, via) for given in probe.key) * (inner.kind == "file")
+                    yield inner, access._replace(place=access.place._replace(keys=others or access.place.keys))
 
     def _fills(self, helper: Function, lookup: Access, via: Via) -> bool:
         """A helper that stores what it misses is a memo of its own. Putting an entry back is no such thing."""

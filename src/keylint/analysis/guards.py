@@ -113,7 +113,9 @@ class Guards:
                 more = [term for term in write.value if same(term) in looked_up or term.text in looked_up]
                 write = write._replace(key=(*write.key, *more), value=tuple(t for t in write.value if t not in more))
             agreed.append(write)
-        matching = [write for write in agreed if all(same(term) in looked_up for term in write.key)]
+        matching = [
+            write for write in agreed if all(same(term) in looked_up or term.text in looked_up for term in write.key)
+        ]
         return lookup, matching or agreed
 
     def _filled_at_once(self, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Site]:

@@ -98,7 +98,7 @@ def viewed(reads: Reads, view: View) -> Reads:
 def stepped(reads: Reads, step: str, place: Term | None = None) -> Reads:
     """The reads of an attribute or an item of a value."""
     if step == POSITION:
-        return viewed(reads, "position")
+        return {read._replace(view="position"): term for read, term in reads.items()}
     found: Reads = {}
     for read, term in reads.items():
         whole = read.input

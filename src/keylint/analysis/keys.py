@@ -23,3 +23,13 @@ def parts(key: tuple[Term, ...]) -> list[Term]:
             case _:
                 found.append(term)
     return found
+
+
+def is_made_for_the_purpose(key: tuple[Term, ...]) -> bool:
+    """A tuple or an f-string, or a variable that is called a key and assigned here."""
+    for term in key:
+        trail = list(term.trail())
+        is_named = any(isinstance(step.node, ast.Name) and step.node.id.lower().endswith("key") for step in trail[:-1])
+        if is_named or isinstance(trail[-1].node, ast.Tuple | ast.JoinedStr):
+            return True
+    return False

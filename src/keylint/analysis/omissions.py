@@ -126,7 +126,9 @@ class Balance:
             yield "content", needed, None
             return
         in_key = self.key_by_root.get(needed.root, {})
-        is_covered = any(self._covers(other, read) for other in in_key)
+        is_covered = any(
+            self._covers(other, read) and (not other.sometimes or at == term) for other, at in in_key.items()
+        )
         if needed.is_receiver:
             if kind := self._receiver_kind(needed, is_covered, in_key):
                 yield kind, self._receiver_part(kind, needed, in_key), None
@@ -141,7 +143,7 @@ class Balance:
         elif needed.kind in ("global", "environment"):
             if needed.name != self.site.place.name and (setting := self._ambient(needed, term)):
                 yield "ambient", needed._replace(name=setting.name, path=()), setting
-        elif not in_key or all(other.sometimes and other.role >= Role.TEST for other in in_key):
+        elif not in_key or all(other.sometimes for other in in_key):
             yield "parameter", needed.root, None
         elif lossy := self._lossy_part(needed, in_key):
             yield "lossy", lossy, None
@@ -180,8 +182,6 @@ class Balance:
         return ambient(self.facts.names, needed, term)
 
     def _covers(self, key: Read, value: Read) -> bool:
-        if key.sometimes and not value.sometimes:
-            return False
         held = key.input
         if held.path[-1:] == (ELEMENT,) and not self._is_mapping(held._replace(path=held.path[:-1])):
             held = held._replace(path=held.path[:-1])

@@ -136,7 +136,7 @@ def _parameter(names: Names, term: Term, owner: Function, name: str, hops: int) 
     if name == owner.receiver:
         return Place("class" if owner.receives_class else "instance", owner, name)
     default = owner.defaults.get(name)
-    if isinstance(default, ast.Dict | ast.Call) and _is_new(default):
+    if isinstance(default, ast.Name) or (isinstance(default, ast.Dict | ast.Call) and _is_new(default)):
         return Place("module", owner, name)
     if owner.is_variadic(name):
         return Place("call", owner, name)

@@ -32,8 +32,10 @@ READING = _set("get aget hget load read lookup fetch find has contains exists he
 WRITING = _set("set aset hset setex psetex setnx put aput store save add write mark remember record insert dump cache")
 DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
 REGISTERING = _set(
-    "register add set setdefault put insert declare define append attach bind track record update init initialize enable setup configure note"
+    """register add set setdefault put insert declare define append attach bind track record update note
+    init initialize enable setup configure"""
 )
+FOLDERS = _set("dir directory folder root path file filename location home")
 
 HOW_NOT_WHAT = _set(
     """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff delay poll
@@ -46,7 +48,7 @@ LABELS = _set("desc description doc docs docstring help label labels reason comm
 """Things that are kept with a result for people to read."""
 PERMISSIONS = _set("allow trust check skip upsert create download offline")
 """Switches that say what a call may do on its way to the result."""
-STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket event gate tracker breaker")
+STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket gate tracker breaker")
 """Objects that are shared for the sake of what happens to them later."""
 HANDLES = _set(
     """client session connection conn db database cursor engine pool loop executor http transport socket redis

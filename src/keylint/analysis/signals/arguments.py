@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from keylint.analysis.confidence import Weight
 from keylint.analysis.inputs import Role
+from keylint.analysis.keys import is_made_for_the_purpose
 from keylint.analysis.lifting import callers
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
@@ -31,9 +32,9 @@ def how_not_what(omission: Omission) -> bool:
 
 @signal(Weight.ACCEPTS, "it is the value itself, stored as it came")
 def stored_as_is(omission: Omission) -> bool:
-    return (
-        omission.site.shape != "decorator" and Role.SAME in omission.roles and omission.site.shape in ("table", "slot")
-    )
+    roles = omission.roles
+    is_fallback = Role.OPERAND in roles and is_made_for_the_purpose(omission.site.key)
+    return Role.SAME in roles and omission.site.shape in ("table", "slot") and not is_fallback
 
 
 @signal(Weight.ACCEPTS, "it is the function that computes the value")
@@ -44,8 +45,9 @@ def is_the_work(omission: Omission) -> bool:
 
 @signal(Weight.ACCEPTS, "it is only the object that is asked about the key")
 def only_receives(omission: Omission) -> bool:
+    is_choice = is_optional(omission) and len(omission.site.key) > 1
     is_data = sort_of(omission.input) not in ("object", "unknown")
-    return omission.roles <= {Role.RECEIVER, Role.ASIDE} and bool(omission.site.key) and not is_data
+    return omission.roles <= {Role.RECEIVER, Role.ASIDE} and bool(omission.site.key) and not (is_data or is_choice)
 
 
 @signal(Weight.ACCEPTS, "the function that gets it does not return anything made from it")
@@ -119,7 +121,14 @@ def applied_on_hit(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "its name says that it is a means of getting the result")
 def is_a_handle(omission: Omission) -> bool:
-    return ends_in(omission.input.last_name, HANDLES) and sort_of(omission.input) not in PLAIN
+    return (
+        ends_in(omission.input.last_name, HANDLES) and sort_of(omission.input) not in PLAIN and not _is_choice(omission)
+    )
+
+
+@signal(Weight.CAPS, "the key holds it on some paths, and the value may read it on just those", "parameter")
+def keyed_where_used(omission: Omission) -> bool:
+    return bool(omission.in_key) and all(read.sometimes for read in omission.reads)
 
 
 @signal(Weight.CAPS, "it permits or forbids a step on the way to the result", "parameter")
@@ -129,12 +138,14 @@ def is_a_permission(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "its underscore says that callers do not set it", "parameter")
 def is_internal(omission: Omission) -> bool:
-    return omission.input.name.startswith("_")
+    return omission.input.name.startswith("_") and is_optional(omission)
 
 
 @signal(Weight.CAPS, "when it is left out it is worked out from the key, so it only saves that step", "parameter")
 def defaults_to_key(omission: Omission) -> bool:
     balance, function = omission.balance, omission.site.function
+    if is_made_for_the_purpose(omission.site.key):
+        return False
     values = (Term(b.value, function) for b in function.bindings.get(omission.input.name, ()) if b.value)
     sources = (read.input for read in balance.dependencies.of_all(values) if read.input.kind == "parameter")
     return is_optional(omission) and any(not s.is_receiver and s.root in balance.key_by_root for s in sources)
@@ -180,7 +191,8 @@ def required_of_private(omission: Omission) -> bool:
         return False
     if owner is not site.function:
         return any(read.input.owner is owner for read in omission.balance.key)
-    return site.function.is_private or isinstance(site.function.parent, Function)
+    is_private = site.function.is_private or isinstance(site.function.parent, Function)
+    return is_private and not is_made_for_the_purpose(site.key)
 
 
 @signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")

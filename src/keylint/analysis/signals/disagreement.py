@@ -19,8 +19,10 @@ _CLOBBERED = Evidence("key-clobbered", Weight.SUPPORTS, "a name in the key gets 
 def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
     site, write, only_read, only_written = mismatch
     hit = Hit(site, facts.near_dependencies)
-    if site.place.lifetime == "call" or not hit.is_returned or hit.is_added_to or len(site.writes) > 2:
+    if not hit.is_returned or hit.is_added_to:
         return [_NO_MEMO]
+    if site.shape == "stamp" and only_read and only_written:
+        return []
     if not only_read or not only_written:
         is_spelled_out = not isinstance(write.term.node, ast.Call) or len(write.key) == len(site.key)
         callees = [

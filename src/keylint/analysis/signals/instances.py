@@ -5,7 +5,7 @@ from keylint.analysis.inputs import Input
 from keylint.analysis.omissions import Omission
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import HANDLES, IDENTIFIERS, ends_in
+from keylint.analysis.vocabulary import FOLDERS, HANDLES, IDENTIFIERS, ends_in, says
 
 signal = Signals("instance")
 
@@ -59,4 +59,5 @@ def instance_left_out(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the path comes from the instance, so each may have its own")
 def own_folder(omission: Omission) -> bool:
-    return omission.site.shape == "file" and len({read.input.path[:1] for read in omission.in_key}) in (1, 2)
+    held = {read.input.last_name for read in omission.in_key}
+    return omission.site.shape == "file" and len(held) < 3 and any(says(name, FOLDERS) for name in held)

@@ -46,9 +46,8 @@ def key_passed_in(omission: Omission) -> bool:
 @signal(Weight.CAPS, "the function's name says that it registers something, where the first one is meant to stay")
 def registers(omission: Omission) -> bool:
     site = omission.site
-    return starts_with(site.function.name, REGISTERING) and not (
-        is_named_cache(site) and omission.balance.hit.is_returned
-    )
+    is_verb = starts_with(site.function.name, REGISTERING) and not site.function.is_constructor
+    return is_verb and not (is_named_cache(site) and omission.balance.hit.is_returned)
 
 
 @signal(Weight.CAPS, "the entry is shared state, such as a lock, which the first caller is meant to set up")
@@ -81,11 +80,12 @@ def file_may_be_no_cache(omission: Omission) -> bool:
     site = omission.site
     if site.shape != "file":
         return False
-    return not (omission.balance.hit.is_returned and _loads(omission)) and not _has_built_name(omission)
+    is_loaded = _loads(omission) or bool(site.lookup.term.via)
+    return not (is_loaded and (omission.balance.hit.is_returned or _has_built_name(omission)))
 
 
 def _loads(omission: Omission) -> bool:
-    calls = (node for statement in omission.site.hit[:3] for node in ast.walk(statement) if isinstance(node, ast.Call))
+    calls = (node for statement in omission.site.hit[:8] for node in ast.walk(statement) if isinstance(node, ast.Call))
     return any(last_name(call).startswith(("load", "read")) for call in calls)
 
 
@@ -98,11 +98,7 @@ def _has_built_name(omission: Omission) -> bool:
         for node in ast.walk(step.node)
         if isinstance(node, ast.Name | ast.Attribute)
     ]
-    return (
-        any(says(name, KEY) or is_cache_name(name) for name in names)
-        and omission.balance.hit.is_used
-        and _loads(omission)
-    )
+    return any(says(name, KEY) or is_cache_name(name) for name in names)
 
 
 @signal(Weight.DOUBTS, "the caller owns the store, and may keep one for each value")
@@ -138,7 +134,9 @@ def returns_entry(omission: Omission) -> bool:
 @signal(Weight.HINTS, "a hit stands in for a part of the function's work", *_SUBTRACTIONS)
 def uses_entry(omission: Omission) -> bool:
     hit = omission.balance.hit
-    return omission.site.shape == "table" and bool(omission.site.writes) and hit.is_used and not hit.is_returned
+    return (
+        omission.site.shape in ("table", "file") and bool(omission.site.writes) and hit.is_used and not hit.is_returned
+    )
 
 
 @signal(Weight.HINTS, "the key is put together from parts, so it is meant to list all that counts", *_SUBTRACTIONS)

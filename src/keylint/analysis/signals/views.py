@@ -52,7 +52,8 @@ def identity_is_pinned(omission: Omission) -> bool:
     if not _by_identity(omission):
         return False
     is_held = any(read.role <= Role.PART and read.input.holds(omission.input) for read in omission.reads)
-    closures = [node for node in ast.walk(site.function.node) if isinstance(node, ast.Lambda | ast.FunctionDef)][1:]
+    inside = (node for statement in site.function.body for node in ast.walk(statement))
+    closures = [node for node in inside if isinstance(node, ast.Lambda | ast.FunctionDef)]
     is_held = is_held or any(dotted(node) == omission.input.text for inner in closures for node in ast.walk(inner))
     text = ast.dump(site.function.node)
     return (
