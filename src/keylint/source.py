@@ -15,6 +15,7 @@ from keylint.limits import MAX_BYTES, MAX_DEPTH, is_too_deep
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _FIRST_TWO_LINES = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*")
+_NOT_FOR_TEXT = "cannot decode: the coding line names a codec that is not for text"
 _TOO_DEEP = f"nested too deeply: the limit is {MAX_DEPTH:,} levels"
 
 
@@ -59,7 +60,7 @@ class Source:
             cause = f"byte 0x{error.object[error.start]:02x} on line {row} is not valid {encoding.removesuffix('-sig')}"
             raise SourceError(f"cannot decode: {cause}; save the file as UTF-8 or name its encoding") from None
         except (UnicodeError, LookupError):
-            raise SourceError(f"cannot decode: the coding line names `{encoding}`, which is not for text") from None
+            raise SourceError(_NOT_FOR_TEXT) from None
 
     @classmethod
     def read(cls, path: Path) -> "Source":
@@ -149,10 +150,13 @@ def _declared_encoding(data: bytes) -> str:
         return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     from tokenize import detect_encoding
 
-    # It takes any byte that is not UTF-8 for an error, even beside the coding line that explains it.
-    lines = head.decode(errors="replace").encode().splitlines(keepends=True)
+    # It takes a byte that is not UTF-8 for an error, even beside the coding line that explains it.
+    bom = codecs.BOM_UTF8 if head.startswith(codecs.BOM_UTF8) else b""
+    lines = (bom + head.decode("ascii", "ignore").encode()).splitlines(keepends=True)
     try:
         return detect_encoding(iter(lines).__next__)[0]
     except SyntaxError as error:
         cause = "the byte order mark says UTF-8, the coding line does not" if "problem" in error.msg else error.msg
         raise SourceError(f"cannot decode: {cause}") from None
+    except (UnicodeError, LookupError):
+        raise SourceError(_NOT_FOR_TEXT) from None

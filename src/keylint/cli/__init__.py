@@ -31,6 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.error(f"{error.filename or 'cannot go on'}: {error.strerror}")
         _discard_output()
         return 2
+    except Exception as error:
+        # Left to Python, this would exit with 1, which means findings.
+        terminal.error(f"internal error, which is a bug in keylint: {error!r}")
+        return 2
     return status
 
 

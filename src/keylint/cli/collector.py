@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_BLOCKS_BETWEEN_COLLECTIONS = 1_500_000
-"""About 110 MB."""
+_BLOCKS_BETWEEN_COLLECTIONS = 750_000
+"""About 60 MB."""
 
 
 @contextmanager
