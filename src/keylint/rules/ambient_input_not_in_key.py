@@ -1,17 +1,22 @@
 """KEY207: the value reads state from outside the call, which can change."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from keylint.analysis.facts import Facts
+from keylint.fixes.widening import add_missing
 from keylint.rules.omitted import gaps
+from keylint.rules.remedies import add_to_key
 from keylint.rules.report import Report
 
 
 def check(facts: Facts) -> Iterator[Report]:
     for gap in gaps(facts, "KEY207"):
+        kinds = {omission.ambient.description for omission in gap.omissions if omission.ambient}
+        subject = f"The {kinds.pop()}{gap.verb('', 's')} {gap.listed}" if len(kinds) == 1 else gap.listed
         yield gap.report(
-            f"{gap.listed} {gap.verb('changes', 'change')} the cached value but {gap.verb('is', 'are')} not in the key",
+            f"{subject} {gap.verb('changes', 'change')} the cached value but {gap.verb('is', 'are')} not in the key",
             f"A call of {gap.function} after {gap.either} has changed gets the result from before the change.",
-            f"Add {gap.listed} to the key.",
-            lambda: None,
+            f"{add_to_key(gap)} Or clear the store wherever {gap.either} is set.",
+            partial(add_missing, gap.omissions),
         )

@@ -1,17 +1,64 @@
 """KEY205: a decorator's key, or a home-made memoizer's, ignores an argument that the function uses."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.rules.omitted import gaps
+from keylint.fixes.web_views import vary_by_request
+from keylint.fixes.widening import add_missing
+from keylint.rules.omitted import Gap, gaps
 from keylint.rules.report import Report
 
 
 def check(facts: Facts) -> Iterator[Report]:
     for gap in gaps(facts, "KEY205"):
-        yield gap.report(
-            f"{gap.listed} {gap.verb('changes', 'change')} the cached value but {gap.verb('is', 'are')} not in the key",
-            f"Two calls of {gap.function} that differ only in {gap.either} share one entry, so the second gets the first one's result.",
-            f"Add {gap.listed} to the key.",
-            lambda: None,
-        )
+        if any(omission.kind == "ambient" for omission in gap.omissions):
+            yield _of_request(facts, gap)
+        elif gap.site.decoration and all(omission.input.owner is not gap.site.function for omission in gap.omissions):
+            yield _of_closure(gap)
+        else:
+            yield _of_argument(gap)
+
+
+def _ignores(gap: Gap, subject: str) -> str:
+    return f"{subject} ignores {gap.listed}, which {gap.verb('changes', 'change')} the cached value"
+
+
+def _of_argument(gap: Gap) -> Report:
+    decoration = gap.site.decoration
+    is_function = decoration and decoration.key_function
+    subject = "The key function" if is_function else "The decorator's key" if decoration else "The memoizer's key"
+    called = gap.function if decoration else "a memoized function"
+    return gap.report(
+        _ignores(gap, subject),
+        f"Two calls of {called} that differ only in {gap.either} share one entry, "
+        "so the second gets the first one's result.",
+        f"Give the key function the parameters of {gap.function}, and add {gap.listed} to its result."
+        if is_function
+        else f"Build the key from {gap.listed} too.",
+        partial(add_missing, gap.omissions),
+    )
+
+
+def _of_closure(gap: Gap) -> Report:
+    maker = gap.site.function.parent
+    return gap.report(
+        f"Every {gap.function} made here shares one cache, whose key leaves out {gap.listed}",
+        f"When `{maker.name if maker else ''}` is called twice with different {gap.either}, "
+        "the second function that it makes gets the first one's results.",
+        f"Pass {gap.listed} to {gap.function} on each call, or give each such function a cache of its own.",
+        partial(add_missing, gap.omissions),
+    )
+
+
+def _of_request(facts: Facts, gap: Gap) -> Report:
+    is_by_cookie = gap.site.decoration and "vary_on_cookie" in gap.site.decoration.row.widened_by
+    return gap.report(
+        _ignores(gap, "The view's cache"),
+        f"Two requests for one path that differ in {gap.either} share one entry, "
+        "so the second gets the first one's page.",
+        "Put `@vary_on_cookie` below the cache's decorator."
+        if is_by_cookie
+        else f"Pass `query_string=True`, or add {gap.listed} to a key that you make yourself.",
+        partial(vary_by_request, facts, gap.site),
+    )

@@ -1,24 +1,39 @@
 """KEY204: one function reads a store under one key and fills it under another."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.mismatches import mismatches
+from keylint.analysis.mismatches import Mismatch, mismatches
 from keylint.analysis.signals.disagreement import mismatch_evidence
-from keylint.rules.report import Note, Report
+from keylint.fixes.agreement import use_one_key
+from keylint.rules.report import Note, Report, listed
 
 
 def check(facts: Facts) -> Iterator[Report]:
     for mismatch in mismatches(facts):
         site, write = mismatch.site, mismatch.write.term.outermost
+        difference, remedy = _explained(mismatch)
         yield Report(
             "KEY204",
-            f"`{site.lookup.store.text}` is read under one key and filled under another",
+            f"`{site.lookup.store.text}` is read under one key and filled under another: {difference}",
             write.node,
             mismatch_evidence(facts, mismatch),
             list(dict.fromkeys(part.text for part in mismatch.only_read + mismatch.only_written)),
             [Note("It is read here", facts.module, site.node)],
-            f"A repeated call of `{site.function.name}` does not find what the first one stored, and another call may.",
-            "Use the fuller key for both.",
-            lambda: None,
+            f"A repeated call of `{site.function.name}` does not find what the first one stored, "
+            "while a call with other arguments may find it and take it for its own.",
+            remedy,
+            partial(use_one_key, facts, mismatch),
         )
+
+
+def _explained(mismatch: Mismatch) -> tuple[str, str]:
+    """How the keys differ, and what to do."""
+    read, written = (listed([part.text for part in parts]) for parts in (mismatch.only_read, mismatch.only_written))
+    if read == written:
+        difference = f"they differ in the value of {read}" if read else "the parts are in another order"
+        return difference, "Build the key once, before the lookup, and use it for both."
+    if read and written:
+        return f"the lookup has {read} where the write has {written}", "Choose one of the keys and use it for both."
+    return f"the write lacks {read}" if read else f"the lookup lacks {written}", "Use the fuller key for both."

@@ -1,17 +1,62 @@
 """KEY206: the key holds a lossy view of what the value uses whole."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
+from keylint.analysis.bindings import ELEMENT
 from keylint.analysis.facts import Facts
+from keylint.analysis.omissions import Omission
+from keylint.fixes.widening import add_missing
 from keylint.rules.omitted import gaps
 from keylint.rules.report import Report
 
 
+class _View(NamedTuple):
+    noun: str
+    alike: str
+    """What two values that the key cannot tell apart have in common."""
+    instead: str
+    """What to key on, if the whole value cannot be a key."""
+
+
+_DIGEST = "a digest of the content"
+_NAME = _View("the name", "have one name", "a name that no other can have")
+_KEYS = _View("the keys", "have the same keys and other values", _DIGEST)
+_PART = _View("a part", "agree in that part", _DIGEST)
+_VIEWS = {
+    "id": _View("the `id`", "get the same address, one after the other is gone", "the `id` with the object kept alive"),
+    "len": _View("the length", "are equally long", _DIGEST),
+    "slice": _View("a slice", "agree in that slice", _DIGEST),
+    "subset": _View("some items", "agree in those items", _DIGEST),
+    "truth": _View("the truth", "are both true", _DIGEST),
+    "none": _View("the presence", "are both given", _DIGEST),
+    "iteration": _KEYS,
+}
+
+
 def check(facts: Facts) -> Iterator[Report]:
     for gap in gaps(facts, "KEY206"):
+        views = set(map(_view, gap.omissions))
+        view = views.pop() if len(views) == 1 else _PART
         yield gap.report(
-            f"The key holds only a view of {gap.listed}, but the cached value depends on more",
-            f"Two calls of {gap.function} whose {gap.either} looks alike in the key share one entry, so the second gets the first one's result.",
-            f"Key on all of {gap.listed}.",
-            lambda: None,
+            f"The key holds only {view.noun} of {gap.listed}, but the cached value depends on more",
+            f"Two calls of {gap.function} whose values for {gap.either} {view.alike} share one entry, "
+            "so the second gets the first one's result.",
+            f"Key on all of {gap.listed}, or where a key cannot hold that, on {view.instead}.",
+            partial(add_missing, gap.omissions),
         )
+
+
+def _view(omission: Omission) -> _View:
+    for read in omission.in_key:
+        last = read.input.path[-1] if read.input.path else ""
+        if last in (".__name__", ".__qualname__"):
+            return _NAME
+        if read.view in _VIEWS:
+            return _VIEWS[read.view]
+        if last == ".__class__":
+            return _View("the class", "are of one class", _DIGEST)
+        if last == ELEMENT:
+            return _KEYS
+    return _PART

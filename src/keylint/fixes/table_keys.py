@@ -1,0 +1,151 @@
+"""Widens the key of a table, and carries along the other code that uses the same entries."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from keylint.analysis.facts import Facts
+from keylint.analysis.scopes import Function, Scope
+from keylint.analysis.site import Site
+from keylint.analysis.syntax import last_name
+from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import CACHE, KEY, says
+from keylint.fixes.addition import Addition, NoFix
+from keylint.fixes.draft import Draft
+from keylint.fixes.extension import Extension, Medium, Reach
+from keylint.fixes.key_forms import built, is_text
+from keylint.fixes.key_holders import Keyed, KeyHolders
+from keylint.fixes.key_walks import notices
+from keylint.fixes.nesting import nest
+from keylint.fixes.passing import check_gains, is_local, pass_on
+from keylint.fixes.respelling import read_iterators_once, respell
+from keylint.fixes.store_types import widen_key_type
+from keylint.fixes.templates import check_spelled_nowhere_else
+
+
+def ways_to_widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> list[Callable[[Draft], None]]:
+    """The best first."""
+    holders = KeyHolders(facts, site)
+    store = holders.store
+    if store.is_seeded or store.is_inherited or any(use.kind == "bulk" for use in holders.uses):
+        return []
+    nested: list[Callable[[Draft], None]] = [partial(_nest, holders=holders, additions=additions)]
+    flat = [partial(_widen, holders=holders, additions=additions, reach=reach) for reach in reversed(Reach)]
+    if store.is_weak:
+        return nested
+    # Whoever drops an entry means it for every instance and every setting, not only for the present one.
+    is_implicit = any(
+        not any(is_local(site.function, name) and name != site.function.receiver for name in each.variables)
+        for each in additions
+    )
+    others = (each.use for scope, keys in holders.keyed.items() if scope not in holders.ways for each in keys)
+    return [*nested, *flat] if is_implicit and any(use and use.kind == "remove" for use in others) else [*flat, *nested]
+
+
+def _is_all_in_view(holders: KeyHolders) -> bool:
+    is_contained = not any(use.kind == "escape" for use in holders.uses)
+    return is_contained and all(store.is_private and store.is_in_memory for store in holders.stores)
+
+
+def _nest(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> None:
+    if len(holders.stores) > 1 or holders.site.lookup.term.via:
+        raise NoFix
+    draft.is_safe &= _is_all_in_view(holders)
+    nest(draft, holders.site.function, holders.store, holders.key, additions)
+
+
+def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], reach: Reach) -> None:
+    draft.is_safe &= _is_all_in_view(holders)
+    medium, site = _medium(holders), holders.site
+    own = read_iterators_once(draft, site.function, additions)
+    done: list[Extension] = []
+    for scope, via in holders.ways.items():
+        inner = own
+        for call in reversed(via):
+            inner = pass_on(draft, call, inner)
+        done += _respell(draft, holders.keyed.get(scope, []), inner, medium, reach)
+    edited = list(holders.ways)
+    for scope, keys in holders.keyed.items():
+        if scope in holders.ways or _follows(holders, scope, keys, done[0]):
+            continue
+        draft.is_safe = False
+        if isinstance(scope, Function) and holders.can_add(scope, additions):
+            done += _respell(draft, keys, read_iterators_once(draft, scope, additions), medium, reach)
+            edited.append(scope)
+        elif not _fills_its_own(holders, scope):
+            raise NoFix
+    steps = done[0].steps
+    if any(extension.steps != steps for extension in done):
+        raise NoFix
+    kept = "items" if steps[-1:] == ["items []"] else "start" if steps and steps[-1].startswith("text") else ""
+    kept = "" if any(step.startswith("into") for step in steps) else kept
+    picking = {use.key.node for use in holders.uses if use.key}
+    if any(notices(use, picking, kept) for use in holders.uses if use.kind == "keys"):
+        raise NoFix
+    check_gains(draft)
+    if not holders.is_in_memory:
+        key = built(draft.facts.names, holders.key)
+        check_spelled_nowhere_else(draft, key, [*edited, key.scope, *holders.keyed])
+    for store in holders.stores if len(steps) == 1 else ():
+        widen_key_type(draft, store, own, steps[0])
+
+
+def _respell(
+    draft: Draft, keys: Sequence[Keyed], additions: Sequence[Addition], medium: Medium, reach: Reach
+) -> list[Extension]:
+    """One function may use several entries, as a recursive one does."""
+    groups: dict[int, list[Term]] = {}
+    for key, _ in keys:
+        groups.setdefault(draft.facts.accesses.identities.of(key), []).append(key)
+    done: list[Extension] = []
+
+    def extend(term: Term) -> None:
+        done.append(Extension(draft, reach))
+        done[-1].extend(term, additions, medium)
+
+    for group in groups.values():
+        respell(draft, group, additions, extend, "key", "cache_key", "full_key")
+    return done
+
+
+def _follows(holders: KeyHolders, scope: Scope, keys: Sequence[Keyed], extension: Extension) -> bool:
+    """Its keys come from a builder that now uses an argument which this function already gives it."""
+    for key, _ in keys:
+        node = key.resolved().node
+        call = holders.facts.names.call(scope, node) if isinstance(node, ast.Call) else None
+        if not call or call.callee not in extension.builders:
+            return False
+        if not all(name in call.arguments for name in extension.builders[call.callee]):
+            return False
+    return True
+
+
+def _fills_its_own(holders: KeyHolders, scope: Scope) -> bool:
+    """Another memo on the same store loses nothing but the sharing."""
+    removes = any(use and use.kind == "remove" for _, use in holders.keyed[scope])
+    return not removes and any(site.function is scope and site.writes for site in holders.facts.sites if site.key)
+
+
+def _medium(holders: KeyHolders) -> Medium:
+    names, store, site = holders.facts.names, holders.store, holders.site
+    if isinstance(built(names, holders.key).node, ast.Tuple):
+        return "hashable"
+    is_saved = any(use.kind == "escape" and "dump" in last_name(use.operation) for use in holders.uses)
+    is_saved |= any(last_name(term.node) in ("load", "loads", "open") for term in store.made)
+    if holders.is_text_for_helper or is_saved or (site.library and site.library.outside_process):
+        return "text"
+    if holders.is_in_memory:
+        return "hashable"
+    if is_text(names, holders.key):
+        return "text"
+    is_method = isinstance(site.lookup.term.node, ast.Call) and last_name(site.lookup.term.node) not in (
+        "get",
+        "setdefault",
+    )
+    is_mapping = not is_method and any(isinstance(write.term.node, ast.Subscript) for write in site.writes)
+    if is_mapping or last_name(site.lookup.term.node) == "setdefault" or site.shape == "seen":
+        return "hashable"
+    if says(store.name, CACHE) and (len(site.key) == 1 or says(last_name(holders.key.node), KEY)):
+        return "text"
+    # The store is some object with methods of its own, which may care what it is given.
+    raise NoFix

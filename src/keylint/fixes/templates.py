@@ -1,0 +1,30 @@
+"""Code that reaches a store outside the process needs no name for it: a string of the same form is enough."""
+
+import ast
+from collections.abc import Collection
+
+from keylint.analysis.scopes import Scope
+from keylint.analysis.syntax import is_logging
+from keylint.analysis.terms import Term
+from keylint.fixes.addition import NoFix
+from keylint.fixes.draft import Draft
+from keylint.fixes.key_forms import template
+from keylint.fixes.mentions import above, parents_in, scopes_saying
+
+_SHORTEST_TAG = 4
+
+
+def check_spelled_nowhere_else(draft: Draft, key: Term, edited: Collection[Scope]) -> None:
+    own = template(key.node)
+    tag = max(own.split("{}"), key=len)
+    # A bare file extension says nothing about whose file it is.
+    if len(tag) < _SHORTEST_TAG or tag.startswith("."):
+        return
+    for module in draft.facts.project.mentioning(tag):
+        for scope in scopes_saying(module, tag):
+            parents = {} if scope in edited else parents_in(scope)
+            for node, parent in parents.items():
+                if not isinstance(node, ast.expr) or isinstance(parent, ast.JoinedStr | ast.Expr):
+                    continue
+                if template(node) == own and not any(map(is_logging, above(parents, node))):
+                    raise NoFix

@@ -1,0 +1,24 @@
+"""What to do about a key that leaves something out, in words that hold whether or not there is a fix."""
+
+from keylint.analysis.lifting import key_parameter
+from keylint.rules.omitted import Gap
+
+
+def add_to_key(gap: Gap) -> str:
+    site, it = gap.site, gap.verb("it", "them")
+    if site.decoration and not site.decoration.option:
+        return (
+            f"Pass {gap.listed} to {gap.function} as {gap.verb('an argument', 'arguments')}, which the key then holds."
+        )
+    if site.decoration:
+        return f"Make the decorator's key take {gap.listed} too."
+    if site.shape == "file":
+        return f"Put {gap.listed} in the file's name, or save {it} with the result and compare before reuse."
+    if not site.key:
+        return f"Save {gap.listed} with the result, and compare before reuse."
+    if parameter := key_parameter(site):
+        return f"Have every caller put {gap.listed} into `{parameter}`, or add {it} to the key here."
+    return (
+        f"Add {gap.listed} to the key, in all code that uses these entries. If that code cannot change, "
+        f"store the result before {gap.listed} {gap.verb('is', 'are')} applied, or use a store of your own."
+    )
