@@ -15,7 +15,7 @@ from keylint.analysis.scopes import Function
 from keylint.analysis.syntax import argument, last_name
 from keylint.analysis.terms import Term
 
-_SEND = re.compile(r"Send(?:\s*[(,)]|\s+as\s|\s*$)", re.MULTILINE)
+_SEND = re.compile(r"\bSend(?:\(| as )")
 
 
 class FanOut:
@@ -43,7 +43,7 @@ class FanOut:
 
 def fan_outs(facts: Facts) -> list[FanOut]:
     text = facts.module.source.text
-    if "Send" not in text or not _SEND.search(text):
+    if "Send" not in text or not ("langgraph" in text or _SEND.search(text)):
         return []
     return list(_fan_outs(facts, facts.once(own_calls)))
 
