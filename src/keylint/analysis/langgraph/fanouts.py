@@ -15,7 +15,7 @@ from keylint.analysis.scopes import Function
 from keylint.analysis.syntax import argument, last_name
 from keylint.analysis.terms import Term
 
-_SEND = re.compile(r"\bSend(?:\(| as )")
+_SEND = re.compile(r"Send(?:\(| as )")
 
 
 class FanOut:
