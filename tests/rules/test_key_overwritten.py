@@ -2,6 +2,8 @@ import pytest
 from graph_support import cases
 from rule_support import Program
 
+from keylint.source import Source
+
 CALLER = """
     PLANS = {}
 
@@ -55,7 +57,12 @@ MEMO = """
 def test_the_fix_keeps_the_callers_key(tmp_path, body):
     program = Program(tmp_path, CALLER + body)
     program.assert_marks()
-    assert [fix.applicability for fix in program.assert_fix_mends(SCOPES_MATTER)] == ["safe"]
+    assert program.run(SCOPES_MATTER).startswith("AssertionError")
+    (finding,) = program.findings()
+    assert finding.fix.applicability == "safe"
+    program.paths[0].write_text(Source.read(program.paths[0]).edited(finding.fix.edits).text)
+    assert program.run(SCOPES_MATTER) == ""
+    assert [finding.code for finding in program.findings() if finding.confidence == "high"] == []
 
 
 def test_async_method_called_by_keyword_with_a_text_key(tmp_path):
