@@ -183,6 +183,12 @@ class Accesses:
     def _may_write(self, function: Function, name: str) -> bool:
         return name in function.module.function_names or says(name, WRITING)
 
+    def _lies_in(self, path: Term, folder: Access) -> bool:
+        match (whole := path.resolved()).node:
+            case ast.BinOp(left=first, op=ast.Div()) | ast.Call(func=ast.Attribute(attr="join"), args=[first, _, *_]):
+                return self._file(whole.to(first)) == folder.place
+        return False
+
     def handed_file(self, function: Function, block: Sequence[ast.stmt], lookup: Access) -> Iterator[Access]:
         """Calls that get the path of a file that was just found missing, and so are taken to make it."""
         inside = set(flatten(block))
@@ -191,7 +197,11 @@ class Accesses:
         ) in ("join", "joinpath", "with_suffix", "format")
         for statement, call in function.outline.calls:
             name = last_name(call.func)
-            if statement not in inside or name in _NOT_SAVING or is_logging(call) or disk.read_path(function, call):
+            if statement not in inside or name in _NOT_SAVING or is_logging(call):
+                continue
+            if (written := disk.written_path(function, call)) and self._lies_in(Term(written, function), lookup):
+                yield Access(lookup.place, Term(call, function), lookup.store, lookup.key, ())
+            if disk.read_path(function, call) and not disk.saved_path(function, call):
                 continue
             term, given = Term(call, function), arguments(call)
             paths = [node for node in given if self._file(term.to(node)) == lookup.place]
@@ -220,4 +230,4 @@ def _payload(call: ast.Call) -> list[ast.expr]:
     named = [(last_name(node), node) for node in call.args] + [
         (keyword.arg or "", keyword.value) for keyword in call.keywords
     ]
-    return [unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT)]
+    return [unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT | {"age"})]

@@ -93,3 +93,17 @@ def saved_path(scope: Scope, call: ast.Call) -> ast.expr | None:
 
 def may_save(call: ast.Call) -> bool:
     return not _SAVING_WORDS.isdisjoint(words(last_name(call.func)))
+
+
+def appended_path(scope: Scope, call: ast.Call) -> ast.expr | None:
+    path = written_path(scope, call) if last_name(call.func) == "open" else None
+    return path if path and "a" in mode_of(call, path) else None
+
+
+def mode_of(call: ast.Call, path: ast.expr) -> str:
+    """In `open(path, mode)` or `path.open(mode)`."""
+    return string(argument(call, int(path in call.args), "mode"))
+
+
+def is_stamp(call: ast.Call) -> bool:
+    return last_name(call.func) in ("stat", "lstat", "getmtime", "getctime", "getsize")

@@ -1,36 +1,65 @@
-"""The files that skipped work would have read, also where it only leaves its results on disk."""
+"""The files that skipped work would have read and written, also where it only leaves its results on disk."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from keylint.analysis import disk
 from keylint.analysis.dependencies import Dependencies
 from keylint.analysis.inputs import Reads
+from keylint.analysis.names import Names
 from keylint.analysis.scopes import Function
 from keylint.analysis.site import Site
-from keylint.analysis.syntax import flatten, work
+from keylint.analysis.syntax import expressions, flatten
 from keylint.analysis.terms import Call, Term
 
 _DEPTH = 3
 _LARGEST_CALLEE = 80
 
 
-def files_read(dependencies: Dependencies, site: Site) -> Reads:
-    """On the way from a marker's test to its write."""
-    found: Reads = {}
-    seen = {site.function}
+class Stretch(NamedTuple):
+    function: Function
+    statements: list[ast.stmt]
+    via: tuple[Call, ...] = ()
 
-    def visit(function: Function, block: Sequence[ast.stmt], via: tuple[Call, ...], last_row: int) -> None:
-        for node in (node for node in work(block) if node.lineno <= last_row):
+    def calls(self) -> list[ast.Call]:
+        inside = set(self.statements)
+        return [call for statement, call in self.function.outline.calls if statement in inside]
+
+
+def skipped_work(names: Names, site: Site) -> list[Stretch]:
+    """The way from the lookup to the last write, and the functions that are called on it."""
+    last_row = max((write.term.outermost.node.end_lineno or 0 for write in site.writes), default=0)
+    own = [statement for statement in flatten(site.miss) if statement.lineno <= last_row]
+    found = [Stretch(site.function, site.function.statements if site.decoration else own)]
+    seen = {site.function}
+    for stretch in found:
+        for node in stretch.calls() if len(stretch.via) < _DEPTH else ():
+            call = names.call(stretch.function, node)
+            if call and call.callee not in seen and len(call.callee.statements) <= _LARGEST_CALLEE:
+                seen.add(call.callee)
+                found.append(Stretch(call.callee, call.callee.statements, (call, *stretch.via)))
+    return found
+
+
+def files_read(dependencies: Dependencies, site: Site) -> Reads:
+    found: Reads = {}
+    for function, statements, via in skipped_work(dependencies.names, site) if not site.inner else ():
+        for node in (node for statement in statements for node in expressions(statement)):
             for read, term in dependencies.of(Term(node, function, via)).items():
                 if read.input.kind == "file":
                     found.setdefault(read, term)
-        inside = set(flatten(block)) if len(via) < _DEPTH else set()
-        for statement, node in function.outline.calls:
-            call = dependencies.names.call(function, node) if statement in inside and node.lineno <= last_row else None
-            if call and call.callee not in seen and len(call.callee.statements) <= _LARGEST_CALLEE:
-                seen.add(call.callee)
-                visit(call.callee, call.callee.body, (call, *via), call.callee.node.end_lineno or 0)
-
-    if site.writes and not site.inner:
-        visit(site.function, site.miss, (), max(write.term.outermost.node.end_lineno or 0 for write in site.writes))
     return found
+
+
+def files_written(names: Names, site: Site) -> Iterator[Term]:
+    for stretch in skipped_work(names, site):
+        for call in stretch.calls():
+            if path := disk.written_path(stretch.function, call) or disk.saved_path(stretch.function, call):
+                yield Term(path, stretch.function, stretch.via)
+
+
+def reader_of(path: Term) -> ast.Call | None:
+    """The call that reads a path."""
+    nodes = ast.walk(path.scope.layout.statement_of(path.node))
+    return next((n for n in nodes if isinstance(n, ast.Call) and disk.read_path(path.scope, n) is path.node), None)

@@ -1,6 +1,7 @@
 """A file's path, spelled anew so that it can be compared with another or worked out at another place."""
 
 import ast
+import re
 import sys
 from contextlib import suppress
 
@@ -109,7 +110,7 @@ class Speller:
         if not term.via:
             if self._at:
                 raise Unspellable
-            return ast.Name("self" if name == scope.receiver else WILDCARD)
+            return ast.Name("self" if name == scope.receiver else f"${name}")
         if given := term.argument():
             return self.spell(given)
         if name in term.via[0].arguments or name not in scope.defaults:
@@ -131,8 +132,10 @@ class Speller:
         return self._loop(binding.name, value) if binding.steps else self.spell(value)
 
     def _loop(self, name: str, source: Term) -> ast.expr:
+        if only := _only_item(source):
+            return self.spell(only)
         if not self._at:
-            return ast.Name(WILDCARD)
+            return ast.Name(f"${name}")
         if name in self._function.parameters:
             raise Unspellable
         self.loops[name] = self.spell(source)
@@ -155,6 +158,17 @@ class Speller:
         if self._at:
             raise Unspellable
         return ast.Name(name)
+
+
+def _only_item(source: Term) -> Term | None:
+    """The one path that a helper's loop over its `*paths` gets."""
+    node = source.node
+    while isinstance(node, ast.Call) and dotted(node.func) in ("map", "filter", "sorted") and node.args:
+        node = node.args[-1]
+    call = source.via[0] if source.via else None
+    given = call.arguments.get(dotted(node), []) if call and call.callee.is_variadic(dotted(node)) else []
+    is_single = call and len(given) == 1 and (dotted(node), "[0]") in call.items
+    return Term(given[0], call.caller, source.via[1:]) if call and is_single else None
 
 
 def _comprehended(scope: Scope, node: ast.expr, name: str) -> ast.expr | None:
@@ -202,7 +216,12 @@ def _template(node: ast.expr) -> str:
 
 
 def pattern(names: Names, path: Term) -> tuple[str, ...]:
-    """A path's components with a wildcard for whatever callers supply; nothing if it comes from real work."""
+    """Its components with a wildcard for whatever callers supply, to set against a path in another function."""
+    return tuple(re.sub(r"\$\w+", WILDCARD, part) for part in components(names, path))
+
+
+def components(names: Names, path: Term) -> tuple[str, ...]:
+    """In terms of its function's parameters; nothing if the path comes from real work."""
     scope = path.outermost.scope
     if not isinstance(scope, Function):
         return ()

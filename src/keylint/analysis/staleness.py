@@ -13,10 +13,15 @@ from keylint.analysis.scopes import Class, Function
 from keylint.analysis.site import Site
 from keylint.analysis.stamps import companions
 from keylint.analysis.state import ANY, Change, State
-from keylint.analysis.syntax import atoms, dotted, last_name, targets
+from keylint.analysis.syntax import atoms, dotted, last_name, string, targets
 from keylint.analysis.vocabulary import DROPPING, says, starts_with
 
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
+_TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
+_MOST_FORGETTERS = 5
+_LARGEST_MUTATOR = 15
+"""Statements."""
+_STALENESS = frozenset({"stale", "dirty"})
 _ENDING = frozenset({"close", "aclose", "del", "exit", "aexit", "shutdown", "stop", "dispose", "cleanup", "teardown"})
 
 
@@ -50,6 +55,13 @@ class Upkeep:
         return self._sort(omission)[0]
 
     @lazy
+    def is_mostly_ignored(self) -> bool:
+        """Whether so many methods leave the store alone that none of them can be said to forget it."""
+        states = (omission for omission in self._balance.omissions if omission.kind == "state")
+        methods = {change.method for omission in states for change in self.unanswered(omission)}
+        return len(methods) > _MOST_FORGETTERS + len({answer.change.method for answer in self.examples})
+
+    @lazy
     def examples(self) -> list[Answer]:
         """The changes to any of the value's inputs that do drop it, the plainest first."""
         found = [answer for o in self._balance.omissions if o.kind == "state" for answer in self.answered(o)]
@@ -59,6 +71,16 @@ class Upkeep:
     def state_of(self, omission: Omission) -> State:
         own = self._balance.state
         return own if own and omission.attribute else self._balance.facts.global_state
+
+    def is_internal(self, omission: Omission, change: Change) -> bool:
+        """Whether the change is one step of longer work, or a decorator or a mark of staleness may see to it."""
+        state, method = self.state_of(omission), change.method
+        if not _TRANSPARENT_DECORATORS.issuperset(method.decorators) or len(method.statements) > _LARGEST_MUTATOR:
+            return True
+        if any(says(name, _STALENESS) or name.lstrip("_").startswith("invalid") for name in method.outline.written):
+            return True
+        is_hidden = all(caller.is_private for caller in state.callers(method))
+        return method.is_private and (is_hidden or state.constructs(method))
 
     @lazy
     def watched(self) -> list[str]:
@@ -114,9 +136,12 @@ class Upkeep:
         return next(filter(None, found), None)
 
     def _is_seen_to(self, state: State, change: Change) -> bool:
-        """By the method's callers, by a hook, by code out of sight, or because the object's life ends."""
+        """By a look at the store, by callers, a hook or code out of sight, or because the object's life ends."""
         method = change.method
         if _drops_caches(method) or (change.kind == "reset" and starts_with(method.name, _ENDING)):
+            return True
+        tests = (branch.test for branch in method.outline.branches if isinstance(branch, ast.If))
+        if any(store_name(self._site) in (string(node), last_name(node)) for t in tests for node in ast.walk(t)):
             return True
         hooks = state.methods.get("__setattr__", ()) if not change.steps else ()
         if any(self._reset(state, hook) or _drops_caches(hook) for hook in hooks):
@@ -174,6 +199,11 @@ def _drops_caches(method: Function) -> bool:
     called = (last_name(call.func) for _, call in method.outline.calls if isinstance(call.func, ast.Attribute))
     unseen = [name for name in called if name not in method.module.function_names and name not in ("clear", "reset")]
     return any(says(name, DROPPING | {"invalidates", "resets", "clears"}) for name in (*unseen, *method.decorators))
+
+
+def learned(omission: Omission) -> Change | None:
+    state = omission.balance.state
+    return state.learned(omission.attribute) if state and omission.balance.hit.is_returned else None
 
 
 def is_set_elsewhere(omission: Omission) -> bool:

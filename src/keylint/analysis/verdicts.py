@@ -10,7 +10,10 @@ from keylint.analysis.omissions import Balance, Omission, balances
 from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.signals.weigh import evidence
 from keylint.analysis.syntax import arguments, last_name
-from keylint.analysis.vocabulary import KEY, says
+from keylint.analysis.vocabulary import KEY, ends_in, says
+
+_LOADING = frozenset({"read", "load", "parse"})
+_PATHS = frozenset({"path", "file", "filename", "filepath", "fname", "dir", "folder", "directory"})
 
 
 class Weighed(NamedTuple):
@@ -41,6 +44,10 @@ def _weigh(balance: Balance) -> list[Weighed]:
 def _needs_far_view(balance: Balance) -> bool:
     site = balance.site
     if site.shape == "file" or (site.decoration and site.decoration.key_function):
+        return True
+    if any(says(last_name(term.resolved().node), _LOADING) for term in site.value) and any(
+        ends_in(read.input.last_name, _PATHS) for read in balance.key
+    ):
         return True
     return any(_may_drop_something(part.resolved().node) for term in site.key for part in (term, *parts((term,))))
 

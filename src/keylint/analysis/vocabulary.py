@@ -29,20 +29,22 @@ def is_cache_name(name: str) -> bool:
 
 KEY = _set("key keys fingerprint digest hash signature sig checksum")
 READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached")
-WRITING = _set("set aset hset setex psetex setnx put aput store save add write mark remember record insert dump cache")
+WRITING = _set("set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump cache")
 DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
 REGISTERING = _set(
     """register add set setdefault put insert declare define append attach bind track record update note
-    init initialize enable setup configure"""
+    init initialize enable setup configure start ensure prepare"""
 )
 FOLDERS = _set("dir directory folder root path file filename location home")
 
 HOW_NOT_WHAT = _set(
-    """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff delay poll
-    verbose verbosity quiet debug log logger logging progress pbar tqdm span tracer trace telemetry metrics callback
-    callbacks lock workers jobs threads concurrency proc depth stacklevel warn age now proxies hooks"""
+    """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff poll verbose
+    verbosity quiet debug logger logging progress pbar tqdm tracer telemetry otel lock workers concurrency
+    stacklevel warn proxies"""
 )
 """Settings that change how a result is got, but not the result."""
+MOSTLY_HOW = _set("log span trace metrics callback callbacks hooks jobs threads proc depth age now delay binary executable tmp")
+"""The same in most code, though in some fields each is part of the question."""
 SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
 LABELS = _set("desc description doc docs docstring help label labels reason comment")
 """Things that are kept with a result for people to read."""
@@ -56,8 +58,12 @@ HANDLES = _set(
     transaction tx fs filesystem loader factory provider runtime"""
 )
 """Things through which a result is got."""
-ACCOUNTS = _set("credentials credential creds token secret password scope scopes tenant account region audience")
+ACCOUNTS = _set("credentials credential creds scope scopes tenant account region audience")
 """Things that say on whose behalf a result is got."""
+SECRETS = _set("token secret password apikey")
+"""Things that open a door, behind which everybody mostly finds the same."""
+ACCESS = _set("client clients token session connection connect auth authenticate login credentials user llm")
+"""Results that are made for one account."""
 IDENTIFIERS = _set("id ids uid uuid pk slug alias uri url key hash fingerprint digest signature identifier code")
 NAMES = _set("name path filename qualname")
 """These identify an object only among its neighbours."""

@@ -1,17 +1,26 @@
 """KEY402: a result in memory is found by path, while the file can change."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from keylint.analysis.facts import Facts
+from keylint.analysis.rewrites import file_writers
+from keylint.fixes.freshness import follow_content
+from keylint.rules.contents import file_names
 from keylint.rules.omitted import gaps
-from keylint.rules.report import Report
+from keylint.rules.report import Note, Report, listed
 
 
 def check(facts: Facts) -> Iterator[Report]:
     for gap in gaps(facts, "KEY402"):
-        yield gap.report(
-            f"The cached value is reused whatever {gap.listed} now {gap.verb('holds', 'hold')}",
-            f"A call of {gap.function} after {gap.either} was written gets what the file held before.",
-            "Put the file's stamp or digest in the key.",
-            lambda: None,
+        names = file_names(gap)
+        files = listed(names)
+        report = gap.report(
+            f"The cached value is reused whatever {files} now {'holds' if len(names) == 1 else 'hold'}",
+            f"A call of {gap.function} after {listed(names, 'or')} was written gets what the file held before.",
+            f"Put a digest or the modification time of {files} in the key, or drop the entry where it is written.",
+            partial(follow_content, facts, gap.omissions, files),
         )
+        writes = (write for omission in gap.omissions for write in file_writers(omission))
+        notes = [Note("The file is written here", write.scope.module, write.node) for write in writes]
+        yield report._replace(missing=names, notes=[*report.notes, *notes])

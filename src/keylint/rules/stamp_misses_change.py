@@ -1,36 +1,194 @@
 """KEY502: a saved stamp or a lazily filled attribute survives a change to what it stands for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
-from keylint.analysis.confidence import Evidence, Weight
-from keylint.analysis.counters import missing_counters
+from keylint.analysis.confidence import Evidence, Weight, judge
+from keylint.analysis.counters import missing_counters, own_counter, stamp_counters
 from keylint.analysis.facts import Facts
-from keylint.analysis.omissions import balances
-from keylint.rules.omitted import gaps, key_node
-from keylint.rules.report import Note, Report
+from keylint.analysis.omissions import Balance, Omission, balances
+from keylint.analysis.scopes import Function
+from keylint.analysis.signals.lookalikes import no_memo
+from keylint.analysis.site import Site
+from keylint.analysis.staleness import changing_name, learned, store_name, upkeep
+from keylint.analysis.state import Change
+from keylint.analysis.upsets import Intrusion, intrusions, undoings
+from keylint.fixes.draft import Draft
+from keylint.fixes.plan import Plan
+from keylint.fixes.resetting import add_resets
+from keylint.fixes.statements import planned
+from keylint.fixes.widening import Addition, widen
+from keylint.rules.omitted import Gap, gaps, key_node
+from keylint.rules.report import Note, Report, listed
 
 _HALF_A_CLOCK = Evidence("half-a-clock", Weight.SUPPORTS, "one counter restarts whenever the other goes up")
+_UNDONE = Evidence("undone", Weight.HINTS, "another method takes down what the flagged work set up")
+_RESET_BY_HAND = Evidence(
+    "reset-by-hand", Weight.HINTS, "outside code that assigns to it has to reset the store itself"
+)
+
+
+class Lapse(NamedTuple):
+    """A change that leaves a stored value in place."""
+
+    gap: Gap
+    omission: Omission
+    change: Change
 
 
 def check(facts: Facts) -> Iterator[Report]:
-    for gap in gaps(facts, "KEY502"):
-        yield gap.report(
-            f"The stored value is kept when {gap.either} changes",
-            f"A call of {gap.function} after that change gets the result from before it.",
-            f"Reset the stored value where {gap.either} changes.",
-            lambda: None,
-        )
+    clocks = set()
     for balance in facts.once(balances):
-        for change, _ in missing_counters(balance):
-            name = f"{change.method.receiver}.{change.attribute}"
-            yield Report(
-                "KEY502",
-                f"The stamp leaves out `{name}`",
-                key_node(balance.site),
-                [_HALF_A_CLOCK],
-                [name],
-                [Note(f"`{name}` goes up here", change.method.module, change.statement)],
-                f"A call of `{balance.site.function.name}` after `{name}` went up can find an equal stamp and skip the work.",
-                f"Add `{name}` to the stamp.",
-                lambda: None,
-            )
+        for missing in missing_counters(balance):
+            clocks.add(balance.site.node)
+            yield _lacks_counter(facts, balance.site, missing.change, [_HALF_A_CLOCK])
+        if balance.site.shape in ("flag", "slot") and not no_memo(balance):
+            yield from (_survives_undoing(balance, change) for change in islice(undoings(balance), 1))
+            if found := list(intrusions(balance)):
+                yield _open_to_outsiders(balance.site, found)
+    forgetters: dict[tuple[Function, str], list[Lapse]] = {}
+    for gap in (gap for gap in gaps(facts, "KEY502") if gap.site.node not in clocks):
+        first, lapses = gap.omissions[0], _lapses(gap)
+        if any(map(learned, gap.omissions)):
+            yield _caches_weights(gap)
+        elif counter := _counter_for(first, lapses):
+            yield _lacks_counter(facts, gap.site, counter, gap.evidence)
+        elif upkeep(first).examples and not upkeep(first).is_mostly_ignored:
+            for lapse in lapses:
+                forgetters.setdefault((lapse.change.method, judge(gap.evidence)), []).append(lapse)
+        else:
+            yield _never_reset(facts, gap, lapses)
+    yield from (_forgets(facts, lapses) for lapses in forgetters.values())
+
+
+def _lapses(gap: Gap) -> list[Lapse]:
+    """Those that callers can bring about, if there are any."""
+    found = [Lapse(gap, each, change) for each in gap.omissions for change in upkeep(each).unanswered(each)]
+    return [lapse for lapse in found if not upkeep(lapse.omission).is_internal(lapse.omission, lapse.change)] or found
+
+
+def _counter_for(omission: Omission, lapses: Sequence[Lapse]) -> Change | None:
+    balance = omission.balance
+    if not balance.state or not balance.site.key or not stamp_counters(balance):
+        return None
+    return own_counter(balance.state, [lapse.change for lapse in lapses])
+
+
+def _spelled(name: str, function: Function, *, is_attribute: bool) -> str:
+    return f"{function.receiver}.{name}" if is_attribute and function.receiver else name
+
+
+def _lacks_counter(facts: Facts, site: Site, count: Change, evidence: Sequence[Evidence]) -> Report:
+    name = f"{site.function.receiver or count.method.receiver}.{count.attribute}"
+    return Report(
+        "KEY502",
+        f"The stamp leaves out `{name}`",
+        key_node(site),
+        evidence,
+        [name],
+        [Note(f"`{name}` goes up here", count.method.module, count.statement)],
+        f"A call of `{site.function.name}` after `{name}` went up can find an equal stamp and skip the work.",
+        f"Add `{name}` to the stamp.",
+        partial(widen, facts, site, [Addition(name, "scalar", is_hashable=True, may_raise=True, annotation="int")]),
+    )
+
+
+def _survives_undoing(balance: Balance, change: Change) -> Report:
+    site, method, draft = balance.site, change.method, Draft(balance.facts)
+    name, flag = f"{site.function.receiver}.{change.attribute}{''.join(change.steps)}", site.lookup.store.text
+    state = balance.state or balance.facts.global_state
+    edit = partial(add_resets, draft, site, state, [(method, change.statement)])
+    return Report(
+        "KEY502",
+        f"`{flag}` still says that the work is done after `{method.name}` has cleared `{name}`",
+        site.node,
+        [_UNDONE],
+        [name],
+        [Note(f"`{name}` is cleared here", method.module, change.statement)],
+        f"A call of `{site.function.name}` after `{method.name}` skips the work that would set `{name}` again.",
+        f"Reset `{flag}` in `{method.name}`.",
+        partial(planned, draft, f"Reset `{flag}` in `{method.name}`", edit),
+    )
+
+
+def _open_to_outsiders(site: Site, found: Sequence[Intrusion]) -> Report:
+    names = list(dict.fromkeys(f"{site.function.receiver}.{each.attribute}" for each in found))
+    either = listed(names, "or")
+    return Report(
+        "KEY502",
+        f"The stored value is kept when other code assigns to {either}",
+        site.node,
+        [_RESET_BY_HAND],
+        names,
+        [Note(f"`{each.attribute}` is assigned here", each.function.module, each.statement) for each in found],
+        f"A call of `{site.function.name}` after an assignment to {either} gets the value that an earlier call stored.",
+        f"Give {listed(names)} a property whose setter resets `{store_name(site)}`.",
+        lambda: None,
+    )
+
+
+def _caches_weights(gap: Gap) -> Report:
+    return gap.report(
+        f"The cached value is kept when the weights of {gap.listed} change",
+        f"A call of {gap.function} after training, or after weights were loaded, gets the result of the old weights.",
+        "Do not cache what is computed from learned weights; cache only the parts that do not read them.",
+        lambda: None,
+    )
+
+
+def _never_reset(facts: Facts, gap: Gap, lapses: Sequence[Lapse]) -> Report:
+    changers = listed(list(dict.fromkeys(lapse.change.method.name for lapse in lapses))[:3], "or")
+    report = gap.report(
+        f"The stored value is kept when {gap.either} changes",
+        f"A call of {gap.function} after {changers} gets the value that an earlier call stored.",
+        f"Reset `{store_name(gap.site)}` wherever {gap.either} changes, or stop storing it.",
+        partial(_plan, facts, lapses),
+    )
+    return report._replace(notes=[*report.notes, *map(_changed_here, lapses)])
+
+
+def _changed_here(lapse: Lapse) -> Note:
+    return Note(f"`{lapse.omission.name}` changes here", lapse.change.method.module, lapse.change.statement)
+
+
+def _forgets(facts: Facts, lapses: Sequence[Lapse]) -> Report:
+    gap, omission, change = lapses[0]
+    method, example = change.method, upkeep(omission).examples[0]
+    is_attribute = bool(omission.attribute)
+    names = list(dict.fromkeys(_spelled(changing_name(x.omission), method, is_attribute=is_attribute) for x in lapses))
+    stores = listed(list(dict.fromkeys(store_name(lapse.gap.site) for lapse in lapses)))
+    sibling = example.change.method
+    notes = [
+        Note(f"`{store_name(gap.site)}` is reused here", facts.module, gap.site.node),
+        Note(f"`{sibling.name}` resets it here", sibling.module, example.reset.statement),
+    ]
+    return Report(
+        "KEY502",
+        f"`{method.name}` changes {listed(names)} but does not reset {stores}",
+        change.statement,
+        gap.evidence,
+        names,
+        notes,
+        f"A call of {gap.function} after `{method.name}` gets the value that an earlier call stored.",
+        f"Reset {stores} here, as `{sibling.name}` does.",
+        partial(_plan, facts, lapses),
+    )
+
+
+def _plan(facts: Facts, lapses: Sequence[Lapse]) -> Plan | None:
+    draft = Draft(facts)
+    by_site: dict[int, list[Lapse]] = {}
+    for lapse in lapses:
+        by_site.setdefault(id(lapse.gap.site), []).append(lapse)
+
+    def edit() -> None:
+        for own in by_site.values():
+            gap, omission, _ = own[0]
+            kept = upkeep(omission)
+            places = [(lapse.change.method, lapse.change.statement) for lapse in own]
+            add_resets(draft, gap.site, kept.state_of(omission), places, next(iter(kept.examples), None))
+
+    stores = listed([store_name(own[0].gap.site) for own in by_site.values()])
+    return planned(draft, f"Reset {stores} after the change", edit, is_safe=True)

@@ -7,7 +7,7 @@ from keylint.analysis.counters import own_counter, stamp_counters
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission, OmissionKind
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import changing_name, is_set_elsewhere, store_name, upkeep
+from keylint.analysis.staleness import changing_name, is_set_elsewhere, learned, store_name, upkeep
 from keylint.analysis.stamps import companions
 from keylint.analysis.state import Change
 from keylint.analysis.syntax import is_none, last_name
@@ -15,13 +15,8 @@ from keylint.analysis.syntax import is_none, last_name
 signal = Signals("state")
 
 _EVERY_KIND: tuple[OmissionKind, ...] = ("parameter", "field", "lossy", "instance", "state", "ambient", "content")
-_TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
 _LARGEST_SETTER = 4
-
-
-def learned(omission: Omission) -> Change | None:
-    state = omission.balance.state
-    return state.learned(omission.attribute) if state and omission.site.shape in ("decorator", "table") else None
+_LARGEST_GETTER = 12
 
 
 def _forgetters(omission: Omission) -> list[Change]:
@@ -84,7 +79,7 @@ def changed_in_setup(omission: Omission) -> bool:
     state = upkeep(omission).state_of(omission)
     if not state.first_value(changing_name(omission)) and not _is_field(omission):
         return True
-    return all(_is_internal(omission, change) for change in _forgetters(omission))
+    return all(upkeep(omission).is_internal(omission, change) for change in _forgetters(omission))
 
 
 def _is_field(omission: Omission) -> bool:
@@ -92,19 +87,22 @@ def _is_field(omission: Omission) -> bool:
     return bool(cls and cls.node.decorator_list and omission.attribute in cls.annotations)
 
 
-def _is_internal(omission: Omission, change: Change) -> bool:
-    state, method = upkeep(omission).state_of(omission), change.method
-    if not _TRANSPARENT_DECORATORS.issuperset(method.decorators):
-        return True
-    if not method.is_private:
-        return False
-    callers = state.callers(method)
-    return state.constructs(method) or all(caller.is_private for caller in callers)
-
-
 @signal(Weight.SUPPORTS, "another method that changes what the value reads does reset what is stored")
 def sibling_resets(omission: Omission) -> bool:
-    return bool(_forgetters(omission) and upkeep(omission).examples)
+    kept = upkeep(omission)
+    if any(answer in kept.examples for answer in kept.answered(omission)):
+        return bool(_forgetters(omission))
+    # A reset for another input says less about this one.
+    return bool(kept.examples) and _is_read_directly(omission) and any(map(_is_plain_setter, _forgetters(omission)))
+
+
+def _is_read_directly(omission: Omission) -> bool:
+    return any(not term.via and read.role is not Role.ASIDE for read, term in omission.reads.items())
+
+
+@signal(Weight.CAPS, "most methods that change it leave the store alone, which suggests that they come first")
+def mostly_ignored(omission: Omission) -> bool:
+    return upkeep(omission).is_mostly_ignored
 
 
 @signal(Weight.SUPPORTS, "the stamp is made of counters, and this change raises one that it lacks")
@@ -124,7 +122,7 @@ def has_a_setter(omission: Omission) -> bool:
     site, state = omission.site, upkeep(omission).state_of(omission)
     first = state.first_value(changing_name(omission))
     is_ready = _is_field(omission) or (first and not is_none(getattr(first.statement, "value", None)))
-    is_direct = any(not term.via and read.role < Role.RECEIVER for read, term in omission.reads.items())
+    is_direct = _is_read_directly(omission) and len(site.function.statements) <= _LARGEST_GETTER
     writers = (change.method for change in state.later_changes(store_name(site)))
     if not is_ready or not is_direct or site.shape == "stamp" or any(each is not site.function for each in writers):
         return False
@@ -137,10 +135,10 @@ def _is_plain_setter(change: Change) -> bool:
     return not method.is_private and len(method.parameters) > 1 and size <= _LARGEST_SETTER
 
 
-@signal(Weight.DOUBTS, "only private methods change it, whose callers may see to the reset")
+@signal(Weight.DOUBTS, "it only changes in the course of other work, which may see to the reset")
 def changed_privately(omission: Omission) -> bool:
     forgetters = _forgetters(omission)
-    return bool(forgetters) and all(_is_internal(omission, change) for change in forgetters)
+    return bool(forgetters) and all(upkeep(omission).is_internal(omission, change) for change in forgetters)
 
 
 @signal(Weight.CAPS, "the guarded work is a step of a longer method, and may be meant to happen once")

@@ -4,15 +4,16 @@ import ast
 
 from keylint.analysis import disk
 from keylint.analysis.confidence import Weight
+from keylint.analysis.input_files import files_written, reader_of
 from keylint.analysis.inputs import Reads, merge
 from keylint.analysis.omissions import Omission
-from keylint.analysis.paths import pattern
+from keylint.analysis.paths import components, pattern
 from keylint.analysis.rewrites import file_writers
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.site import Site
 from keylint.analysis.stamps import companions, tests_before_work
-from keylint.analysis.syntax import arguments, flatten, is_logging, last_name, unwrap, work
+from keylint.analysis.syntax import among, arguments, flatten, is_logging, last_name, unwrap, work
 from keylint.analysis.terms import Term
 from keylint.analysis.vocabulary import ends_in, says
 
@@ -56,17 +57,37 @@ def fixed_path(omission: Omission) -> bool:
 
 @signal(Weight.ACCEPTS, "the file is the store itself, or is made by the same work")
 def own_output(omission: Omission) -> bool:
-    use, site = omission.use, omission.site
-    same = omission.balance.facts.accesses.identities.of
-    if str(same(use)) == site.place.name:
+    return _is_written(omission, omission.use)
+
+
+def _is_written(omission: Omission, path: Term) -> bool:
+    facts, site = omission.balance.facts, omission.site
+    same = facts.accesses.identities.of
+    if str(same(path)) == site.place.name:
         return True
-    scopes = [(use.scope, use.via), *((call.caller, use.via[depth + 1 :]) for depth, call in enumerate(use.via))]
-    for scope, via in scopes:
-        for _, call in scope.outline.calls:
-            path = disk.written_path(scope, call) or disk.saved_path(scope, call)
-            if path and same(Term(path, scope, via)) == same(use):
-                return True
-    return False
+    beside = (disk.written_path(path.scope, call) for _, call in path.scope.outline.calls)
+    written = [*files_written(facts.names, site), *(path.to(node) for node in beside if node)]
+    own = components(facts.names, path)
+    return any(same(other) == same(path) or (own and own == components(facts.names, other)) for other in written)
+
+
+@signal(Weight.ACCEPTS, "the work only looks at the file's size or age, or holds it to a known checksum")
+def content_is_beside_the_point(omission: Omission) -> bool:
+    if omission.site.shape != "file":
+        return False
+    reader = reader_of(omission.use)
+    if reader and disk.is_stamp(reader):
+        return True
+    refusals = (s for s in flatten(omission.site.miss) if isinstance(s, ast.If) and isinstance(s.body[-1], ast.Raise))
+    return any(says(last_name(node), _FINGERPRINT) for refusal in refusals for node in ast.walk(refusal.test))
+
+
+@signal(Weight.ACCEPTS, "the file is added to on every call, and the test only starts it off")
+def is_a_log(omission: Omission) -> bool:
+    site, same = omission.site, omission.balance.facts.accesses.identities.of
+    opened = (disk.appended_path(site.function, call) for _, call in site.function.outline.calls)
+    paths = (Term(path, site.function) for path in opened if path and among(path, site.hit))
+    return site.shape == "file" and any(str(same(path)) == site.place.name for path in paths)
 
 
 @signal(Weight.ACCEPTS, "the key, or a test before a hit counts, takes in the file's content or stamp")
@@ -79,7 +100,7 @@ def content_checked(omission: Omission) -> bool:
     for read, path in checked.items():
         if read.input.kind == "file" and str(same(path)) != site.place.name:
             held = _pattern(omission, path)
-            is_record = site.shape == "file" and own_output(omission._replace(reads={read: path}))
+            is_record = site.shape == "file" and _is_written(omission, path)
             if not is_record and (not held or not needed or not _differ(held, needed)):
                 return True
     return False
