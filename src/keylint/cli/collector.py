@@ -33,6 +33,8 @@ class Sweeper:
         self._blocks = sys.getallocatedblocks()
 
     def sweep_if_due(self) -> None:
-        if sys.getallocatedblocks() - self._blocks > _BLOCKS_BETWEEN_COLLECTIONS:
+        blocks = sys.getallocatedblocks()
+        self._blocks = min(self._blocks, blocks)
+        if blocks - self._blocks > _BLOCKS_BETWEEN_COLLECTIONS:
             gc.collect()
             self._blocks = sys.getallocatedblocks()
