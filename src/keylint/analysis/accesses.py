@@ -122,7 +122,7 @@ class Accesses:
             key = known.given(call, "key")
         elif name == "get" and len(call.args) == 2 and not call.keywords and _is_default(call.args[1]):
             key = call.args[:1]
-        elif says(name, READING):
+        elif says(name, READING - {"is"}):
             key = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "default")]
         else:
             return None
@@ -230,4 +230,6 @@ def _payload(call: ast.Call) -> list[ast.expr]:
     named = [(last_name(node), node) for node in call.args] + [
         (keyword.arg or "", keyword.value) for keyword in call.keywords
     ]
-    return [unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT | {"age"})]
+    return [
+        unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT | {"age"})
+    ]

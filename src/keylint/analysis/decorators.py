@@ -70,8 +70,23 @@ def _site(
     term = Term(node, scope)
     lookup = Access(place, term, term, tuple(key))
     results, choices = ([Term(part, function) for part in parts] for parts in (function.results, function.choices))
-    decoration = Decoration(row, option, value, key_function, declared)
+    decoration = Decoration(
+        row,
+        option,
+        value,
+        key_function,
+        declared,
+        () if _is_widened(function, node, call, row) else row.ignores_request,
+    )
     return Site("decorator", function, lookup, (), results, choices, library=library, decoration=decoration)
+
+
+def _is_widened(function: Function, node: ast.expr, call: ast.Call, row: Decorator) -> bool:
+    """A decorator that sets `Vary` counts only below the cache, which must see the header."""
+    decorators = function.node.decorator_list
+    below = map(last_name, decorators[decorators.index(node) + 1 :])
+    keywords = (keyword.arg for keyword in call.keywords if getattr(keyword.value, "value", True))
+    return not {*row.widened_by, "make_cache_key"}.isdisjoint((*below, *keywords))
 
 
 def _place(names: Names, function: Function, call: ast.Call, row: Decorator, library: Library | None) -> Place:

@@ -9,7 +9,7 @@ from keylint.analysis.flow import Definition
 from keylint.analysis.inputs import Input, Read, Reads, Role, View, merge, stepped, used, viewed
 from keylint.analysis.names import Names
 from keylint.analysis.scopes import Class, Function, Scope, imported_name
-from keylint.analysis.syntax import arguments, atoms, dotted, is_none, string, work
+from keylint.analysis.syntax import arguments, atoms, dotted, is_none, last_name, string, work
 from keylint.analysis.terms import Call, Term
 
 DEPTH = 4
@@ -114,6 +114,8 @@ class Dependencies:
                 return _either(arms, self._test(node.test, scope, local))
             case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[other]) if is_none(other):
                 return used(viewed(self._reads(node.left, scope, local), "none"), Role.OPERAND)
+            case ast.Compare(left=item, ops=[ast.In() | ast.NotIn()], comparators=[holder]) if string(item):
+                return used(viewed(self._item(node, holder, item, scope, local), "none"), Role.OPERAND)
             case ast.UnaryOp(op=ast.Not()):
                 return used(viewed(self._reads(node.operand, scope, local), "truth"), Role.OPERAND)
             case ast.Dict():
@@ -268,7 +270,7 @@ class Dependencies:
 
     def _environment(self, node: ast.expr, name: ast.expr, scope: Scope, local: Locals) -> Reads:
         found = used(self._reads(name, scope, local), Role.OPERAND)
-        if variable := string(name) or dotted(name):
+        if variable := string(name) or (dotted(name) if last_name(name).isupper() else ""):
             found[Read(Input("environment", variable, None))] = Term(node, scope)
         return found
 
@@ -377,12 +379,23 @@ class Dependencies:
             outer, path = given[inner.name], inner.path
             if path and (item := call.items.get((inner.name, path[0]))):
                 outer, path = self._reads(item, call.caller, local), path[1:]
+            elif path and (assigned := self._assigned_before(call, inner.name, path[0])) is not None:
+                outer, path = assigned, path[1:]
             place = Term(term.node, term.scope, (*term.via, call)) if path else None
             for step in path:
                 outer = stepped(outer, step, place)
             outer = used(viewed(outer, read.view), read.role)
             merge(found, _sometimes(outer) if read.sometimes else outer)
         return found
+
+    def _assigned_before(self, call: Call, parameter: str, step: str) -> Reads | None:
+        """What the caller itself put in an attribute of its `self` that the callee reads."""
+        caller, given = call.caller, call.arguments.get(parameter, [])
+        if isinstance(caller, Function) and len(given) == 1 and dotted(given[0]) == caller.receiver != "":
+            name = caller.receiver + step
+            if caller.flow.tracks(name):
+                return self._definition(caller.flow.at(name, call.node), caller, Term(call.node, caller))
+        return None
 
 
 def _sometimes(reads: Reads) -> Reads:

@@ -43,7 +43,7 @@ class Files:
                 found = os.path.exists(question.path) or (self._buffers and Path(question.path) in self._buffers)
                 self._answers[question] = "yes" if found else ""
             else:
-                word = question.word.encode()
+                word = question.word.encode(errors="replace")
                 self._answers[question] = "\n".join(p for p, text in self._texts(question.path).items() if word in text)
         return self._answers[question]
 

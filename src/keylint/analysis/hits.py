@@ -16,6 +16,7 @@ from keylint.analysis.syntax import (
     dotted,
     expressions,
     flatten,
+    is_empty,
     is_logging,
     last_name,
     targets,
@@ -103,7 +104,9 @@ class Hit:
         definition = Term(node, self._function).definition()
         origins = [origin.binding for origin in definition.origins()] if definition else []
         inner = [origin.value for origin in origins if origin and origin.value]
-        inner += (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+        # An entry that is called, or asked about something, is a tool for the result rather than the result.
+        tool = node.func if isinstance(node, ast.Call) and any(not is_empty(each) for each in arguments(node)) else None
+        inner += (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr) and child is not tool)
         inner += (keyword.value for keyword in getattr(node, "keywords", ()))
         return steps > 0 and any(self._is_about_entry(child, steps - 1) for child in inner)
 

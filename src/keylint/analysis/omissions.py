@@ -125,9 +125,13 @@ class Balance:
         if needed.kind == "file":
             yield "content", needed, None
             return
+        if part := self._request_part(needed):
+            yield "ambient", needed._replace(name=part.name, path=()), part
+            return
         in_key = self.key_by_root.get(needed.root, {})
         is_covered = any(
-            self._covers(other, read) and (not other.sometimes or at == term) for other, at in in_key.items()
+            self._covers(other, read) and (not other.sometimes or (read.sometimes and at == term))
+            for other, at in in_key.items()
         )
         if needed.is_receiver:
             if kind := self._receiver_kind(needed, is_covered, in_key):
@@ -141,7 +145,7 @@ class Balance:
         elif self._is_tracked_global(needed):
             yield "state", needed.root, None
         elif needed.kind in ("global", "environment"):
-            if needed.name != self.site.place.name and (setting := self._ambient(needed, term)):
+            if needed.name != self.site.place.name and (setting := ambient(self.facts.names, needed, term)):
                 yield "ambient", needed._replace(name=setting.name, path=()), setting
         elif not in_key or all(other.sometimes for other in in_key):
             yield "parameter", needed.root, None
@@ -175,11 +179,13 @@ class Balance:
             return False
         return self.facts.global_state.is_kept_in_step(needed.name, place.name, self.site.function)
 
-    def _ambient(self, needed: Input, term: Term) -> Ambient | None:
-        row = self.site.decoration and self.site.decoration.row
-        if row and needed.name == "request" and needed.path and needed.path[0][1:] in row.ignores_request:
-            return Ambient(f"request{needed.path[0]}", "part of the request", [])
-        return ambient(self.facts.names, needed, term)
+    def _request_part(self, needed: Input) -> Ambient | None:
+        """For a cached web view: what it reads of the request, which is a parameter or a global, beyond the URL."""
+        decoration, function = self.site.decoration, self.site.function
+        if not decoration or not needed.path or needed.path[0][1:] not in decoration.ignored_of_request:
+            return None
+        is_request = needed.name == "request" or [needed.name] == list(function.parameters)[:1]
+        return Ambient(f"{needed.name}{needed.path[0]}", "part of the request", []) if is_request else None
 
     def _covers(self, key: Read, value: Read) -> bool:
         held = key.input
@@ -188,7 +194,8 @@ class Balance:
         if not held.holds(value.input):
             return value.view in _COARSE_VIEWS and value.input.holds(held)
         if key.view == "iteration":
-            return value.view in ("iteration", *_COARSE_VIEWS) or not self._is_mapping(held)
+            is_a_key = value.input.path[len(held.path) :][:1] == (ELEMENT,) and value.role is not Role.RECEIVER
+            return is_a_key or value.view in ("iteration", *_COARSE_VIEWS) or not self._is_mapping(held)
         if key.view in WHOLE_VIEWS:
             return True
         if key.view == "truth" and sort_of(held) == "bool":
@@ -212,7 +219,7 @@ class Balance:
         scope = place.owner if place.lifetime == "closure" else place.owner.parent
         while scope and scope is not needed.owner:
             scope = scope.parent
-        return scope is not None and place.lifetime in ("closure", "argument", "call")
+        return scope is not None and place.lifetime in ("closure", "argument", "call", "instance")
 
     def _receiver_kind(self, needed: Input, is_covered: bool, in_key: Reads) -> OmissionKind | None:
         site, state = self.site, self.state
@@ -250,6 +257,8 @@ class Balance:
         """The input of which the key holds a view or a name, where the value needs more of it."""
         for other in in_key:
             held = other.input
+            if other.role is Role.TEST and any(held.holds(part.input) and held != part.input for part in in_key):
+                continue  # How many items there are, or whether there are any, beside the items' own fields.
             if held.path[-1:] and held.path[-1] in (*_NAME_STEPS, ELEMENT):
                 held = held._replace(path=held.path[:-1])
             elif other.view in ("", "items") and not other.sometimes and held.path[-1:] != (".__class__",):

@@ -33,6 +33,7 @@ class Decoration(NamedTuple):
     key_function: Function | None
     declared: frozenset[str]
     """The parameters that the decorator is told to leave out."""
+    ignored_of_request: tuple[str, ...] = ()
 
 
 class Site(NamedTuple):

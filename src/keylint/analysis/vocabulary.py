@@ -29,7 +29,9 @@ def is_cache_name(name: str) -> bool:
 
 KEY = _set("key keys fingerprint digest hash signature sig checksum")
 READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached")
-WRITING = _set("set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump cache")
+WRITING = _set(
+    "set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump cache"
+)
 DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
 REGISTERING = _set(
     """register add set setdefault put insert declare define append attach bind track record update note
@@ -43,7 +45,9 @@ HOW_NOT_WHAT = _set(
     stacklevel warn proxies"""
 )
 """Settings that change how a result is got, but not the result."""
-MOSTLY_HOW = _set("log span trace metrics callback callbacks hooks jobs threads proc depth age now delay binary executable tmp")
+MOSTLY_HOW = _set(
+    "log span trace metrics callback callbacks hooks jobs threads proc depth age now delay binary executable tmp"
+)
 """The same in most code, though in some fields each is part of the question."""
 SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
 LABELS = _set("desc description doc docs docstring help label labels reason comment")

@@ -9,6 +9,7 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
+from keylint.analysis.signals.surroundings import differs_by_request
 from keylint.analysis.site import Site
 from keylint.analysis.verdicts import Weighed, weighed
 from keylint.fixes.plan import Plan
@@ -22,7 +23,7 @@ def code_of(omission: Omission) -> str:
     if kind == "state":
         return "KEY502"
     if kind == "ambient":
-        return "KEY205" if omission.name.startswith("request.") else "KEY207"
+        return "KEY205" if differs_by_request(omission) else "KEY207"
     if kind == "instance":
         return "KEY203"
     if kind == "lossy":
@@ -96,7 +97,12 @@ def _gaps(facts: Facts) -> list[Gap]:
     for found in facts.once(weighed):
         if (verdict := judge(found.evidence)) != "accepted":
             groups.setdefault((id(found.omission.site), code_of(found.omission), verdict), []).append(found)
-    return [Gap(code, [omission for omission, _ in group], group[0].evidence) for (_, code, _), group in groups.items()]
+    # Two tiers of one cache, such as memory and disk, share their key and so their fault.
+    distinct: dict[object, Gap] = {}
+    for (_, code, verdict), group in groups.items():
+        gap = Gap(code, [omission for omission, _ in group], group[0].evidence)
+        distinct.setdefault((code, verdict, key_node(gap.site), *gap.names), gap)
+    return list(distinct.values())
 
 
 def gaps(facts: Facts, code: str) -> Iterator[Gap]:

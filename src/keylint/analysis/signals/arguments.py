@@ -10,10 +10,25 @@ from keylint.analysis.lifting import callers
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
+from keylint.analysis.signals.lookalikes import is_named_cache
 from keylint.analysis.sorts import PLAIN, is_enum, sort_of
-from keylint.analysis.syntax import among, atoms, conjuncts, dotted, is_none
+from keylint.analysis.syntax import among, arguments, atoms, conjuncts, dotted, is_none, last_name, words
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import ACCOUNTS, HANDLES, HOW_NOT_WHAT, LABELS, PERMISSIONS, SWITCHES, ends_in, says
+from keylint.analysis.vocabulary import (
+    ACCESS,
+    ACCOUNTS,
+    FOLDERS,
+    HANDLES,
+    HOW_NOT_WHAT,
+    LABELS,
+    MOSTLY_HOW,
+    NAMES,
+    PERMISSIONS,
+    SECRETS,
+    SWITCHES,
+    ends_in,
+    says,
+)
 
 signal = Signals("parameter", "field", "lossy")
 
@@ -32,9 +47,10 @@ def how_not_what(omission: Omission) -> bool:
 
 @signal(Weight.ACCEPTS, "it is the value itself, stored as it came")
 def stored_as_is(omission: Omission) -> bool:
-    roles = omission.roles
-    is_fallback = Role.OPERAND in roles and is_made_for_the_purpose(omission.site.key)
-    return Role.SAME in roles and omission.site.shape in ("table", "slot") and not is_fallback
+    is_fallback = Role.OPERAND in omission.roles and is_made_for_the_purpose(omission.site.key)
+    is_same = any(read.role is Role.SAME and read.view in ("", "items") for read in omission.reads)
+    is_same = is_same and not all(isinstance(term.resolved().node, ast.Call) for term in omission.site.value)
+    return is_same and omission.site.shape in ("table", "slot") and not is_fallback
 
 
 @signal(Weight.ACCEPTS, "it is the function that computes the value")
@@ -47,7 +63,7 @@ def is_the_work(omission: Omission) -> bool:
 def only_receives(omission: Omission) -> bool:
     is_choice = is_optional(omission) and len(omission.site.key) > 1
     is_data = sort_of(omission.input) not in ("object", "unknown")
-    return omission.roles <= {Role.RECEIVER, Role.ASIDE} and bool(omission.site.key) and not (is_data or is_choice)
+    return omission.roles - {Role.ASIDE} == {Role.RECEIVER} and bool(omission.site.key) and not (is_data or is_choice)
 
 
 @signal(Weight.ACCEPTS, "the function that gets it does not return anything made from it")
@@ -58,7 +74,8 @@ def reaches_no_result(omission: Omission) -> bool:
 @signal(Weight.ACCEPTS, "a test lets only one value of it reach the store")
 def pinned_by_test(omission: Omission) -> bool:
     site = omission.site
-    nodes = [write.term.outermost.node for write in site.writes] or [site.node] * bool(site.guard)
+    written = [write.term.outermost.node for write in site.writes if site.shape != "flag"]
+    nodes = written or [site.node] * bool(site.guard)
     return bool(nodes) and all(
         any(_pins(omission, *known) for known in _conditions(site.function, node)) for node in nodes
     )
@@ -128,7 +145,107 @@ def is_a_handle(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the key holds it on some paths, and the value may read it on just those", "parameter")
 def keyed_where_used(omission: Omission) -> bool:
-    return bool(omission.in_key) and all(read.sometimes for read in omission.reads)
+    is_held = any(read.role < Role.TEST for read in omission.in_key)
+    return is_held and all(read.sometimes for read in omission.reads)
+
+
+@signal(
+    Weight.CAPS, "its name mostly stands for how a result is got", "parameter", "field", "lossy", "instance", "state"
+)
+def mostly_how(omission: Omission) -> bool:
+    return says(omission.input.last_name, MOSTLY_HOW)
+
+
+@signal(
+    Weight.CAPS, "it only lets the call in, and the result is not one that belongs to an account", "parameter", "field"
+)
+def only_authenticates(omission: Omission) -> bool:
+    return _is_secret(omission) and not _makes_access(omission)
+
+
+def _is_secret(omission: Omission) -> bool:
+    name = omission.input.last_name
+    return ends_in(name, SECRETS) or words(name)[-2:] == ("api", "key")
+
+
+def _makes_access(omission: Omission) -> bool:
+    site = omission.site
+    names = (
+        site.function.name,
+        last_name(site.lookup.store.node),
+        *(last_name(term.resolved().node) for term in site.value),
+    )
+    return any(says(name, ACCESS) for name in names)
+
+
+@signal(Weight.CAPS, "it says where by-products go", "parameter")
+def is_a_work_folder(omission: Omission) -> bool:
+    name = omission.input.name
+    return (
+        len(words(name)) > 1
+        and words(name)[0] in ("cache", "output", "out", "temp", "work")
+        and ends_in(name, FOLDERS | NAMES)
+    )
+
+
+@signal(Weight.CAPS, "so many required arguments are left out that it must be on purpose", "parameter")
+def many_left_out(omission: Omission) -> bool:
+    is_made = is_made_for_the_purpose(omission.site.key)
+    if is_made and sort_of(omission.input) not in ("object", "unknown"):
+        return False
+    others = (other for other in omission.balance.omissions if other.kind == "parameter" and not is_optional(other))
+    objects = [other for other in others if sort_of(other.input) in ("object", "unknown")]
+    return sum(not (is_a_handle(other) or is_the_work(other)) for other in objects) > (2 if is_made else 1)
+
+
+@signal(
+    Weight.CAPS,
+    "the wrapper keys on none of the arguments that it passes on, which nobody does by mistake",
+    "parameter",
+)
+def ignores_all_arguments(omission: Omission) -> bool:
+    function = omission.site.function
+    keyed = (read.input.name for read in omission.balance.key if read.input.owner is function)
+    is_wrapper = isinstance(function.parent, Function) and function.is_variadic(omission.input.name)
+    return is_wrapper and set(keyed) <= {"self", "cls"}
+
+
+@signal(Weight.CAPS, "a private function's callers mostly pass on keywords that go with the key", "parameter")
+def keywords_of_private(omission: Omission) -> bool:
+    function = omission.site.function
+    return function.is_private and function.is_variadic(omission.input.name) and omission.input.owner is function
+
+
+@signal(Weight.CAPS, "the first call sets the slot up, and later ones leave the argument out", "parameter")
+def configures_once(omission: Omission) -> bool:
+    site, name = omission.site, omission.input.name
+    if site.shape != "slot" or not is_none(site.function.defaults.get(name)):
+        return False
+    nodes = (node for _, node in site.function.module.calls.get(site.function.name, ()))
+    return site.function.is_private or any(not arguments(node) for node in nodes)
+
+
+@signal(
+    Weight.DOUBTS, "get-or-create functions, by custom, use their other arguments only when they create", "parameter"
+)
+def get_or_create(omission: Omission) -> bool:
+    site = omission.site
+    return (
+        words(site.function.name)[:2] == ("get", "or")
+        and not is_made_for_the_purpose(site.key)
+        and not is_an_account(omission)
+    )
+
+
+@signal(Weight.DOUBTS, "the key is one object's identity, which mostly determines what comes with it", "parameter")
+def comes_with_the_object(omission: Omission) -> bool:
+    key = omission.balance.key
+    return (
+        bool(key)
+        and all(read.view == "id" for read in key)
+        and not is_optional(omission)
+        and sort_of(omission.input) not in PLAIN
+    )
 
 
 @signal(Weight.CAPS, "it permits or forbids a step on the way to the result", "parameter")
@@ -191,8 +308,12 @@ def required_of_private(omission: Omission) -> bool:
         return False
     if owner is not site.function:
         return any(read.input.owner is owner for read in omission.balance.key)
-    is_private = site.function.is_private or isinstance(site.function.parent, Function)
-    return is_private and not is_made_for_the_purpose(site.key)
+    parent = site.function.parent
+    is_private = (
+        site.function.is_private or isinstance(parent, Function) or bool(parent and parent.name.startswith("_"))
+    )
+    only_steers = omission.roles == {Role.TEST} and sort_of(omission.input) != "bool" and not is_named_cache(site)
+    return is_private and (only_steers or not is_made_for_the_purpose(site.key))
 
 
 @signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")
@@ -215,7 +336,7 @@ def is_optional(omission: Omission) -> bool:
 
 @signal(Weight.HINTS, "it says on whose behalf the result is got", "parameter", "field", "instance")
 def is_an_account(omission: Omission) -> bool:
-    return ends_in(omission.input.last_name, ACCOUNTS)
+    return ends_in(omission.input.last_name, ACCOUNTS) or (_is_secret(omission) and _makes_access(omission))
 
 
 @signal(Weight.SUPPORTS, "the function that builds the key is given it, and drops it", "parameter")

@@ -23,6 +23,8 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return [_NO_MEMO]
     if site.shape == "stamp" and only_read and only_written:
         return []
+    if write.term.via and all(isinstance(part.node, ast.Constant) for part in only_read + only_written):
+        return [_UNRELATED]
     if not only_read or not only_written:
         is_spelled_out = not isinstance(write.term.node, ast.Call) or len(write.key) == len(site.key)
         callees = [

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.omissions import Balance
 from keylint.analysis.site import Site
-from keylint.analysis.syntax import atoms, flatten, is_logging, last_name, targets, unwrap, words
+from keylint.analysis.syntax import atoms, dotted, flatten, is_logging, last_name, targets, unwrap, words
 from keylint.analysis.terms import Term
 from keylint.analysis.vocabulary import ONCE_PER_LIFE, is_cache_name, says
 
@@ -57,6 +57,15 @@ def lifecycle_flag(balance: Balance) -> bool:
 @_lookalike("the function's name says that it is meant to run once")
 def once_by_name(balance: Balance) -> bool:
     return balance.site.shape in ("slot", "flag") and "once" in words(balance.site.function.qualified_name)
+
+
+@_lookalike("a singleton is meant to be built by its first caller")
+def singleton(balance: Balance) -> bool:
+    site = balance.site
+    cls = site.function.owner_class
+    is_metaclass = cls is not None and any(last_name(base).endswith(("type", "Meta")) for base in cls.node.bases)
+    makes_instances = site.function.name == "__new__" or (site.function.name == "__call__" and is_metaclass)
+    return makes_instances and all(dotted(term.node) == site.function.receiver for term in site.key)
 
 
 @_lookalike("the table is the interpreter's own")

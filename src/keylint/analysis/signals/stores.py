@@ -3,12 +3,13 @@
 import ast
 
 from keylint.analysis.confidence import Weight
+from keylint.analysis.keys import is_made_for_the_purpose
 from keylint.analysis.lifting import key_parameter
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.signals.lookalikes import is_named_cache
-from keylint.analysis.syntax import last_name, words
+from keylint.analysis.syntax import last_name, string, words
 from keylint.analysis.vocabulary import KEY, REGISTERING, STATEFUL, ends_in, is_cache_name, says, starts_with
 
 signal = Signals("parameter", "field", "lossy", "instance", "state", "ambient", "content")
@@ -33,6 +34,21 @@ def validated_on_hit(omission: Omission) -> bool:
     missing, balance = omission.input, omission.balance
     checked = (read.input for read in balance.hit.validated if read not in balance.key)
     return any(held.holds(missing) or missing.holds(held) for held in checked)
+
+
+@signal(
+    Weight.ACCEPTS,
+    "the function is private and its callers build the key, so each call is judged instead",
+    *_SUBTRACTIONS,
+)
+def judged_at_callers(omission: Omission) -> bool:
+    site = omission.site
+    return site.function.is_private and any(other.inner is site for other in omission.balance.facts.sites)
+
+
+@signal(Weight.CAPS, "a hit is not seen to use the entry", *_SUBTRACTIONS)
+def entry_not_seen_used(omission: Omission) -> bool:
+    return omission.site.shape == "table" and not omission.balance.hit.is_used
 
 
 @signal(Weight.CAPS, "the whole key comes from the caller, who may have put it in")
@@ -105,7 +121,15 @@ def _has_built_name(omission: Omission) -> bool:
 def store_passed_in(omission: Omission) -> bool:
     site = omission.site
     is_service = any(isinstance(write.term.node, ast.Call) and not write.term.via for write in site.writes)
-    return site.place.lifetime == "argument" and (omission.kind == "instance" or not is_service)
+    is_in_doubt = omission.kind == "instance" or not (is_service or store_of_an_argument(omission))
+    return site.place.lifetime == "argument" and is_in_doubt
+
+
+@signal(Weight.WEAKENS, "the cache belongs to an argument, which may only ever meet one value", "parameter", "field")
+def store_of_an_argument(omission: Omission) -> bool:
+    site = omission.site
+    is_own_cache = bool(site.place.path) and is_named_cache(site) and is_made_for_the_purpose(site.key)
+    return site.place.lifetime == "argument" and is_own_cache
 
 
 @signal(Weight.DOUBTS, "the store comes from a call out of sight, which may give each caller its own")
@@ -145,12 +169,16 @@ def key_lists_parts(omission: Omission) -> bool:
     spelled = [term.resolved().node for term in site.key]
     if site.shape != "file" and any(isinstance(node, ast.Tuple | ast.JoinedStr) for node in spelled):
         return True
-    is_built = len(spelled) > 1 or any(isinstance(node, ast.Call | ast.BinOp) for node in spelled)
+    is_built = len(spelled) > 1 or any(isinstance(node, ast.Call) or _has_text(node) for node in spelled)
     return (
         is_built
         and not site.decoration
         and len({read.input for read in omission.balance.key if read.input.kind == "parameter"}) > 1
     )
+
+
+def _has_text(node: ast.expr) -> bool:
+    return any(map(string, ast.walk(node)))
 
 
 @signal(Weight.HINTS, "the store is called a cache, so a hit is meant to equal a fresh result", *_SUBTRACTIONS)

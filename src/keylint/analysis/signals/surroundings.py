@@ -5,8 +5,10 @@ import ast
 from keylint.analysis.ambient import Setter
 from keylint.analysis.confidence import Weight
 from keylint.analysis.omissions import Omission
+from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.staleness import clears_store
+from keylint.analysis.syntax import last_name
 
 signal = Signals("ambient")
 
@@ -21,7 +23,15 @@ def _setters(omission: Omission) -> list[Setter]:
 @signal(Weight.ACCEPTS, "the code that changes it also clears the store")
 def setter_clears(omission: Omission) -> bool:
     setters = _setters(omission)
-    return bool(setters) and all(clears_store(setter.function, omission.site) for setter in setters)
+    site = omission.site
+
+    def sees_to_it(function: Function) -> bool:
+        return clears_store(function, site) or any(
+            last_name(call) == site.function.name and (call.args or call.keywords) and not site.key
+            for _, call in function.outline.calls
+        )
+
+    return bool(setters) and all(sees_to_it(setter.function) for setter in setters)
 
 
 @signal(Weight.ACCEPTS, "it is read deep in other modules, and nothing in view changes it")
@@ -61,4 +71,4 @@ def _is_a_switch(setter: Setter, omission: Omission) -> bool:
 
 @signal(Weight.SUPPORTS, "it differs from one request to the next")
 def differs_by_request(omission: Omission) -> bool:
-    return omission.name.startswith("request.")
+    return bool(omission.ambient and omission.ambient.description == "part of the request")

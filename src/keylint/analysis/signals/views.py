@@ -29,7 +29,7 @@ def keyed_by_identifier(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the key holds the object's name, which may well identify it", "field")
 def keyed_by_name(omission: Omission) -> bool:
-    return _keyed_by(omission, NAMES) and one_field_in_key(omission)
+    return _keyed_by(omission, NAMES) and len({read.input for read in omission.in_key}) == 1
 
 
 @signal(Weight.CAPS, "the whole object goes to code out of sight, which may read only what the key holds", "field")
@@ -37,9 +37,17 @@ def passed_whole(omission: Omission) -> bool:
     return any(omission.input.holds(read.input) for read in omission.in_key) and not _is_forwarded_mapping(omission)
 
 
-@signal(Weight.DOUBTS, "a single field in the key may well determine the others", "field")
-def one_field_in_key(omission: Omission) -> bool:
-    return len({read.input for read in omission.in_key}) == 1
+@signal(Weight.CAPS, "the key does not list this field's neighbours, and what it holds may determine the rest", "field")
+def neighbours_not_listed(omission: Omission) -> bool:
+    missing = omission.input
+    if missing.kind == "parameter" and _is_forwarded_mapping(omission):
+        return False
+    listed = {
+        read.input.path for read in omission.in_key if read.input.path[:-1] == missing.path[:-1] and not read.view
+    }
+    parent = missing._replace(path=missing.path[:-1])
+    left_out = [other for other in omission.balance.omissions if other.kind == "field" and parent.holds(other.input)]
+    return not missing.path or len(listed - {()}) < max(2, len(left_out))
 
 
 def _by_identity(omission: Omission) -> bool:

@@ -1,0 +1,257 @@
+"""Each piece of evidence on a small program that shows it, as `keylint sites` reports it."""
+
+import textwrap
+
+import pytest
+from rule_support import Program
+
+from keylint import engine
+from keylint.analysis.conventions import CacheClass, CacheDecorator, Conventions
+from keylint.analysis.files import Files
+from keylint.source import Source
+
+
+def verdict(folder, text, name, conventions=None, **others):
+    program = Program(folder, text, conventions, **others)
+    sites = engine.sites(Source.read(program.paths[0]), Files(), program.conventions)
+    (found,) = [omission for site in sites for omission in site.omitted if omission.name == name]
+    shown = {finding.confidence for finding in program.findings() if name in finding.missing}
+    assert shown == {found.verdict} - {"accepted"}
+    return found.verdict, " ".join(found.reasons)
+
+
+def memo(signature, value, key="item", before="", after="return TABLE[{key}]", test="{key} not in TABLE", top=""):
+    lines = [before, f"if {test}:", f"    TABLE[{{key}}] = {value}", after]
+    body = "\n".join(lines).replace("{key}", key)
+    return f"{top}\nTABLE = {{}}\ndef {signature}:\n{textwrap.indent(body, '    ')}\n"
+
+
+def slot(signature, value, after="return self._kept", test="self._kept is None", more=""):
+    body = f"if {test}:\n    self._kept = {value}\n{after}"
+    methods = f"def __init__(self, own):\n    self._kept = None\n    self.own = own\ndef {signature}:\n"
+    return "class Owner:\n" + textwrap.indent(methods + textwrap.indent(body, "    ") + f"\n{more}\n", "    ")
+
+
+def flag(name, work, after):
+    body = f"if not self.{name}:\n{textwrap.indent(work, '    ')}\n    self.{name} = True\n{after}"
+    methods = f"def __init__(self):\n    self.{name} = False\ndef take(self, rows):\n{textwrap.indent(body, '    ')}"
+    return "class Owner:\n" + textwrap.indent(methods, "    ")
+
+
+SHARED = """
+class Owner:
+    table = {{}}
+
+    def __init__(self, name, zone):
+        self.{keyed} = name
+        self.zone = {zone}
+
+    def get(self, item):
+        key = (self.{keyed}, item)
+        if key not in self.table:
+            self.table[key] = make(item, self.zone)
+        return self.table[key]
+"""
+ON_DISK = """
+def export(item, style="plain", overwrite=False):
+    path = OUT / f"{{item}}.txt"
+    if path.exists(){condition}:
+        {hit}
+    path.write_text(make(item, style))
+"""
+
+CASES = {
+    "high is-optional": (memo("get(item, style='a')", "make(item, style)"), "style"),
+    "high returns-entry": (memo("get(item, style)", "make(item, style)"), "style"),
+    "high is-an-account": (memo("get(item, tenant)", "make(item, tenant)"), "tenant"),
+    "high key-lists-parts": (memo("_get(item, size, style)", "make(item, size, style)", "(item, size)"), "style"),
+    "high skips-only-the-read": (
+        memo("get(item, pin=None)", "make(item, pin)", test="pin is not None or item not in TABLE"),
+        "pin",
+    ),
+    "high dropped-by-builder": (
+        memo("get(a, b)", "make(a, b)", "key", "key = name(a, b)", top="def name(a, b):\n    return a"),
+        "b",
+    ),
+    "high is-optional, in the key on one branch only": (
+        memo("get(item, lang=None, local=True)", "make(item, lang, local)", "(item, lang)",
+             "if local and lang is None:\n    lang = current()"),
+        "local",
+    ),
+    "high key-lists-parts, one name of an unpacking": (
+        memo("get(text)", "make(a, b, c)", "(a, b)", "a, b, c = parse(text)"),
+        "c",
+    ),
+    "high key-lists-parts, some of the keywords": (
+        memo("get(item, **named)", "make(item, **named)", "(item, named.get('name'))"),
+        "named",
+    ),
+    "high truncated": (memo("get(secret)", "login(secret)", "secret[:8]"), "secret"),
+    "high identity-is-reused": (memo("get(item)", "measure(item)", "id(item)"), "item"),
+    "high chosen-by-caller": (SHARED.format(keyed="kind", zone="zone"), "self.zone"),
+    "high checked-once": (flag("_checked", "if not rows:\n    raise ValueError", "self.rows = rows"), "rows"),
+    "high returns-entry, a choice among an enum's members": (
+        "from enum import Enum\nclass Palette(Enum):\n    LOW = 1\n" + slot("_codes(self, palette: Palette)", "make(palette)"),
+        "palette",
+    ),
+    "low required-of-private": (memo("_get(item, style)", "make(item, style)"), "style"),
+    "low required-object": (memo("get(item, page: Page)", "make(item, page)"), "page"),
+    "low is-a-handle": (memo("get(item, session=None)", "make(item, session)"), "session"),
+    "low mostly-how": (memo("get(item, depth=0)", "make(item, depth)"), "depth"),
+    "low only-authenticates": (memo("get(item, api_key=None)", "probe(item, api_key)"), "api_key"),
+    "high is-an-account, for a client": (memo("get(item, api_key)", "Client(item, api_key)"), "api_key"),
+    "low is-a-work-folder": (memo("get(item, cache_dir=None)", "make(item, cache_dir)"), "cache_dir"),
+    "low many-left-out": (memo("get(item, a, b, c)", "make(item, a, b, c)"), "a"),
+    "low configures-once": (slot("_get(self, uri=None)", "make(uri)"), "uri"),
+    "low get-or-create": (memo("get_or_make(item, size)", "make(item, size)"), "size"),
+    "low comes-with-the-object": (memo("get(node, kids)", "(node, make(kids))", "id(node)"), "kids"),
+    "accepted singleton": (slot("__new__(self, *args)", "make(*args)"), "args"),
+    "low is-a-label": (memo("get(item, doc=None)", "make(item, doc)"), "doc"),
+    "low is-a-permission": (memo("get(item, allow_remote=False)", "make(item, allow_remote)"), "allow_remote"),
+    "low is-internal": (memo("get(item, _parent_size=0)", "make(item, _parent_size)"), "_parent_size"),
+    "low applied-on-hit": (memo("get(item, unit='m')", "make(item, unit)", after="return TABLE[item].to(unit)"), "unit"),
+    "low defaults-to-key": (
+        memo("get(item, kind=None)", "make(item, kind)", before="if kind is None:\n    kind = kind_of(item)"),
+        "kind",
+    ),
+    "low key-passed-in": (memo("get(cache_key, style='a')", "make(style)", "cache_key"), "style"),
+    "low registers": (memo("register(item, style='a')", "make(item, style)"), "style"),
+    "low shares-state": (memo("get(item, size=1)", "Semaphore(size)"), "size"),
+    "low store-passed-in": (memo("get(TABLE, item, style)", "make(item, style)"), "style"),
+    "low passed-whole": (memo("get(box)", "make(box)", "(box.width, box.height)"), "box"),
+    "low keyed-by-name": (memo("get(box)", "make(box.width)", "box.name"), "box.width"),
+    "low neighbours-not-listed": (memo("get(box)", "make(box.width)", "box.height"), "box.width"),
+    "low instance-identified": (SHARED.format(keyed="alias", zone="zone"), "self.zone"),
+    "low fixed-by-callers": (
+        slot("_get(self, size=1)", "make(size)", more="def use(self):\n    return self._get(self.own)"),
+        "size",
+    ),
+    "low slot-is-settable": (slot("get(self, size=1)", "make(size)", more="def put(self, v):\n    self._kept = v"), "size"),
+    "low redone-otherwise": (slot("get(self, size=1)", "make(size)", test="self._kept is None or self.own"), "size"),
+    "low file-may-be-no-cache": (ON_DISK.format(condition="", hit="return"), "style"),
+    "accepted how-not-what": (memo("get(item, timeout=1)", "make(item, timeout)"), "timeout"),
+    "accepted stored-as-is": (memo("get(item, value)", "value"), "value"),
+    "accepted is-the-work": (memo("get(item, build)", "build(item)"), "build"),
+    "accepted only-receives": (memo("get(item, shop)", "shop.find(item)"), "shop"),
+    "accepted reaches-no-result": (
+        memo("get(item, note)", "make(item, note)", top="def make(item, note):\n    send(note)\n    return [item]"),
+        "note",
+    ),
+    "accepted pinned-by-test": (
+        memo("get(item, pin=None)", "make(item, pin)", before="if pin is not None:\n    return make(item, pin)"),
+        "pin",
+    ),
+    "accepted pinned-by-test, through a local": (
+        memo("get(item, pin=None)", "make(item, pin)", before="plain = pin is None\nif not plain:\n    return 0"),
+        "pin",
+    ),
+    "accepted switches-lookup": (memo("get(item, live=False)", "make(item, live)", test="live or item not in TABLE"), "live"),
+    "accepted validated-on-hit": (
+        memo("get(item, digits)", "make(item, digits)", test="item not in TABLE or TABLE[item].digits < digits"),
+        "digits",
+    ),
+    "accepted keyed-by-identifier": (memo("get(user)", "greet(user.title)", "user.id"), "user.title"),
+    "accepted identity-is-pinned": (memo("get(item)", "(item, measure(item))", "id(item)"), "item"),
+    "accepted identity-is-pinned, by a closure": (memo("get(item)", "wrap(lambda: item.size)", "id(item)"), "item"),
+    "accepted same-in-every-instance": (SHARED.format(keyed="kind", zone="Parser()"), "self.zone"),
+    "accepted follows-from-key": (SHARED.format(keyed="kind", zone="zone_of(name)"), "self.zone"),
+    "accepted fills-default": (memo("get(size)", "make(size)", "'colour'"), "size"),
+    "accepted entry-unused": (memo("put(item, size)", "make(size)", after=""), "size"),
+    "accepted accumulates": (memo("put(item, size)", "Box(size)", after="TABLE[item].append(size)"), "size"),
+    "accepted once-by-name": (slot("run_once(self, size)", "make(size)"), "size"),
+    "accepted sets-up-owner": (slot("step(self, seed)", "make(seed)", after="self._kept.advance()"), "seed"),
+    "accepted lifecycle-flag": (flag("started", "self.job = start(rows)", "return self.job"), "rows"),
+    "accepted first-time-effect": (flag("_has_head", "write_head(rows)", "write(rows)"), "rows"),
+    "accepted spares-existing-file": (ON_DISK.format(condition=" and not overwrite", hit="return"), "style"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("title", CASES)
+def test_evidence(title, tmp_path):
+    expected, piece = title.partition(",")[0].split()
+    found, reasons = verdict(tmp_path, *CASES[title])
+    assert (found, f"({piece})" in reasons) == (expected, True), reasons
+
+
+NOT_MEMOS = {
+    "an update": "TABLE = {}\ndef f(k, n):\n    if k in TABLE:\n        TABLE[k] = grow(TABLE[k], n)\n    return TABLE[k]",
+    "a refused duplicate": "TABLE = {}\ndef f(k, n):\n    if k in TABLE:\n        raise KeyError\n    TABLE[k] = make(n)",
+    "a local path or a download": """
+        import os
+        def f(source, revision=None):
+            if os.path.isfile(source):
+                return source
+            return download(source, revision=revision)
+    """,
+    "a helper that is a memo itself": """
+        LOCKS = {}
+        def lock_for(name):
+            if name not in LOCKS:
+                LOCKS[name] = Lock()
+            return LOCKS[name]
+        def f(name, size):
+            if lock_for(name):
+                return None
+            return make(size)
+    """,
+    "a flag that a cache holds": """
+        def f(cache_flags, rows, size=1):
+            if cache_flags.get("fast"):
+                return quick(rows)
+            return slow(rows, size)
+    """,
+    "the interpreter's modules": """
+        import sys
+        def f(name, source=None):
+            if name not in sys.modules:
+                sys.modules[name] = build(name, source)
+            return sys.modules[name]
+    """,
+    "a key made from all the locals": memo("get(a, b)", "make(a, b)", "key", "key = digest(locals())"),
+    "a derived value that is keyed whole": memo("get(text)", "make(size)", "size", "size = len(text)"),
+    "a default from another argument": memo("get(a=None, b=1)", "make(a)", "a", "if a is None:\n    a = guess(b)"),
+    "an option added to the key when set": memo(
+        "get(a, loud: bool)", "make(a, loud)", "key", "key = a\nif loud:\n    key += '!'"
+    ),
+}
+
+
+@pytest.mark.parametrize("title", NOT_MEMOS)
+def test_nothing_is_reported(title, tmp_path):
+    assert Program(tmp_path, NOT_MEMOS[title]).findings() == []
+
+
+def test_a_setting_names_parameters_that_never_belong_in_a_key(tmp_path):
+    program = memo("get(item, style='a')", "make(item, style)")
+    assert verdict(tmp_path, program, "style", Conventions(never_in_key=frozenset({"style"})))[0] == "accepted"
+
+
+def test_a_setting_names_a_cache_class(tmp_path):
+    shelf = "class Shelf:\n    def peek(self, key): ...\n    def stow(self, days, key, value): ..."
+    program = """
+        from shelves import Shelf
+        SHELF = Shelf()
+        def get(item, style, days):
+            found = SHELF.peek(item)
+            if found is None:
+                found = make(item, style)
+                SHELF.stow(days, item, found)
+            return found
+    """
+    conventions = Conventions((CacheClass("shelves.Shelf", ("peek(key)",), ("stow(days, key, value)",)),))
+    assert Program(tmp_path, program, shelves=shelf).findings() == []
+    (finding,) = Program(tmp_path, program, conventions, shelves=shelf).findings()
+    assert (finding.confidence, finding.missing) == ("high", ("style",))
+
+
+def test_a_setting_names_a_cache_decorator(tmp_path):
+    program = """
+        from tools import keep
+        @keep(by=lambda item, style, size: item, but=["size"])
+        def get(item, style, size):
+            return make(item, style, size)
+    """
+    conventions = Conventions(cache_decorators=(CacheDecorator("tools.keep", "by", "but"),))
+    assert Program(tmp_path, program).findings() == []
+    (finding,) = Program(tmp_path, program, conventions).findings()
+    assert (finding.code, finding.missing) == ("KEY205", ("style",))
