@@ -357,6 +357,8 @@ def test_work_that_overwrites_its_input_starts_from_the_original(tmp_path):
 
 
 UNFIXABLE = {
+    "the stamp is read for its own sake": textwrap.dedent(SLOTS["stamp that lacks it"])
+    + "\n    def zone(self):\n        return self._made_for\n",
     "a caller tests the slot itself": textwrap.dedent(SLOTS["fill if absent"])
     + "\n    def use(self):\n        if self._client is None:\n            self.get('east')\n",
     "the class takes no new attribute": SLOTS["dataclass"].replace("@dataclass", "@dataclass(slots=True)"),
@@ -374,13 +376,17 @@ QUIET = {
     "argument used afterwards only": "if self._client is None:\n    self._client = make()\nreturn self._client + [a]",
     "stored as it came": "if self._client is None:\n    self._client = a\nreturn self._client",
     "timeout": "if self._client is None:\n    self._client = make(timeout)\nreturn self._client",
-    "stamped": "if self._client is None or self._a != a:\n    self._client = make(a)\n    self._a = a\nreturn self._client",
+    "stamped": (
+        "if not self._client or self._a != a:\n    self._client = make(a)\n    self._a = a\nreturn self._client"
+    ),
     "stamp alone": "if self._a != a:\n    self._client = make(a)\n    self._a = a\nreturn self._client",
     "dropped first": (
         "if a != self._a:\n    self._client, self._a = None, a\n"
         "if self._client is None:\n    self._client = make(a)\nreturn self._client"
     ),
-    "checked on a hit": "if self._client is None or self._client[0] != a:\n    self._client = make(a)\nreturn self._client",
+    "checked on a hit": (
+        "if self._client is None or self._client[0] != a:\n    self._client = make(a)\nreturn self._client"
+    ),
     "grows as needed": (
         "if self._client is None or a > self._a:\n    self._client = make(a)\n    self._a = a\nreturn self._client"
     ),

@@ -230,6 +230,18 @@ def test_whole_clock(tmp_path):
     assert Program(tmp_path, CLOCK.format(stamp="self._builds, self._traces")).findings() == []
 
 
+def test_a_whole_clock_needs_no_other_counter_that_restarts_with_it(tmp_path):
+    text = CLOCK.format(stamp="self._builds, self._traces").replace(
+        "self._traces = 0", "self._traces = self._scans = 0"
+    )
+    assert Program(tmp_path, text + "\n        def scan(self):\n            self._scans += 1\n").findings() == []
+
+
+def test_no_reset_is_offered_for_a_slot_that_also_holds_given_values(tmp_path):
+    checked = words(tmp_path, LAZY + method("rename(self, text)", "self._text = text"))
+    assert [each.fix for each in checked.findings()] == [None]
+
+
 def test_stamp_that_lacks_the_counter_of_a_change(tmp_path):
     text = """
         class Grid:
@@ -299,6 +311,22 @@ def test_one_doubtful_finding_where_most_methods_leave_the_store_alone(tmp_path)
     ]
 
 
+def test_table_that_outlasts_the_turns_of_a_loop(tmp_path):
+    text = """
+        class Parser:
+            def parse(self, sources):
+                for source in sources:
+                    self.folder = source.folder
+                    yield [self.resolve(name) for name in source.names]
+
+            def resolve(self, name):
+                if name not in self._resolved:  # low: KEY502 self.folder
+                    self._resolved[name] = f"{self.folder}/{name}"
+                return self._resolved[name]
+    """
+    Program(tmp_path, text).assert_marks()
+
+
 LAYER = """
     import functools
     from torch import nn
@@ -334,6 +362,8 @@ QUIET = {
     "recomputes": {"change": f"{CHANGE}; self._text = ' '.join(self._words)"},
     "base class may reset": {"change": f"{CHANGE}; self._invalidate_caches()"},
     "goes through the sibling": {"change": "self.add('-' + word)"},
+    "changes a copy": {"change": f"self = self.fresh_copy(); {CHANGE}"},
+    "looks at the store itself": {"change": f"{CHANGE}\n        if self._text: self.patch(word)"},
     "changes something else": {"change": "self.removed = word"},
     "changes another field": {"change": "self._words.owner = word"},
     "caller resets": {

@@ -1,18 +1,11 @@
 """Stamps made of counters, such as `(self.generation, self.traces)`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from keylint.analysis.omissions import Balance
+from keylint.analysis.scopes import Function
 from keylint.analysis.stamps import companions
 from keylint.analysis.state import Change, State
-
-
-class MissingCounter(NamedTuple):
-    change: Change
-    """Where the counter that the stamp lacks goes up."""
-    restart: Change
-    """Where one of the two counters starts again, in the method that raises the other."""
 
 
 def stamp_counters(balance: Balance) -> list[str]:
@@ -24,26 +17,39 @@ def stamp_counters(balance: Balance) -> list[str]:
     return [name for name in attributes if state and _counts(state, name)]
 
 
-def missing_counters(balance: Balance) -> Iterator[MissingCounter]:
-    """A counter that restarts whenever another goes up forms one clock with it; half of a clock repeats or stands."""
+def missing_counters(balance: Balance) -> list[Change]:
+    """Where the counters that a stamp lacks go up.
+
+    A minor counter restarts whenever a major one goes up, and the two form a clock. The minor one alone repeats, and
+    the major one alone stands still between restarts, which matters to work that depends on each call's arguments.
+    """
     site = balance.site
     held = stamp_counters(balance) if site.shape == "stamp" else []
     if not held or not (state := balance.state):
-        return
-    raised_in: dict[object, list[Change]] = {}
+        return []
+    clocks = list(_clocks(state))
+    if any(major.attribute in held and minor.attribute in held for major, minor in clocks):
+        return []
+    lacking = [major for major, minor in clocks if minor.attribute in held]
+    if any(read.input.kind == "parameter" and not read.input.is_receiver for read in balance.value):
+        lacking += (minor for major, minor in clocks if major.attribute in held)
+    unanswered = (each for each in lacking if not state.resets(each.method, site.place.attribute, site.function))
+    return list({change.attribute: change for change in unanswered}.values())
+
+
+def _clocks(state: State) -> Iterator[tuple[Change, Change]]:
+    """Where each major counter goes up, and where its minor one does."""
+    raised_in: dict[Function, list[Change]] = {}
     for name in state.changes:
         for change in _counts(state, name):
             raised_in.setdefault(change.method, []).append(change)
-    found: dict[str, MissingCounter] = {}
-    for minor in (name for name in state.changes if _counts(state, name)):
-        for restart in (change for change in state.later_changes(minor) if change.kind == "reset"):
-            for major in raised_in.get(restart.method, ()):
-                if (minor in held) != (major.attribute in held):
-                    lacking = [major] if minor in held else _counts(state, minor)
-                    others = (change.method for change in lacking if change.method is not site.function)
-                    if not any(state.resets(method, site.place.attribute, site.function) for method in others):
-                        found.setdefault(lacking[0].attribute, MissingCounter(lacking[0], restart))
-    yield from found.values()
+    for name in (name for name in state.changes if _counts(state, name)):
+        restarts = [change.method for change in state.later_changes(name) if change.kind == "reset"]
+        for major in raised_in.get(restarts[0], ()) if restarts else ():
+            raisers = {change.method for change in _counts(state, major.attribute)}
+            is_steady = all(change.kind != "reset" for change in state.later_changes(major.attribute))
+            if is_steady and raisers.issuperset(restarts):
+                yield major, _counts(state, name)[0]
 
 
 def own_counter(state: State, changes: list[Change]) -> Change | None:

@@ -82,6 +82,15 @@ class Upkeep:
         is_hidden = all(caller.is_private for caller in state.callers(method))
         return method.is_private and (is_hidden or state.constructs(method))
 
+    def may_drop(self, omission: Omission, change: Change) -> bool:
+        """Whether the store holds nothing but what can be made again, and the change is a step of its own."""
+        site = self._site
+        is_pure = self._balance.hit.is_returned and not is_set_elsewhere(omission)
+        is_shown = any(answer in self.examples for answer in self.answered(omission))
+        if site.shape in ("flag", "stamp"):
+            is_pure = bool(self.examples) or last_name(site.lookup.store.node).startswith("_")
+        return is_pure and not self.is_mostly_ignored and (is_shown or not self.is_internal(omission, change))
+
     @lazy
     def watched(self) -> list[str]:
         """The store, and all else whose change turns a hit into a miss."""
@@ -100,6 +109,9 @@ class Upkeep:
         """The store is dropped because of the change, and not by a method that starts over or winds up."""
         change, reset = answer
         is_drop = reset.kind in ("reset", "count") or (reset.kind == "mutate" and _removes(reset.statement))
+        if self._site.shape == "flag" and reset.attribute == store_name(self._site):
+            done = self._site.writes[0].value[0].node
+            is_drop = is_drop and ast.dump(getattr(reset.statement, "value", reset.statement)) != ast.dump(done)
         is_near = reset.method is change.method or any(
             last_name(call.func) == reset.method.name for _, call in change.method.outline.calls
         )
@@ -128,7 +140,9 @@ class Upkeep:
                 is_fill = (change.method, name) in fillers or (change.method.is_property and change.method.results)
                 is_new = change.method.parent is heir if heir else True
                 is_read = any(_reaches(change, read) for read in omission.reads)
-                if is_new and is_read and not is_fill and change.method not in own:
+                # After `self = self.copy()`, it is the copy that changes.
+                is_own_object = change.method.receiver not in change.method.bindings
+                if is_new and is_read and is_own_object and not is_fill and change.method not in own:
                     yield state, change
 
     def _reset(self, state: State, method: Function) -> Change | None:

@@ -18,6 +18,7 @@ from keylint.fixes.digests import digest_call
 from keylint.fixes.draft import Draft
 from keylint.fixes.plan import Plan
 from keylint.fixes.resetting import add_resets
+from keylint.fixes.slots import is_only_compared
 from keylint.fixes.snapshots import snapshot, varying
 from keylint.fixes.stamping import add_stamp
 from keylint.fixes.statements import planned
@@ -63,6 +64,11 @@ def follow_content(facts: Facts, omissions: Sequence[Omission], names: str) -> P
     return planned(draft, f"Stamp it with a digest of {names}", lambda: add_stamp(draft, site, digest))
 
 
+def follow_counters(facts: Facts, site: Site, counters: Sequence[str], names: str) -> Plan | None:
+    keyed = site if site.shape == "table" else _stamp_of(facts, site)
+    return _widened(Draft(facts), keyed, f"Add {names} to the stamp", lambda _: list(counters)) if keyed else None
+
+
 def _stamp_of(facts: Facts, site: Site) -> Site | None:
     """The site itself if it is a stamp, or the stamp that it already has."""
     names = {companion.name for companion in companions(site)}
@@ -74,6 +80,8 @@ def _widened(draft: Draft, site: Site, message: str, texts: Callable[[ast.stmt],
     """The draft holds the helper function that the new parts call, if they need one."""
     layout = site.function.layout
     try:
+        if site.shape == "stamp" and not is_only_compared(draft.facts, site):
+            return None
         parts = texts(layout.statement_of(site.node))
     except NoFix:
         return None

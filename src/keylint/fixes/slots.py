@@ -56,6 +56,16 @@ def uses_of(facts: Facts, site: Site) -> Iterator[Use]:
                     yield Use(scope, node, parent, statement)
 
 
+def is_only_compared(facts: Facts, site: Site) -> bool:
+    """Whether a stamp is nothing else, so that no code minds its new shape."""
+    reads = (use for use in uses_of(facts, site) if not use.is_write and not isinstance(use.node, ast.Constant))
+    return all(use.scope is site.function and (use.node is slot_of(site) or _is_equality(use.parent)) for use in reads)
+
+
+def _is_equality(node: ast.AST) -> bool:
+    return isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.Is | ast.IsNot)
+
+
 def _is_the_slot(facts: Facts, site: Site, scope: Scope, node: ast.expr) -> bool:
     slot, cls = site.lookup.store.node, site.function.owner_class
     if isinstance(slot, ast.Name):

@@ -64,8 +64,7 @@ def snapshot(draft: Draft, site: Site, part: Addition) -> str:
     function = site.function
     if not function.owner_of(part.text.partition(".")[0]):
         raise NoFix
-    is_whole = part.sort == "object" and not part.freezer and not part.is_unfit
-    if part.sort in PLAIN or is_whole or (part.sort == "tuple" and part.is_hashable):
+    if part.sort in PLAIN or (part.sort == "tuple" and part.is_hashable):
         return part.text
     is_flat = part.is_hashable and not part.is_optional and not part.is_one_shot
     if is_flat and part.sort in _COPIES and not function.owner_of(_COPIES[part.sort]):

@@ -18,7 +18,6 @@ from keylint.analysis.syntax import (
     last_name,
     spelling,
     start,
-    terminates,
     unwrap,
 )
 from keylint.fixes.addition import NoFix
@@ -52,7 +51,8 @@ class _Stamping:
         self._fills = {write.term.node for other in self._sites for write in other.writes}
         self._name = self._new_name("for")
         self._others = [use for use in self._uses if use.is_write and use.node not in self._fills]
-        self._is_supplied = not last_name(self._slot).startswith("_") and site.shape == "slot"
+        is_public = isinstance(self._slot, ast.Attribute) and not self._slot.attr.startswith("_")
+        self._is_supplied = is_public and site.shape == "slot" and isinstance(site.guard, ast.If)
         self._is_supplied |= not all(self._is_reset(use) or self._is_copy(use) for use in self._others)
 
     def apply(self, parts: Parts) -> None:
@@ -102,6 +102,8 @@ class _Stamping:
             current, stale = f"{saved} in (None, {value})", f"{saved} not in (None, {value})"
         self._declare(function)
         if not branches:
+            if self._is_supplied:
+                raise NoFix
             step = indent_step(function)
             lines_before(self._draft, function, anchor, f"if {stale}:", step + self._drop(site), f"{stamp} = {value}")
             return
@@ -119,7 +121,7 @@ class _Stamping:
             branch
             for branch in tests_before_work(site)
             if any(_tests(site, literal) for literal, _, _ in literals(branch.test, True))
-            if branch is site.guard or terminates(branch.body) or any(among(fill, [branch]) for fill in fills)
+            if branch is site.guard or _returns_on_hit(site, branch) or any(among(fill, [branch]) for fill in fills)
         ]
 
     def _value(self, site: Site, anchor: ast.stmt, parts: Sequence[str]) -> str:
@@ -149,7 +151,12 @@ class _Stamping:
         if not spent:
             return
         is_raised = getattr(site.writes[0].value[0].node, "value", None) is True
-        if not is_raised or site.place.lifetime != "instance" or site.lookup.term.node is not slot:
+        is_alone = (
+            isinstance(site.guard, ast.If)
+            and site.guard in function.body
+            and not isinstance(site.guard.test, ast.BoolOp)
+        )
+        if not is_raised or not is_alone or site.place.lifetime != "instance" or site.lookup.term.node is not slot:
             raise NoFix
         kept, step = self._beside(function, slot, self._new_name("from")), indent_step(function)
         lines = f"if {text_of(function, slot)}:", f"{step}{spent} = {kept}", "else:", f"{step}{kept} = {spent}"
@@ -211,6 +218,12 @@ class _Stamping:
 def _tests(site: Site, test: ast.expr) -> bool:
     found = (probe.store for probe in probes(test, True, site.function.outline) if probe.kind == "slot")
     return site.lookup.store.text in map(spelling, found)
+
+
+def _returns_on_hit(site: Site, branch: ast.If) -> bool:
+    found = probes(branch.test, True, site.function.outline)
+    own = [probe.hit_when for probe in found if spelling(probe.store) == site.lookup.store.text]
+    return isinstance(branch.body[-1], ast.Return) and all(own)
 
 
 def _dominator(function: Function, statements: Sequence[ast.stmt]) -> ast.stmt:

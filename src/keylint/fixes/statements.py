@@ -1,6 +1,7 @@
 """Edits to statements that the fixes for stale results share."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from itertools import count
 
@@ -118,9 +119,8 @@ def define_helper(draft: Draft, user: Function, wish: str, summary: str, write: 
     for child in module.children.values():
         if isinstance(child, Function) and ast.get_docstring(child.node) == summary:
             return child.name
-    name = next(
-        n for n in (f"{wish}{number if number > 1 else ''}" for number in count(1)) if n not in module.source.text
-    )
+    numbered = (f"{wish}{number if number > 1 else ''}" for number in count(1))
+    name = next(each for each in numbered if not re.search(rf"(?<![\w.]){each}\b", module.source.text))
     signature, body = write()
     text = f'def {name}{signature}:\n    """{summary}"""\n{body.replace(wish, name)}\n\n'
     first = next(iter(module.children))

@@ -15,11 +15,12 @@ from keylint.analysis.site import Site
 from keylint.analysis.staleness import changing_name, learned, store_name, upkeep
 from keylint.analysis.state import Change
 from keylint.analysis.upsets import Intrusion, intrusions, undoings
+from keylint.fixes.addition import NoFix
 from keylint.fixes.draft import Draft
+from keylint.fixes.freshness import follow_counters
 from keylint.fixes.plan import Plan
 from keylint.fixes.resetting import add_resets
 from keylint.fixes.statements import planned
-from keylint.fixes.widening import Addition, widen
 from keylint.rules.omitted import Gap, gaps, key_node
 from keylint.rules.report import Note, Report, listed
 
@@ -41,9 +42,9 @@ class Lapse(NamedTuple):
 def check(facts: Facts) -> Iterator[Report]:
     clocks = set()
     for balance in facts.once(balances):
-        for missing in missing_counters(balance):
+        if counters := missing_counters(balance):
             clocks.add(balance.site.node)
-            yield _lacks_counter(facts, balance.site, missing.change, [_HALF_A_CLOCK])
+            yield _lacks_counters(facts, balance.site, counters, [_HALF_A_CLOCK])
         if balance.site.shape in ("flag", "slot") and not no_memo(balance):
             yield from (_survives_undoing(balance, change) for change in islice(undoings(balance), 1))
             if found := list(intrusions(balance)):
@@ -54,7 +55,7 @@ def check(facts: Facts) -> Iterator[Report]:
         if any(map(learned, gap.omissions)):
             yield _caches_weights(gap)
         elif counter := _counter_for(first, lapses):
-            yield _lacks_counter(facts, gap.site, counter, gap.evidence)
+            yield _lacks_counters(facts, gap.site, [counter], gap.evidence)
         elif upkeep(first).examples and not upkeep(first).is_mostly_ignored:
             for lapse in lapses:
                 forgetters.setdefault((lapse.change.method, judge(gap.evidence)), []).append(lapse)
@@ -80,18 +81,19 @@ def _spelled(name: str, function: Function, *, is_attribute: bool) -> str:
     return f"{function.receiver}.{name}" if is_attribute and function.receiver else name
 
 
-def _lacks_counter(facts: Facts, site: Site, count: Change, evidence: Sequence[Evidence]) -> Report:
-    name = f"{site.function.receiver or count.method.receiver}.{count.attribute}"
+def _lacks_counters(facts: Facts, site: Site, counts: Sequence[Change], evidence: Sequence[Evidence]) -> Report:
+    names = [f"{site.function.receiver or count.method.receiver}.{count.attribute}" for count in counts]
+    pairs = zip(names, counts, strict=True)
     return Report(
         "KEY502",
-        f"The stamp leaves out `{name}`",
+        f"The stamp leaves out {listed(names)}",
         key_node(site),
         evidence,
-        [name],
-        [Note(f"`{name}` goes up here", count.method.module, count.statement)],
-        f"A call of `{site.function.name}` after `{name}` went up can find an equal stamp and skip the work.",
-        f"Add `{name}` to the stamp.",
-        partial(widen, facts, site, [Addition(name, "scalar", is_hashable=True, may_raise=True, annotation="int")]),
+        names,
+        [Note(f"`{name}` goes up here", count.method.module, count.statement) for name, count in pairs],
+        f"A call of `{site.function.name}` after {listed(names, 'or')} went up can still skip the work.",
+        f"Add {listed(names)} to the stamp.",
+        partial(follow_counters, facts, site, names, listed(names)),
     )
 
 
@@ -187,6 +189,8 @@ def _plan(facts: Facts, lapses: Sequence[Lapse]) -> Plan | None:
         for own in by_site.values():
             gap, omission, _ = own[0]
             kept = upkeep(omission)
+            if not all(kept.may_drop(lapse.omission, lapse.change) for lapse in own):
+                raise NoFix
             places = [(lapse.change.method, lapse.change.statement) for lapse in own]
             add_resets(draft, gap.site, kept.state_of(omission), places, next(iter(kept.examples), None))
 

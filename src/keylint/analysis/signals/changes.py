@@ -74,7 +74,7 @@ def stamped_by_counters(omission: Omission) -> bool:
 
 @signal(Weight.ACCEPTS, "it only changes while the object is being set up, or in steps that callers cannot take")
 def changed_in_setup(omission: Omission) -> bool:
-    if not _stands_alone(omission):
+    if not _stands_alone(omission) or changes_by_turns(omission):
         return False
     state = upkeep(omission).state_of(omission)
     if not state.first_value(changing_name(omission)) and not _is_field(omission):
@@ -93,7 +93,7 @@ def sibling_resets(omission: Omission) -> bool:
     if any(answer in kept.examples for answer in kept.answered(omission)):
         return bool(_forgetters(omission))
     # A reset for another input says less about this one.
-    return bool(kept.examples) and _is_read_directly(omission) and any(map(_is_plain_setter, _forgetters(omission)))
+    return bool(kept.examples) and _is_read_directly(omission) and any(map(_is_small, _forgetters(omission)))
 
 
 def _is_read_directly(omission: Omission) -> bool:
@@ -108,8 +108,21 @@ def mostly_ignored(omission: Omission) -> bool:
 @signal(Weight.SUPPORTS, "the stamp is made of counters, and this change raises one that it lacks")
 def counted_apart(omission: Omission) -> bool:
     state = omission.balance.state
-    is_stamped = state and not upkeep(omission).examples and stamp_counters(omission.balance)
+    is_stamped = state and stamp_counters(omission.balance)
     return bool(is_stamped and state and own_counter(state, _forgetters(omission)))
+
+
+@signal(Weight.HINTS, "a loop sets it anew on each turn, as it does what is being worked on")
+def changes_by_turns(omission: Omission) -> bool:
+    for change in _forgetters(omission) if omission.site.shape == "table" else ():
+        layout, value = change.method.layout, getattr(change.statement, "value", None)
+        around = (
+            layout.outwards(change.statement) if change.kind == "assign" and change.statement in layout.seats else ()
+        )
+        turns = {last_name(node) for loop in around if isinstance(loop, ast.For) for node in ast.walk(loop.target)}
+        if value and not turns.isdisjoint(node.id for node in ast.walk(value) if isinstance(node, ast.Name)):
+            return True
+    return False
 
 
 @signal(Weight.SUPPORTS, "it holds weights that training and loading change in place")
@@ -130,9 +143,13 @@ def has_a_setter(omission: Omission) -> bool:
 
 
 def _is_plain_setter(change: Change) -> bool:
+    return _is_small(change) and len(change.method.parameters) > 1
+
+
+def _is_small(change: Change) -> bool:
     method = change.method
     size = len(method.statements) - bool(ast.get_docstring(method.node))
-    return not method.is_private and len(method.parameters) > 1 and size <= _LARGEST_SETTER
+    return not method.is_private and size <= _LARGEST_SETTER
 
 
 @signal(Weight.DOUBTS, "it only changes in the course of other work, which may see to the reset")

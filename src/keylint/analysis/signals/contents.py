@@ -13,7 +13,7 @@ from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.site import Site
 from keylint.analysis.stamps import companions, tests_before_work
-from keylint.analysis.syntax import among, arguments, flatten, is_logging, last_name, unwrap, work
+from keylint.analysis.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
 from keylint.analysis.terms import Term
 from keylint.analysis.vocabulary import ends_in, says
 
@@ -112,7 +112,7 @@ def _differ(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _deciding(omission: Omission) -> list[Term]:
-    """The tests that a hit has to pass: the guard's, and earlier ones that drop or restamp the entry."""
+    """The tests that a hit has to pass: the guard's, those within it, and earlier ones that drop the entry."""
     site = omission.site
     store = last_name(site.lookup.store.node)
     found = [companion.current for companion in companions(site)]
@@ -121,6 +121,10 @@ def _deciding(omission: Omission) -> list[Term]:
         mentioned = (last_name(node) for each in branch.body for node in ast.walk(each)) if is_earlier else ()
         if branch is site.guard or store in mentioned:
             found.append(Term(branch.test, site.function))
+    shared = set(flatten(site.shared))
+    for inner in flatten(site.hit):
+        if isinstance(inner, ast.If) and inner not in shared and terminates(inner.body):
+            found.append(Term(inner.test, site.function))
     return found
 
 
