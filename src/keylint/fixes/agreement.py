@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from keylint.analysis.facts import Facts
 from keylint.analysis.mismatches import Mismatch
 from keylint.analysis.scopes import Function
-from keylint.analysis.syntax import start
+from keylint.analysis.syntax import start, within
 from keylint.analysis.terms import Term
 from keylint.fixes.addition import NoFix
 from keylint.fixes.deletion import delete_bindings
@@ -32,10 +32,11 @@ def use_one_key(facts: Facts, mismatch: Mismatch) -> Plan | None:
 
 def _agree(draft: Draft, mismatch: Mismatch) -> None:
     site, write, only_read, only_written = mismatch
-    if len(site.key) != 1 or len(write.key) != 1:
-        raise NoFix
-    looked_up, written = _spelled(site.key[0]), _spelled(write.key[0])
     is_clobbered = [part.text for part in only_read] == [part.text for part in only_written]
+    if len(site.key) != 1 or len(write.key) != 1 or site.key[0].resolved().via:
+        _keep_first_values(draft, mismatch)
+        return
+    looked_up, written = _spelled(site.key[0]), _spelled(write.key[0])
     if only_read and only_written and not is_clobbered:
         raise NoFix
     fuller, poorer = (written, looked_up) if only_written and not only_read else (looked_up, written)
@@ -68,6 +69,21 @@ def _agree(draft: Draft, mismatch: Mismatch) -> None:
         name_once(draft, function, anchor, model, nodes, draft.fresh_name(function, "key", "cache_key", "full_key"))
     else:
         _move_up(draft, function, fuller, anchor, nodes)
+
+
+def _keep_first_values(draft: Draft, mismatch: Mismatch) -> None:
+    """Where the key's parts go to the store one by one, a part that changes on the way is saved for the write."""
+    site, write, only_read, only_written = mismatch
+    function, call = site.function, write.term.outermost.node
+    anchor = common_start(function, [site.node, call])
+    if not anchor or not only_read or len(only_read) != len(only_written):
+        raise NoFix
+    for first, later in zip(map(_spelled, only_read), map(_spelled, only_written), strict=True):
+        if not isinstance(later.node, ast.Name) or first.text != later.text or not within(later.node, call):
+            raise NoFix
+        name = draft.fresh_name(function, f"given_{later.text}")
+        draft.insert_before(function, anchor, f"{name} = {first.text}")
+        draft.replace(function, later.node, name)
 
 
 def _move_up(draft: Draft, function: Function, key: Term, anchor: ast.stmt, places: Sequence[ast.expr]) -> None:

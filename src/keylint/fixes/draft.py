@@ -11,6 +11,7 @@ from keylint.analysis.scopes import Function, Module, Scope, imported_name
 from keylint.analysis.syntax import Located, string
 from keylint.findings import Edit, Position, Span
 from keylint.fixes.addition import NoFix
+from keylint.fixes.folding import folded
 from keylint.fixes.plan import Change, Plan
 from keylint.source import Source
 
@@ -57,7 +58,7 @@ class Draft:
     def replace(self, scope: Scope, node: ast.expr | ast.keyword, new: str | Callable[[str], str]) -> None:
         """The first change of a node stands: a helper that two ways lead to is edited once."""
         source = scope.module.source
-        self.replace_span(source, source.span(node), new)
+        self.replace_span(source, source.span(node), folded(source, source.span(node), new))
 
     def replace_span(self, source: Source, span: Span, new: str | Callable[[str], str]) -> None:
         self._changes.setdefault((span, None), Change(source, span, new))
@@ -77,7 +78,7 @@ class Draft:
         ending = "; " if indent.strip() else f"\n{indent}"
         span = Span(source.path, place, place)
         new = line + ending if isinstance(line, str) else lambda _: line() + ending
-        self._changes.setdefault((span, line), Change(source, span, new))
+        self._changes.setdefault((span, line), Change(source, span, folded(source, span, new)))
 
     def take(self, scope: Scope, node: ast.expr) -> Text:
         """The node's text with the changes made to it so far, which no longer apply where it stands."""

@@ -164,6 +164,13 @@ class Extension:
             self.steps.append(builder.qualified_name)
             append_items(self.draft, call.caller, call.node, items)
             return True
+        is_local_builder = builder.is_private or isinstance(builder.parent, Function)
+        if not is_local_builder and any(
+            not found and name not in builder.parameters for name, found in zip(variables, given, strict=True)
+        ):
+            # A new parameter would break callers out of sight.
+            return False
+        self.steps.append(builder.qualified_name)
         inner = pass_on(self.draft, call, additions)
         held = {each.input.name for each in summary if _is_whole(each) and each.input.owner is builder}
         inner = [each for each in inner if each.text not in held or each.text in given]
@@ -211,7 +218,7 @@ class Extension:
         elif medium == "bytes":
             self.steps.append("bytes")
             self._rewrite(term, f"{_operand(term)} + {as_bytes(additions)}")
-        elif medium == "text" or (template(whole) != "{}" and all(each.printer is not None for each in additions)):
+        elif medium == "text" or self._suits_text(term, additions):
             self._text(term, additions, separator(whole))
         elif isinstance(whole, ast.Tuple) and isinstance(node, ast.Name):
             self.steps.append("items []")
@@ -221,6 +228,11 @@ class Extension:
             items = [*kept, *(_form(each, medium) for each in additions)]
             self.steps.append(f"pair {len(kept)}")
             self._rewrite(term, ", ".join(items).join("[]" if medium == "json" else "()" if items[1:] else ("", "")))
+
+    def _suits_text(self, term: Term, additions: Sequence[Addition]) -> bool:
+        """A string that is put together from parts stays a string, if the additions can be printed."""
+        is_assembled = template(built(self._names, term).node) != "{}" and is_text(self._names, term)
+        return is_assembled and all(each.printer is not None for each in additions)
 
     def _rewrite(self, term: Term, text: str) -> None:
         self.draft.need_builtins(term.scope, text)

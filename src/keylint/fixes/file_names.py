@@ -9,16 +9,18 @@ from keylint.analysis.scopes import Function
 from keylint.analysis.site import Site
 from keylint.analysis.syntax import last_name, within
 from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import says
 from keylint.fixes.addition import Addition, NoFix
 from keylint.fixes.draft import Draft
 from keylint.fixes.extension import Extension, Reach, as_bytes, is_bound, origin
-from keylint.fixes.key_forms import separator, template
+from keylint.fixes.key_forms import built, separator, template
 from keylint.fixes.mentions import parents_in
 from keylint.fixes.passing import check_gains, pass_on
 from keylint.fixes.respelling import read_iterators_once, respell
 from keylint.fixes.templates import check_spelled_nowhere_else
 
 _ENDING = re.compile(r"(?:\.[A-Za-z]\w{0,8})+$")
+_ENDINGS = frozenset({"suffix", "ext", "extension", "filename"})
 _PATH_MAKERS = ("join", "joinpath", "Path", "PurePath", "str", "with_name", "abspath", "expanduser")
 
 
@@ -78,6 +80,20 @@ def _rename(draft: Draft, additions: Sequence[Addition], path: Term) -> None:
             raise NoFix
 
 
+def _hides_ending(draft: Draft, name: Term) -> bool:
+    """Whether the extension is in a variable, so that text after it would change the kind of file."""
+    last = name.node
+    if isinstance(last, ast.JoinedStr) and isinstance(last.values[-1], ast.FormattedValue):
+        last = last.values[-1].value
+    elif isinstance(last, ast.BinOp):
+        last = last.right
+    if not isinstance(last, ast.Name | ast.Attribute):
+        return False
+    return says(last_name(last), _ENDINGS) or bool(
+        _ENDING.search(template(built(draft.facts.names, name.to(last)).node))
+    )
+
+
 def _name(draft: Draft, additions: Sequence[Addition], name: Term) -> None:
     function, extension = name.scope, Extension(draft, Reach.BUILDERS)
     if extension.digest_in(name) or last_name(name.node) == "hexdigest":
@@ -99,6 +115,8 @@ def _name(draft: Draft, additions: Sequence[Addition], name: Term) -> None:
         variant = draft.fresh_name(function, "variant")
         draft.insert_before(function, statement, f"{variant} = {digest}")
         additions = [Addition(variant, "text")]
+    if _hides_ending(draft, name):
+        raise NoFix
     check_spelled_nowhere_else(draft, name, [function])
     ending = _ENDING.search(template(name.node))
     mark = separator(name.node, "-")

@@ -78,7 +78,7 @@ def pattern(names: Names, term: Term) -> Pattern:
     node = built(names, term).node
     if isinstance(node, ast.Tuple) and not any(isinstance(item, ast.Starred) for item in node.elts):
         return tuple(item.value if isinstance(item, ast.Constant) else ... for item in node.elts)
-    return template(node) if template(node) != "{}" else None
+    return template(node) if template(node) != "{}" and is_text(names, term) else None
 
 
 def are_apart(own: Pattern, other: Pattern) -> bool:

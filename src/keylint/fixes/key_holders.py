@@ -39,7 +39,8 @@ class KeyHolders:
         self.key = self.own[0]
 
     def _handed_from(self, access: Access) -> Term:
-        key = access.key[min(self._position, len(access.key) - 1)]
+        named = (term for term in access.key if not self._position and ends_in(last_name(term.node), KEY))
+        key = next(named, access.key[min(self._position, len(access.key) - 1)])
         while key.via and (parameter := self._key_parameter(key)):
             given = key.via[0].arguments.get(parameter, [])
             if len(given) != 1:

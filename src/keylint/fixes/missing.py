@@ -12,8 +12,10 @@ from keylint.analysis.scopes import Function
 from keylint.analysis.sorts import PLAIN
 from keylint.analysis.syntax import dotted, is_empty, last_name, start, string
 from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import HANDLES, ends_in
 from keylint.fixes.addition import Addition, NoFix
 from keylint.fixes.draft import quoted
+from keylint.fixes.extension import is_bound
 from keylint.fixes.hashability import described, loose_mapping
 
 _MOST_FIELDS = 3
@@ -45,8 +47,19 @@ def _additions(omission: Omission) -> Iterator[Addition]:
         yield _whole_for_view(omission)
     elif omission.kind == "parameter":
         yield from _parameter(omission, reads)
+    elif (
+        isinstance(omission.use.node, ast.Name) and omission.input.path and omission.use.scope is omission.site.function
+    ):
+        # The function has unpacked the field into a variable of its own.
+        yield _unpacked(omission, omission.use.node.id, reads)
     else:
         yield _part(omission, omission.input, reads)
+
+
+def _unpacked(omission: Omission, name: str, reads: Reads) -> Addition:
+    function = omission.site.function
+    is_at_hand = name not in function.parameters and is_bound(function, name, omission.site.node)
+    return Addition(name) if is_at_hand and not omission.site.decoration else _part(omission, omission.input, reads)
 
 
 def _names(omission: Omission) -> Names:
@@ -97,6 +110,10 @@ def _part(omission: Omission, part: Input, reads: Reads) -> Addition:
         return _of_each(omission, part)
     plain = _parsed(part.text)
     found = _by_use(described(_names(omission), Term(plain, function)), omission, part, reads)
+    is_handle = found.sort == "unknown" and ends_in(part.last_name, HANDLES)
+    if is_handle or (part.is_receiver and not part.path):
+        # Such an object prints as its address, which means nothing to another process or after it is gone.
+        found = found._replace(printer=None)
     if not part.path:
         return _as_rebound(omission, found)._replace(text=part.name)
     text = _guarded(omission, part, reads)
@@ -156,7 +173,7 @@ def _guarded(omission: Omission, part: Input, reads: Reads) -> str:
     """The key reads the field on every call, so it must not fail where the value would not have read it."""
     function = omission.site.function
     holder, step = part._replace(path=part.path[:-1]), part.path[-1]
-    uses = [term.node for read, term in reads.items() if part.holds(read.input)]
+    uses = [term.node for read, term in reads.items() if read.input == part]
     is_lenient = any(isinstance(use, ast.Call) for use in uses)
     defaults = [use.args[-1] for use in uses if isinstance(use, ast.Call) and len(use.args) > 1 + step.startswith(".")]
     default = [

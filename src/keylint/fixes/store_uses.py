@@ -9,7 +9,7 @@ from keylint.analysis.lazy import lazy
 from keylint.analysis.names import Variable
 from keylint.analysis.places import place_of
 from keylint.analysis.scopes import Class, Function, Scope, imported_name
-from keylint.analysis.syntax import argument, is_empty, is_logging, is_none, last_name, words
+from keylint.analysis.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
 from keylint.analysis.terms import Call, Term
 from keylint.fixes.mentions import Parents, modules_saying, parents_in, scopes_saying
 
@@ -64,7 +64,7 @@ class Store:
             for use in self.uses
             if isinstance(parent := use.operation, ast.Assign | ast.AnnAssign) and parent.value and use.kind == "other"
         ]
-        return [each for each in found if not is_none(each.node) and self.name != last_name(each.node)]
+        return [each for each in found if not is_none(each.node) and last_name(each.node) not in (self.name, "get")]
 
     @lazy
     def annotation(self) -> Term | None:
@@ -78,7 +78,7 @@ class Store:
 
     @property
     def is_weak(self) -> bool:
-        return any("weakkey" in maker for maker in self._makers) and self.place.path[-1:] != ("[]",)
+        return any("weakkey" in maker for maker in self._makers)
 
     @property
     def is_in_memory(self) -> bool:
@@ -133,6 +133,9 @@ class Store:
 
     @lazy
     def uses(self) -> list[Use]:
+        if not self.place.path and self.place.lifetime in ("instance", "class", "elsewhere"):
+            # Only methods or functions stand for the store, and nothing says which of their arguments are keys.
+            return []
         home = self._home
         is_ours = bool(self._class) or (not isinstance(home, Function | Class) and self.place.lifetime == "module")
         bound = home.bindings.get(self.name)
@@ -154,8 +157,11 @@ class Store:
 
     def _is_meant(self, term: Term) -> bool:
         own, other = self.place, place_of(self._facts.near, term)
+        picked = zip(own.keys, other.keys, strict=False)
+        if any(string(a.node) and string(b.node) and string(a.node) != string(b.node) for a, b in picked):
+            return False
         if self._class:
-            if other.path[-len(own.path) :] != own.path:
+            if own.path and other.path[-len(own.path) :] != own.path:
                 is_declaration = isinstance(term.scope, Class) and own.path == (f".{other.name}",) and not other.path
                 return is_declaration and self._is_related(term.scope)
             holder = term.node.value if isinstance(term.node, ast.Attribute) and len(own.path) == 1 else None
@@ -165,6 +171,8 @@ class Store:
             return self._is_related(cls)
         if other.identity == own.identity:
             return True
+        if own.lifetime == "argument" and own.path[:1] not in ((), ("[]",)):
+            return other.path[-len(own.path) :] == own.path
         is_named = isinstance(term.node, ast.Name | ast.Attribute) and own.lifetime == "module" and not own.path
         return is_named and self._facts.names.meaning(term.scope, term.node) == Variable(self._home, self.name)
 
@@ -183,6 +191,8 @@ def _maker(node: ast.expr) -> str:
             (k.value for k in keywords if k.arg in ("default_factory", "factory")), None
         ):
             return _maker(factory)
+        case ast.Call(func=ast.Attribute(attr="setdefault"), args=[_, inner]):
+            return _maker(inner)
         case ast.Subscript(value=outer, slice=inner) if last_name(outer) in ("ClassVar", "Final", "Optional"):
             return _maker(inner)
         case ast.BinOp(left=inner) | ast.BoolOp(values=[*_, inner]):

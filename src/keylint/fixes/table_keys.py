@@ -7,14 +7,13 @@ from functools import partial
 from keylint.analysis.facts import Facts
 from keylint.analysis.scopes import Function, Scope
 from keylint.analysis.site import Site
-from keylint.analysis.syntax import last_name
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import CACHE, KEY, says
 from keylint.fixes.addition import Addition, NoFix
 from keylint.fixes.draft import Draft
 from keylint.fixes.extension import Extension, Medium, Reach
-from keylint.fixes.key_forms import built, is_text
+from keylint.fixes.key_forms import built
 from keylint.fixes.key_holders import Keyed, KeyHolders
+from keylint.fixes.key_medium import medium_of, without_secrets
 from keylint.fixes.key_walks import notices
 from keylint.fixes.nesting import nest
 from keylint.fixes.passing import check_gains, is_local, pass_on
@@ -27,10 +26,19 @@ def ways_to_widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> li
     """The best first."""
     holders = KeyHolders(facts, site)
     store = holders.store
+    try:
+        medium = medium_of(holders)
+        additions = without_secrets(holders, additions) if medium == "text" else additions
+    except NoFix:
+        return []
     if store.is_seeded or store.is_inherited or any(use.kind == "bulk" for use in holders.uses):
         return []
+    if any(other.name in addition.variables for other in holders.stores for addition in additions):
+        return []
     nested: list[Callable[[Draft], None]] = [partial(_nest, holders=holders, additions=additions)]
-    flat = [partial(_widen, holders=holders, additions=additions, reach=reach) for reach in reversed(Reach)]
+    flat = [
+        partial(_widen, holders=holders, additions=additions, medium=medium, reach=reach) for reach in reversed(Reach)
+    ]
     if store.is_weak:
         return nested
     # Whoever drops an entry means it for every instance and every setting, not only for the present one.
@@ -54,9 +62,9 @@ def _nest(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> N
     nest(draft, holders.site.function, holders.store, holders.key, additions)
 
 
-def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], reach: Reach) -> None:
+def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], medium: Medium, reach: Reach) -> None:
     draft.is_safe &= _is_all_in_view(holders)
-    medium, site = _medium(holders), holders.site
+    site = holders.site
     own = read_iterators_once(draft, site.function, additions)
     done: list[Extension] = []
     for scope, via in holders.ways.items():
@@ -78,16 +86,16 @@ def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], rea
     if any(extension.steps != steps for extension in done):
         raise NoFix
     kept = "items" if steps[-1:] == ["items []"] else "start" if steps and steps[-1].startswith("text") else ""
-    kept = "" if any(step.startswith("into") for step in steps) else kept
+    is_wrapped = any(step.startswith("into") for step in steps)
     picking = {use.key.node for use in holders.uses if use.key}
-    if any(notices(use, picking, kept) for use in holders.uses if use.kind == "keys"):
+    if any(notices(use, picking, "" if is_wrapped else kept) for use in holders.uses if use.kind == "keys"):
         raise NoFix
     check_gains(draft)
     if not holders.is_in_memory:
         key = built(draft.facts.names, holders.key)
         check_spelled_nowhere_else(draft, key, [*edited, key.scope, *holders.keyed])
-    for store in holders.stores if len(steps) == 1 else ():
-        widen_key_type(draft, store, own, steps[0])
+    for store in holders.stores if steps and not is_wrapped else ():
+        widen_key_type(draft, store, own, steps[-1])
 
 
 def _respell(
@@ -124,28 +132,3 @@ def _fills_its_own(holders: KeyHolders, scope: Scope) -> bool:
     """Another memo on the same store loses nothing but the sharing."""
     removes = any(use and use.kind == "remove" for _, use in holders.keyed[scope])
     return not removes and any(site.function is scope and site.writes for site in holders.facts.sites if site.key)
-
-
-def _medium(holders: KeyHolders) -> Medium:
-    names, store, site = holders.facts.names, holders.store, holders.site
-    if isinstance(built(names, holders.key).node, ast.Tuple):
-        return "hashable"
-    is_saved = any(use.kind == "escape" and "dump" in last_name(use.operation) for use in holders.uses)
-    is_saved |= any(last_name(term.node) in ("load", "loads", "open") for term in store.made)
-    if holders.is_text_for_helper or is_saved or (site.library and site.library.outside_process):
-        return "text"
-    if holders.is_in_memory:
-        return "hashable"
-    if is_text(names, holders.key):
-        return "text"
-    is_method = isinstance(site.lookup.term.node, ast.Call) and last_name(site.lookup.term.node) not in (
-        "get",
-        "setdefault",
-    )
-    is_mapping = not is_method and any(isinstance(write.term.node, ast.Subscript) for write in site.writes)
-    if is_mapping or last_name(site.lookup.term.node) == "setdefault" or site.shape == "seen":
-        return "hashable"
-    if says(store.name, CACHE) and (len(site.key) == 1 or says(last_name(holders.key.node), KEY)):
-        return "text"
-    # The store is some object with methods of its own, which may care what it is given.
-    raise NoFix

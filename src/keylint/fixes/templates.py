@@ -20,7 +20,8 @@ def check_spelled_nowhere_else(draft: Draft, key: Term, edited: Collection[Scope
     # A bare file extension says nothing about whose file it is.
     if len(tag) < _SHORTEST_TAG or tag.startswith("."):
         return
-    for module in draft.facts.project.mentioning(tag):
+    spellings = [f'"{tag}', f"'{tag}"] if own.startswith(tag) else [tag]
+    for module in dict.fromkeys(module for each in spellings for module in draft.facts.project.mentioning(each)):
         for scope in scopes_saying(module, tag):
             parents = {} if scope in edited else parents_in(scope)
             for node, parent in parents.items():

@@ -18,6 +18,8 @@ def vary_by_request(facts: Facts, site: Site) -> Plan | None:
     try:
         if row and "query_string" in row.widened_by:
             if given := argument(decorator_call(site), None, "query_string"):
+                if getattr(given, "value", None) is not False:
+                    return None
                 draft.replace(scope, given, "True")
             else:
                 append_items(draft, scope, decorator_call(site), ["query_string=True"])
@@ -36,6 +38,8 @@ def _vary_on_cookie(draft: Draft, site: Site) -> None:
     name = draft.need_import(scope, "django.views.decorators.vary.vary_on_cookie", is_member=True)
     for node in site.function.node.decorator_list:
         if last_name(node) == name:
+            if node.lineno > site.node.lineno:
+                raise NoFix
             span = source.span(node)._replace(start=Position(node.lineno, 1), end=Position(node.lineno + 1, 1))
             draft.replace_span(source, span, "")
     indent = source.lines[site.node.lineno - 1].partition("@")[0]

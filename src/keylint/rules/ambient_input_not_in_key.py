@@ -17,6 +17,6 @@ def check(facts: Facts) -> Iterator[Report]:
         yield gap.report(
             f"{subject} {gap.verb('changes', 'change')} the cached value but {gap.verb('is', 'are')} not in the key",
             f"A call of {gap.function} after {gap.either} has changed gets the result from before the change.",
-            f"{add_to_key(gap)} Or clear the store wherever {gap.either} is set.",
+            add_to_key(gap),
             partial(add_missing, gap.omissions),
         )

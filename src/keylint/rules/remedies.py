@@ -18,7 +18,6 @@ def add_to_key(gap: Gap) -> str:
         return f"Save {gap.listed} with the result, and compare before reuse."
     if parameter := key_parameter(site):
         return f"Have every caller put {gap.listed} into `{parameter}`, or add {it} to the key here."
-    return (
-        f"Add {gap.listed} to the key, in all code that uses these entries. If that code cannot change, "
-        f"store the result before {gap.listed} {gap.verb('is', 'are')} applied, or use a store of your own."
-    )
+    if gap.code == "KEY207":
+        return f"Add {gap.listed} to the key, or clear the store on every change to {it}."
+    return f"Add {gap.listed} to the key in all code that uses these entries, or apply {it} after the lookup."
