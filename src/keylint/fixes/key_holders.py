@@ -51,7 +51,13 @@ class KeyHolders:
             self.is_text_for_helper |= is_worked_on or bool(declared and dotted(declared) == "str")
             self._handed.add(helper)
             key = Term(given[0], key.via[0].caller, key.via[1:])
-        return key
+        return self._uncaptured(key)
+
+    def _uncaptured(self, key: Term) -> Term:
+        """A closure that uses the site's own variable leaves the key to the site."""
+        function = self.site.function
+        is_captured = isinstance(key.node, ast.Name) and key.scope.owner_of(key.node.id) is function
+        return Term(key.node, function) if is_captured and key.scope is not function else key
 
     def _key_parameter(self, key: Term) -> str:
         """The one parameter that a helper's key is made of, if it is there only to be the key."""
@@ -129,7 +135,7 @@ class KeyHolders:
         for key in self.own:
             found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(via=()), None)
         for use in self.uses:
-            for key in self._deciders(use.key, _MOST_HELPERS) if use.key else ():
+            for key in self._deciders(self._uncaptured(use.key), _MOST_HELPERS) if use.key else ():
                 if key.scope not in self.ways or same(key) != same(self.key):
                     other = pattern(names, key)
                     is_another_stores = other is None and isinstance(own_pattern, str) and not self.is_in_memory

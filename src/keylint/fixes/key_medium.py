@@ -20,7 +20,8 @@ def medium_of(holders: KeyHolders) -> Medium:
     if isinstance(built(names, holders.key).node, ast.Tuple):
         return "hashable"
     is_saved = any(use.kind == "escape" and "dump" in last_name(use.operation) for use in holders.uses)
-    is_saved |= any(last_name(term.node) in ("load", "loads", "open") for term in store.made)
+    makers = {store.name, *(last_name(term.node) for term in store.made)}
+    is_saved |= not makers.isdisjoint(("load", "loads", "open"))
     if holders.is_text_for_helper or is_saved or (site.library and site.library.outside_process):
         return "text"
     if holders.is_in_memory:

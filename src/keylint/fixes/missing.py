@@ -19,6 +19,7 @@ from keylint.fixes.extension import is_bound
 from keylint.fixes.hashability import described, loose_mapping
 
 _MOST_FIELDS = 3
+_COLLECTIONS = frozenset({"list", "dict", "map", "mapping", "metadata", "payload"})
 _COARSE = ("none", "truth")
 
 
@@ -150,8 +151,12 @@ def _by_use(found: Addition, omission: Omission, part: Input, reads: Reads) -> A
         return found
     if any(read.view == "items" for read in own) or any(step.startswith("['") for step in steps):
         return loose_mapping()._replace(is_optional=is_optional)
-    if ELEMENT in steps or any(read.view in ("iteration", "len") for read in own):
-        # A list, a dict and a string can all be walked, and their items may be anything.
+    is_plural = (part.last_name.endswith("s") and not part.last_name.endswith(("ss", "cls"))) or ends_in(
+        part.last_name, _COLLECTIONS
+    )
+    is_walked = ELEMENT in steps or any(read.view in ("iteration", "len") for read in own)
+    if is_walked or (is_plural and not found.is_hashable and Role.CALLED not in omission.roles):
+        # It may be a list, a dict or a string, and its items may be anything.
         return Addition("", "object", freezer="repr({})", annotation="str")
     return found
 
