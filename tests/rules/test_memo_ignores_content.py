@@ -172,6 +172,11 @@ def test_is_doubtful_where_nothing_is_seen_to_write_the_file(tmp_path):
     assert confidences(program(tmp_path, LOAD + other)) == ["low"]
 
 
+def test_a_twin_with_the_same_subject_is_a_writer(tmp_path):
+    twin = "def store_settings(target, text):\n    target.write_text(text)\n"
+    assert confidences(program(tmp_path, LOAD.replace("def load", "def load_settings") + twin)) == ["high"]
+
+
 def test_sees_a_writer_in_another_module(tmp_path):
     editor = """
         from main import load

@@ -167,6 +167,18 @@ def test_setter_of_another_input_shows_the_way(tmp_path):
     checked.assert_fix_mends("s = Square(); s.area(); s.set_height(2); s.area(); s.grow(); assert s.area() == 4")
 
 
+def test_index_that_results_are_looked_up_in(tmp_path):
+    memo = """
+    def position(self, word):
+        if self._text is None:
+            self._text = {each: number for number, each in enumerate(self._words)}
+        return self._text.get(word)
+"""
+    checked = words(tmp_path, memo)
+    assert [(each.scope, each.confidence) for each in checked.findings()] == [("Words.remove", "high")]
+    checked.assert_fix_mends("w = Words(); w.add('a'); w.position('a'); w.remove('a'); assert w.position('a') is None")
+
+
 def test_globals(tmp_path):
     text = """
         _words = []
@@ -344,6 +356,11 @@ LAYER = """
 def test_learned_weights(tmp_path):
     (finding,) = Program(tmp_path, LAYER.format(layer="Embedding(8, 8)")).findings()
     assert (finding.code, finding.confidence, finding.missing, finding.fix) == ("KEY502", "high", ("self.layer",), None)
+
+
+def test_learned_weights_are_doubtful_where_something_resets_the_store(tmp_path):
+    text = LAYER.format(layer="Linear(8, 8)") + "\n        def train(self):\n            self.forward.cache_clear()\n"
+    assert [each.confidence for each in Program(tmp_path, text).findings()] == ["low"]
 
 
 def test_layer_without_weights(tmp_path):

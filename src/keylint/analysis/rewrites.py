@@ -8,9 +8,10 @@ from keylint.analysis.omissions import Omission
 from keylint.analysis.paths import WILDCARD, pattern
 from keylint.analysis.scopes import Function, Module
 from keylint.analysis.staleness import clears_store
-from keylint.analysis.syntax import arguments, last_name, work
+from keylint.analysis.syntax import arguments, last_name, words, work
 from keylint.analysis.terms import Term
 
+_VAGUE = frozenset({"file", "files", "path", "from", "to", "get", "data", "text", "json", "yaml", "cached", "and"})
 _ANYTHING = f"{{{WILDCARD}}}"
 
 
@@ -57,10 +58,11 @@ def _is_same_file(omission: Omission, writer: Function, path: Term) -> bool:
         return bool(own and other and (own in facts.near.lineage(other) or other in facts.near.lineage(own)))
     if any(part != _ANYTHING for part in read):
         return True
-    # Any function may write some path, so only a twin with parameters of the same names counts.
+    # Any function may write some path, so only a twin counts, by its parameters or by its subject.
     given = [facts.dependencies.of(term) for term in (omission.use, path)]
     own_names, other_names = ({read.input.name for read in reads if read.input.kind == "parameter"} for reads in given)
-    return writer.parent is reader.parent and own_names == other_names
+    subject = set(words(reader.name)) & set(words(writer.name)) - _VAGUE
+    return writer.parent is reader.parent and (own_names == other_names or bool(subject))
 
 
 def _also_loads(omission: Omission, writer: Function, path: Term) -> bool:

@@ -19,6 +19,7 @@ from keylint.analysis.vocabulary import DROPPING, says, starts_with
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
 _TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
 _MOST_FORGETTERS = 5
+LARGEST_GETTER = 12
 _LARGEST_MUTATOR = 15
 """Statements."""
 _STALENESS = frozenset({"stale", "dirty"})
@@ -55,6 +56,14 @@ class Upkeep:
         return self._sort(omission)[0]
 
     @lazy
+    def answers_calls(self) -> bool:
+        """Whether the stored value is the function's result, or what a short function looks its result up in."""
+        hit, function = self._balance.hit, self._site.function
+        return hit.is_returned or (
+            hit.is_used and bool(function.results) and len(function.statements) <= LARGEST_GETTER
+        )
+
+    @lazy
     def is_mostly_ignored(self) -> bool:
         """Whether so many methods leave the store alone that none of them can be said to forget it."""
         states = (omission for omission in self._balance.omissions if omission.kind == "state")
@@ -85,7 +94,7 @@ class Upkeep:
     def may_drop(self, omission: Omission, change: Change) -> bool:
         """Whether the store holds nothing but what can be made again, and the change is a step of its own."""
         site = self._site
-        is_pure = self._balance.hit.is_returned and not is_set_elsewhere(omission)
+        is_pure = self.answers_calls and not is_set_elsewhere(omission)
         is_shown = any(answer in self.examples for answer in self.answered(omission))
         if site.shape in ("flag", "stamp"):
             is_pure = bool(self.examples) or last_name(site.lookup.store.node).startswith("_")
@@ -211,7 +220,7 @@ def _removes(statement: ast.stmt) -> bool:
 def _drops_caches(method: Function) -> bool:
     """A decorator or a call out of sight whose name says so, such as a base class's `self._reset_cache()`."""
     called = (last_name(call.func) for _, call in method.outline.calls if isinstance(call.func, ast.Attribute))
-    unseen = [name for name in called if name not in method.module.function_names and name not in ("clear", "reset")]
+    unseen = [name for name in called if name not in method.module.functions_by_name and name not in ("clear", "reset")]
     return any(says(name, DROPPING | {"invalidates", "resets", "clears"}) for name in (*unseen, *method.decorators))
 
 

@@ -7,7 +7,7 @@ from keylint.analysis.counters import own_counter, stamp_counters
 from keylint.analysis.inputs import Role
 from keylint.analysis.omissions import Omission, OmissionKind
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import changing_name, is_set_elsewhere, learned, store_name, upkeep
+from keylint.analysis.staleness import LARGEST_GETTER, changing_name, is_set_elsewhere, learned, store_name, upkeep
 from keylint.analysis.stamps import companions
 from keylint.analysis.state import Change
 from keylint.analysis.syntax import is_none, last_name
@@ -16,7 +16,6 @@ signal = Signals("state")
 
 _EVERY_KIND: tuple[OmissionKind, ...] = ("parameter", "field", "lossy", "instance", "state", "ambient", "content")
 _LARGEST_SETTER = 4
-_LARGEST_GETTER = 12
 
 
 def _forgetters(omission: Omission) -> list[Change]:
@@ -63,7 +62,7 @@ def keeps_no_result(omission: Omission) -> bool:
         is_given = any(not read.input.is_receiver and read.input.kind == "parameter" for read in omission.balance.key)
         return is_given and _stands_alone(omission)
     return _stands_alone(omission) and (
-        site.shape == "flag" or not omission.balance.hit.is_returned or is_set_elsewhere(omission)
+        site.shape == "flag" or not upkeep(omission).answers_calls or is_set_elsewhere(omission)
     )
 
 
@@ -125,9 +124,10 @@ def changes_by_turns(omission: Omission) -> bool:
     return False
 
 
-@signal(Weight.SUPPORTS, "it holds weights that training and loading change in place")
+@signal(Weight.SUPPORTS, "it holds weights that training and loading change in place, and nothing resets the store")
 def learned_weights(omission: Omission) -> bool:
-    return bool(learned(omission))
+    writes = upkeep(omission).state_of(omission).later_changes(store_name(omission.site)) if learned(omission) else None
+    return writes is not None and not any(write.kind == "reset" for write in writes)
 
 
 @signal(Weight.SUPPORTS, "a public method exists just to change it, and nothing ever resets what is stored")
@@ -135,8 +135,9 @@ def has_a_setter(omission: Omission) -> bool:
     site, state = omission.site, upkeep(omission).state_of(omission)
     first = state.first_value(changing_name(omission))
     is_ready = _is_field(omission) or (first and not is_none(getattr(first.statement, "value", None)))
-    is_direct = _is_read_directly(omission) and len(site.function.statements) <= _LARGEST_GETTER
+    is_direct = _is_read_directly(omission) and len(site.function.statements) <= LARGEST_GETTER
     writers = (change.method for change in state.later_changes(store_name(site)))
+    is_direct = is_direct and omission.balance.hit.is_returned
     if not is_ready or not is_direct or site.shape == "stamp" or any(each is not site.function for each in writers):
         return False
     return _stands_alone(omission) and any(map(_is_plain_setter, _forgetters(omission)))
@@ -162,5 +163,5 @@ def changed_privately(omission: Omission) -> bool:
 def step_of_a_method(omission: Omission) -> bool:
     site = omission.site
     if site.shape in ("slot", "table"):
-        return not omission.balance.hit.is_returned and bool(omission.balance.hit.afterwards)
+        return not upkeep(omission).answers_calls and bool(omission.balance.hit.afterwards)
     return site.shape == "flag" and not site.function.results and len(site.function.parameters) > 1
