@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from keylint.analysis.omissions import Omission
 from keylint.analysis.site import Site
 from keylint.analysis.sorts import PLAIN
-from keylint.analysis.syntax import dotted
+from keylint.analysis.syntax import dotted, targets
 from keylint.analysis.terms import Term
 from keylint.fixes.addition import Addition, NoFix
 from keylint.fixes.draft import Draft
@@ -62,7 +62,9 @@ def _fields(omission: Omission, whole: Addition) -> list[str]:
 
 def snapshot(draft: Draft, site: Site, part: Addition) -> str:
     function = site.function
-    if not function.owner_of(part.text.partition(".")[0]):
+    variable = part.text.partition(".")[0]
+    deleted = (target for each in function.statements if isinstance(each, ast.Delete) for target in targets(each))
+    if not function.owner_of(variable) or variable in map(dotted, deleted):
         raise NoFix
     if part.sort in PLAIN or (part.sort == "tuple" and part.is_hashable):
         return part.text

@@ -102,7 +102,8 @@ class _Stamping:
             current, stale = f"{saved} in (None, {value})", f"{saved} not in (None, {value})"
         self._declare(function)
         if not branches:
-            if self._is_supplied:
+            # `seen = seen or test(item)` that starts as `False` sums up the calls; it is no memo to drop.
+            if self._is_supplied or any(use.value and not is_none(use.value) for use in self._others):
                 raise NoFix
             step = indent_step(function)
             lines_before(self._draft, function, anchor, f"if {stale}:", step + self._drop(site), f"{stamp} = {value}")
