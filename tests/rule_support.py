@@ -50,10 +50,10 @@ class Program:
         found = [(f.span.path.name, f.span.start.row, f.confidence, f.code, sorted(f.missing)) for f in self.findings()]
         assert sorted(found) == sorted(expected)
 
-    def fix(self):
+    def fix(self, code="KEY"):
         """Apply fixes one by one until none is left. Each must parse and remove its finding. Returns them."""
         applied = []
-        while finding := next((finding for finding in self.findings() if finding.fix), None):
+        while finding := next((finding for finding in self.findings() if finding.fix and code in finding.code), None):
             assert len(applied) < 10, "the fixes do not settle"
             before = self._alike(finding)
             for path in {edit.span.path for edit in finding.fix.edits}:
@@ -65,7 +65,9 @@ class Program:
         return applied
 
     def _alike(self, finding):
-        return sum((f.code, f.scope, f.missing) == (finding.code, finding.scope, finding.missing) for f in self.findings())
+        return sum(
+            (f.code, f.scope, f.missing) == (finding.code, finding.scope, finding.missing) for f in self.findings()
+        )
 
     def run(self, script):
         """The last line of the error from running a script after `from main import *`, or nothing."""

@@ -22,6 +22,8 @@ from keylint.source import Source
 _RECURSION_LIMIT = 100_000
 """The analysis follows nesting and chains of assignments by recursion, a few frames for each step."""
 
+Wish = Callable[[Finding], bool]
+
 _parsed = ParsedModules()
 
 
@@ -40,21 +42,29 @@ def check(
     conventions: Conventions,
     *,
     tree: ast.Module | None = None,
-    wants_fix: Callable[[Finding], bool] | None = None,
+    wants_plan: Wish | None = None,
+    wants_fix: Wish | None = None,
 ) -> Outcome:
-    """Raises `SourceError` if the text cannot be checked. Only a fix that is wanted imports libcst."""
+    """Raises `SourceError` if the text cannot be checked.
+
+    Planning a fix may search the project, and building it takes libcst, so each is done only where it is wanted.
+    `wants_fix` alone plans them all.
+    """
+    wants_plan = wants_plan or (lambda finding: wants_fix is not None)
     findings: list[Finding] = []
     faults: list[str] = []
     with _facts(source, files, conventions, tree) as facts:
         for code, rule in CHECKS.items():
             try:
                 findings += (
-                    _finding(facts, report, wants_fix, faults)
+                    _with_fix(facts, report, _finding(facts, report), wants_plan, wants_fix, faults)
                     for report in rule(facts)
                     if judge(report.evidence) != "accepted"
                 )
             except Exception as error:
-                faults.append(f"{code} failed: {error!r}")
+                # Rules share their facts, and so the faults in them.
+                if not any(fault.endswith(repr(error)) for fault in faults):
+                    faults.append(f"{code} failed: {error!r}")
     findings = most_specific(findings)
     findings.sort(key=lambda finding: (finding.span.start, finding.code))
     return Outcome(findings, faults, facts.project.consulted)
@@ -63,7 +73,7 @@ def check(
 def sites(source: Source, files: Files, conventions: Conventions) -> list[SiteVerdict]:
     """Every reuse site with the verdict on all that its key leaves out. Raises `SourceError` as `check` does."""
     with _facts(source, files, conventions, None) as facts:
-        return list(site_verdicts(facts))
+        return list(site_verdicts(Facts(facts.project, every_site=True)))
 
 
 @contextmanager
@@ -79,8 +89,8 @@ def _facts(source: Source, files: Files, conventions: Conventions, tree: ast.Mod
         sys.setrecursionlimit(limit)
 
 
-def _finding(facts: Facts, report: Report, wants_fix: Callable[[Finding], bool] | None, faults: list[str]) -> Finding:
-    finding = Finding(
+def _finding(facts: Facts, report: Report) -> Finding:
+    return Finding(
         report.code,
         report.message,
         facts.module.source.span(report.node),
@@ -91,8 +101,14 @@ def _finding(facts: Facts, report: Report, wants_fix: Callable[[Finding], bool] 
         report.collision,
         report.remedy,
     )
+
+
+def _with_fix(
+    facts: Facts, report: Report, finding: Finding, wants_plan: Wish, wants_fix: Wish | None, faults: list[str]
+) -> Finding:
+    facts.project.has_skipped_modules = False
     try:
-        if plan := report.plan():
+        if wants_plan(finding) and (plan := report.plan()) and not facts.project.has_skipped_modules:
             fixable = finding._replace(fixable=plan.applicability)
             return fixable._replace(fix=build(plan)) if wants_fix and wants_fix(fixable) else fixable
     except Exception as error:

@@ -55,7 +55,7 @@ class Finding(NamedTuple):
     """Which two calls collide, as a sentence."""
     remedy: str
     fixable: Applicability | None = None
-    """Known without building the fix, which takes libcst."""
+    """Known once the fix is planned, which takes no libcst."""
     fix: Fix | None = None
     """Built only on request."""
 

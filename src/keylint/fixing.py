@@ -100,7 +100,8 @@ def _fixable_findings(target: Target, files: Files) -> tuple[list[Finding], list
             source,
             files,
             settings.conventions,
-            wants_fix=lambda finding: can_fix(finding, settings) and is_enabled(finding, settings),
+            wants_plan=lambda finding: is_enabled(finding, settings),
+            wants_fix=lambda finding: can_fix(finding, settings),
         )
     except SourceError as error:
         return [], [str(error)]

@@ -2,6 +2,7 @@
 
 import ast
 import codecs
+import io
 import os
 import re
 import stat
@@ -103,7 +104,7 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         """With their ends. `str.splitlines` would also break at a form feed, which Python does not."""
-        return _LINE.findall(self.text)
+        return io.StringIO(self.text, newline="").readlines()
 
     @cached_property
     def newline(self) -> str:

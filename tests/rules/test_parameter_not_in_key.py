@@ -502,6 +502,23 @@ def test_the_keys_of_a_shelf_stay_text(tmp_path):
     mend(tmp_path, "KEY201", text, 'assert get("a", "en") != get("a", "fr")', 'key = f"{name}:{lang}"')
 
 
+def test_other_methods_of_a_cache_object_keep_their_arguments(tmp_path):
+    text = """
+        def get(cache, name, lang, now):
+            key = name.strip()
+            if (page := cache.get(key)) is not None:
+                return page
+            page = load(name, lang)
+            cache.set(key, page)
+            cache.has_not_expired(now)
+            return page
+    """
+    program = Program(tmp_path, text)
+    program.fix()
+    assert 'key = f"{name.strip()}:{lang}"' in program.text
+    assert "has_not_expired(now)" in program.text
+
+
 def test_an_option_popped_before_the_lookup_is_keyed_by_its_variable(tmp_path):
     text = """
         _cache = {}
@@ -681,6 +698,7 @@ def test_a_key_that_outgrows_its_line_gets_a_line_for_each_part(tmp_path):
             SHARED_BY_NAME,
             {"admin": "def forget(connection, word):\n    connection.delete('page:' + word)"},
         ),
+        key_handed_to_other_code=(SHARED_BY_NAME.replace("    page = name", "    watch(key)\n    page = name"), {}),
         store_of_a_base_class=(
             """
             from library import Base
@@ -724,7 +742,7 @@ def test_planning_a_fix_does_not_import_libcst(tmp_path):
 import sys
 from pathlib import Path
 from keylint import engine
-outcome = engine.check(engine.Source.read(Path("main.py").resolve()), engine.Files(), engine.Conventions())
+outcome = engine.check(engine.Source.read(Path("main.py").resolve()), engine.Files(), engine.Conventions(), wants_plan=bool)
 print(outcome.findings[0].fixable, "libcst" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -73,15 +73,16 @@ class Accesses:
         return Place("disk", None, str(self.identities.of(path)))
 
     def _helper(self, function: Function, call: ast.Call, vocabulary: frozenset[str], via: Via) -> Call | None:
-        """Another module is opened only for a function, not another object's method, that says it reads or writes."""
+        """Another module is opened only for an imported function whose name says that it reads or writes."""
         if len(via) >= _HELPER_DEPTH:
             return None
-        func = call.func
-        is_method = isinstance(func, ast.Attribute) and dotted(func.value) != function.receiver
-        is_method = is_method and (
-            not function.qualify(func) or dotted(func).count(".") > 1 or last_name(func) in vocabulary
-        )
-        names = self._names if says(last_name(func), vocabulary) and not is_method else self._near
+        func, name = call.func, last_name(call.func)
+        is_near = name in function.module.functions_by_name
+        is_plain = isinstance(func, ast.Name) or (dotted(func).count(".") == 1 and name not in vocabulary)
+        is_far = not is_near and is_plain and says(name, vocabulary) and function.qualify(func)
+        if not (is_near or is_far):
+            return None
+        names = self._names if is_far else self._near
         found = names.call(function, call)
         is_fit = found and found.callee is not function and len(found.callee.statements) <= LARGEST_HELPER
         return found if is_fit else None
@@ -168,20 +169,13 @@ class Accesses:
             )
             return
         known = self.signature(function, call, "writes")
-        if (
-            not known
-            and self._may_write(function, name)
-            and (helper := self._helper(function, call, WRITING, term.via))
-        ):
+        if not known and (helper := self._helper(function, call, WRITING, term.via)):
             yield from self.writes(helper.callee, helper.callee.body, (helper, *term.via))
         is_write = known or name in ("setdefault", "append") or says(name, WRITING)
         if is_write and given and (found := self._store_of(term, call)):
             key = known.given(call, "key") if known else given[:1]
             value = known.given(call, "value") if known else _payload(call)
             yield Access(found[0], term, found[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
-
-    def _may_write(self, function: Function, name: str) -> bool:
-        return name in function.module.function_names or says(name, WRITING)
 
     def _lies_in(self, path: Term, folder: Access) -> bool:
         match (whole := path.resolved()).node:

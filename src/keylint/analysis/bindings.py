@@ -1,7 +1,7 @@
 """The names that a statement binds, and what it binds them to."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from keylint.analysis.syntax import Located, dotted
@@ -22,8 +22,19 @@ class Binding(NamedTuple):
     """From the value to what the name gets: `for a, b in pairs` gives `b` the steps `[*]` and `[1]`."""
 
 
-def bindings(statement: ast.stmt) -> Iterator[Binding]:
+_BIND_NOTHING = frozenset({ast.If, ast.Expr, ast.Return, ast.Raise, ast.Pass, ast.Continue, ast.Break, ast.Assert})
+
+
+def bindings(statement: ast.stmt) -> Iterable[Binding]:
     """All but those of a walrus, which only a walk of every expression finds."""
+    if type(statement) in _BIND_NOTHING:
+        return ()
+    if type(statement) is ast.Assign and len(statement.targets) == 1 and type(name := statement.targets[0]) is ast.Name:
+        return (Binding(name.id, statement, name, statement.value),)
+    return _bindings(statement)
+
+
+def _bindings(statement: ast.stmt) -> Iterator[Binding]:
     match statement:
         case ast.Assign():
             for target in statement.targets:

@@ -15,12 +15,15 @@ from keylint.analysis.terms import Call, Term
 from keylint.analysis.vocabulary import CACHE, says
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
+_NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})
 _NOT_A_MEMO = frozenset({"never", "no", "control", "clear", "invalidate", "invalidates", "disable", "reset", "if"})
 
 
 def decorated_sites(names: Names, near: Names, function: Function) -> Iterator[Site]:
     rows = libraries.table(names.project.conventions)
     for node in function.node.decorator_list:
+        if last_name(node) in _NEVER_A_MEMO:
+            continue
         call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
         scope = function.parent or function
         name = last_name(call.func)

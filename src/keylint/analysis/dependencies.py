@@ -12,7 +12,7 @@ from keylint.analysis.scopes import Class, Function, Scope, imported_name
 from keylint.analysis.syntax import arguments, atoms, dotted, is_none, last_name, string, work
 from keylint.analysis.terms import Call, Term
 
-DEPTH = 4
+DEPTH = 3
 """How many calls deep a summary looks. A step into another module counts double."""
 _LARGEST_CALLEE = 80
 """Statements. What a longer function returns depends on all that it gets, for every practical purpose."""
@@ -226,10 +226,17 @@ class Dependencies:
     def _captured(self, inner: Function | Class) -> Reads:
         """What a nested function or class takes from around it."""
         found: Reads = {}
-        for expression in work(inner.body):
-            merge(found, self._reads(expression, inner, {}))
-        for child in inner.children.values():
-            merge(found, self._captured(child))
+        if isinstance(inner, Class):
+            # A class can be long, and most of it is about itself: following each method would cost too much.
+            outer = inner.parent or inner
+            names = {node.id: node for node in ast.walk(inner.node) if type(node) is ast.Name and outer.binds(node.id)}
+            for name, node in names.items():
+                merge(found, self._outer(name, outer, Term(node, inner)))
+        else:
+            for expression in work(inner.body):
+                merge(found, self._reads(expression, inner, {}))
+            for child in inner.children.values():
+                merge(found, self._captured(child))
         header = inner.node.bases if isinstance(inner, Class) else inner.defaults.values()
         merge(found, self._each([*header, *inner.node.decorator_list], inner.parent or inner, {}, Role.OPERAND))
         return used({read: term for read, term in found.items() if read.input.owner is not inner}, Role.OPERAND)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from keylint.analysis.accesses import Accesses
 from keylint.analysis.decorators import decorated_sites
-from keylint.analysis.dependencies import Dependencies
+from keylint.analysis.dependencies import DEPTH, Dependencies
 from keylint.analysis.guards import Guards
 from keylint.analysis.lazy import lazy
 from keylint.analysis.lifting import lifted_sites
@@ -19,13 +19,15 @@ T = TypeVar("T")
 
 
 class Facts:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, every_site: bool = False) -> None:
+        self._every_site = every_site
+        """Whether to find even the sites that plainly can have no fault, as an audit wants."""
         self.project = project
         self.module = project.module
         self.names = Names(project)
         self.near = Names(project, far=False)
         self.dependencies = Dependencies(self.names)
-        self.near_dependencies = Dependencies(self.near)
+        self.near_dependencies = Dependencies(self.near, DEPTH - 1)
         self._states: dict[Class, State] = {}
         self._results: dict[Callable[[Facts], Any], Any] = {}
 
@@ -59,9 +61,13 @@ class Facts:
     @lazy
     def sites(self) -> list[Site]:
         found: list[Site] = []
-        guards = Guards(self.accesses, self.near)
+        if not self.module.functions:
+            return found
+        guards = Guards(self.accesses, self.near, every=self._every_site)
+        has_fills = "setdefault" in self.module.source.text or "get_or_" in self.module.source.text
         for function in self.module.functions:
-            found += guards.sites(function)
+            if function.outline.branches or has_fills:
+                found += guards.sites(function)
             if function.node.decorator_list:
                 found += decorated_sites(self.names, self.near, function)
         return found + list(lifted_sites(self.near, found))

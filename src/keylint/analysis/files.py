@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -43,23 +44,28 @@ class Files:
                 found = os.path.exists(question.path) or (self._buffers and Path(question.path) in self._buffers)
                 self._answers[question] = "yes" if found else ""
             else:
-                word = question.word.encode(errors="replace")
-                self._answers[question] = "\n".join(p for p, text in self._texts(question.path).items() if word in text)
+                texts, word = self._texts(question.path), _compact(question.word)
+                self._answers[question] = "\n".join(path for path, text in texts.items() if word in text)
         return self._answers[question]
 
     def _texts(self, root: str) -> dict[str, bytes]:
         if self._searched[0] != root:
-            texts = {}
+            self._searched = "", {}
+            texts = {
+                str(path): _compact(source.text) for path, source in self._buffers.items() if path.is_relative_to(root)
+            }
             for folder, subfolders, names in os.walk(root):
                 if "pyvenv.cfg" in names or "conda-meta" in subfolders:
                     subfolders.clear()
                     continue
-                subfolders[:] = [name for name in subfolders if name.isidentifier() and name != "node_modules"]
-                for path in (Path(folder, name) for name in names if name.endswith(".py")):
-                    if source := self.source(path):
-                        texts[str(path)] = source.text.encode(errors="replace")
-            for path, source in self._buffers.items():
-                if path.is_relative_to(root):
-                    texts[str(path)] = source.text.encode(errors="replace")
+                subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
+                for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+                    with suppress(SourceError):
+                        texts.setdefault(path, _compact(Source.read(Path(path)).text))
             self._searched = root, dict(sorted(texts.items()))
         return self._searched[1]
+
+
+def _compact(text: str) -> bytes:
+    """One emoji makes a `str` take four bytes for every character, and a whole project is kept."""
+    return text.encode(errors="replace")

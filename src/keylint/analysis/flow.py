@@ -25,6 +25,12 @@ from keylint.analysis.syntax import (
     unwrap,
 )
 
+# `isinstance(x, A | B)` builds the union anew on every call, and these run for every statement.
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_TRIES = (ast.Try, ast.TryStar)
+_WITHS = (ast.With, ast.AsyncWith)
+_PARTS = (ast.Attribute, ast.Subscript)
+
 Kind = Literal["parameter", "outer", "binding", "mutation", "removal", "branch", "merge"]
 Changes = dict[str, "Definition"]
 
@@ -75,7 +81,7 @@ class Flow:
         node: FunctionNode,
         parameters: Iterable[str],
         receiver: str,
-        bound_by: Callable[[ast.stmt], Iterator[Binding]],
+        bound_by: Callable[[ast.stmt], Iterable[Binding]],
     ) -> None:
         self._receiver = receiver
         self._bound_by = bound_by
@@ -124,9 +130,11 @@ class Flow:
                 self._bind(statement, self._bound_by(statement))
                 arms = [self._arm(statement.body), self._arm(statement.orelse)]
                 self._join("branch", arms, [statement.test], statement)
-            elif isinstance(statement, ast.For | ast.AsyncFor | ast.While):
+            elif type(statement) is ast.Return or type(statement) is ast.Raise:
+                self._bind(statement, self._bound_by(statement))
+            elif isinstance(statement, _LOOPS):
                 self._loop(statement)
-            elif isinstance(statement, ast.Try | ast.TryStar):
+            elif isinstance(statement, _TRIES):
                 self._try(statement)
             elif isinstance(statement, ast.Match):
                 self._bind(statement, self._bound_by(statement))
@@ -135,7 +143,7 @@ class Flow:
                 self._bind(statement, self._bound_by(statement))
                 for kind, name, operands in self._mutations(statement):
                     self._define(Definition(kind, name, [self._now(name)], operands), end(statement))
-                if isinstance(statement, ast.With | ast.AsyncWith):
+                if isinstance(statement, _WITHS):
                     self._block(statement.body)
 
     def _bind(self, statement: ast.stmt, found: Iterable[Binding]) -> None:
@@ -152,16 +160,16 @@ class Flow:
 
     def _variable_in(self, node: ast.expr) -> str:
         """The variable whose object holds `a.b[c]`, or nothing."""
-        while isinstance(node, ast.Attribute | ast.Subscript):
+        while isinstance(node, _PARTS):
             if self._receiver and isinstance(node, ast.Attribute) and dotted(node.value) == self._receiver:
                 return dotted(node)
             node = node.value
         return node.id if isinstance(node, ast.Name) and node.id != self._receiver else ""
 
     def _mutations(self, statement: ast.stmt) -> Iterator[tuple[Kind, str, list[ast.expr]]]:
-        if isinstance(statement, ast.Assign | ast.AugAssign):
+        if type(statement) is ast.Assign or type(statement) is ast.AugAssign:
             for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
-                if isinstance(target, ast.Subscript | ast.Attribute) and (name := self._variable_in(target.value)):
+                if isinstance(target, _PARTS) and (name := self._variable_in(target.value)):
                     index = [target.slice] if isinstance(target, ast.Subscript) else []
                     yield "mutation", name, [statement.value, *index]
         elif isinstance(statement, ast.Delete):

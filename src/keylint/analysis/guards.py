@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis import libraries
 from keylint.analysis.accesses import Accesses
-from keylint.analysis.candidates import candidates
+from keylint.analysis.candidates import Candidates
 from keylint.analysis.names import Names
 from keylint.analysis.places import place_of
 from keylint.analysis.probes import Probe
@@ -19,7 +19,8 @@ _FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
 
 
 class Guards:
-    def __init__(self, accesses: Accesses, near: Names) -> None:
+    def __init__(self, accesses: Accesses, near: Names, *, every: bool) -> None:
+        self._candidates = Candidates(accesses.own_methods, every=every)
         self._accesses = accesses
         self._near = near
 
@@ -27,7 +28,7 @@ class Guards:
         outline = function.outline
         found: list[Site] = []
         claimed: set[ast.expr] = set()
-        for guard, probe in candidates(function, self._accesses.own_methods):
+        for guard, probe in self._candidates.of(function):
             if site := self._site(function, guard, probe):
                 # A second check under a lock guards the same write.
                 nodes = {write.term.outermost.node for write in site.writes} or {site.value[0].node}
@@ -36,7 +37,8 @@ class Guards:
                     claimed |= nodes
                     found.append(site)
         for statement, call in outline.calls:
-            if last_name(call.func) in _FILLS and call not in claimed and not isinstance(statement, ast.Expr):
+            is_fill = type(call.func) is ast.Attribute and call.func.attr in _FILLS
+            if is_fill and call not in claimed and not isinstance(statement, ast.Expr):
                 found += self._filled_at_once(function, statement, call)
         return found
 

@@ -6,7 +6,7 @@ from keylint.analysis.syntax import last_name, string, unwrap
 
 
 class Outline:
-    __slots__ = ("assigned", "branches", "calls", "declared", "written")
+    __slots__ = ("_called", "assigned", "branches", "calls", "declared", "written")
 
     def __init__(self, statements: list[ast.stmt]) -> None:
         self.assigned: dict[str, list[ast.expr]] = {}
@@ -19,6 +19,7 @@ class Outline:
         """Statements that choose between two ways."""
         self.declared: dict[str, str] = {}
         """`global` or `nonlocal`, by name."""
+        self._called: dict[str, list[ast.stmt]] | None = None
         for statement in statements:
             if type(statement) is ast.Assign:
                 for target in statement.targets:
@@ -40,6 +41,15 @@ class Outline:
                     self.written.setdefault(name, []).append(statement)
             elif type(value) is ast.BoolOp or type(value) is ast.IfExp:
                 self.branches.append(statement)
+
+    @property
+    def called(self) -> dict[str, list[ast.stmt]]:
+        """The statements of `calls`, by the name that is called."""
+        if self._called is None:
+            self._called = {}
+            for statement, call in self.calls:
+                self._called.setdefault(last_name(call.func), []).append(statement)
+        return self._called
 
     def _assign(self, statement: ast.stmt, target: ast.expr, value: ast.expr) -> None:
         if type(target) is ast.Name and target.id not in self.declared:

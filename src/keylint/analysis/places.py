@@ -104,6 +104,8 @@ def _variable(names: Names, term: Term, name: str, hops: int) -> Place:
     if not isinstance(owner, Function):
         is_class = owner and any(isinstance(b.statement, ast.ClassDef) for b in owner.bindings.get(name, ()))
         return Place("class", scope, name) if is_class else Place("module", owner or scope.module, name)
+    if name == owner.receiver or (name in owner.parameters and name not in owner.outline.assigned):
+        return _parameter(names, term, owner, name, hops)
     definition = term.definition()
     origins = definition.origins() if definition else owner.flow.definitions(name)
     if name in owner.parameters and any(origin.kind == "parameter" for origin in origins):
@@ -117,13 +119,13 @@ def _variable(names: Names, term: Term, name: str, hops: int) -> Place:
             return outer.inner("[]", term)
         shared = binding.statement.targets if isinstance(binding.statement, ast.Assign) else []
         value = next((target for target in shared if isinstance(target, ast.Attribute | ast.Subscript)), binding.value)
-        if not _is_new(value):
+        if not is_new_container(value):
             return place_of(names, Term(value, owner, term.via if owner is scope else ()), hops - 1)
     is_outer = owner is not (term.via[-1].caller if term.via else scope) and owner is not scope
     return Place("closure" if is_outer else "call", owner, name)
 
 
-def _is_new(value: ast.expr) -> bool:
+def is_new_container(value: ast.expr) -> bool:
     if isinstance(value, ast.Call):
         name = last_name(value)
         return name.lstrip("_")[:1].isupper() or name in ("dict", "set", "list", "defaultdict", "copy", "deepcopy")
@@ -136,7 +138,7 @@ def _parameter(names: Names, term: Term, owner: Function, name: str, hops: int) 
     if name == owner.receiver:
         return Place("class" if owner.receives_class else "instance", owner, name)
     default = owner.defaults.get(name)
-    if isinstance(default, ast.Name) or (isinstance(default, ast.Dict | ast.Call) and _is_new(default)):
+    if isinstance(default, ast.Name) or (isinstance(default, ast.Dict | ast.Call) and is_new_container(default)):
         return Place("module", owner, name)
     if owner.is_variadic(name):
         return Place("call", owner, name)

@@ -12,6 +12,7 @@ from keylint.analysis.scopes import Module
 from keylint.source import SourceError
 
 _ROOT_MARKERS = ("pyproject.toml", ".git", "setup.py", "langgraph.json")
+_MOST_MENTIONS = 40
 
 
 class Project:
@@ -21,6 +22,8 @@ class Project:
         self.module = module
         self.conventions = conventions
         self.consulted: dict[Question, str] = {}
+        self.has_skipped_modules = False
+        """Whether a search matched more modules than it opened, so that not every use of something was seen."""
         self._files = files
         self._parsed = parsed
         self._loaded: dict[str, Module | None] = {str(module.source.path): module}
@@ -58,7 +61,8 @@ class Project:
             yield self.module
         root = self._search_root()
         paths = set.intersection(*(set(self._ask(Question("mention", root, word)).splitlines()) for word in words))
-        for path in sorted(paths):
+        self.has_skipped_modules |= len(paths) > _MOST_MENTIONS
+        for path in sorted(paths)[:_MOST_MENTIONS]:
             if (module := self.load(path)) and module is not self.module:
                 yield module
 

@@ -1,7 +1,8 @@
 """Modules, classes and functions, with the names that each binds. Nothing here looks beyond one file."""
 
 import ast
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 
 from keylint.analysis.bindings import Binding, bindings
 from keylint.analysis.flow import Flow
@@ -13,6 +14,7 @@ from keylint.analysis.syntax import FunctionNode, Located, dotted, expressions, 
 from keylint.source import Source
 
 _DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
+_RESULTS = (ast.Return, ast.Yield, ast.YieldFrom)
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__attrs_post_init__", "__setstate__"})
 
 
@@ -45,23 +47,28 @@ class Scope:
                 found.setdefault(binding.name, []).append(binding)
         return found
 
-    def bound_by(self, statement: ast.stmt) -> Iterator[Binding]:
-        if self.module.walrus_rows and self._may_hold_walrus(statement):
-            for expression in expressions(statement):
-                for node in ast.walk(expression):
-                    if isinstance(node, ast.NamedExpr):
-                        yield Binding(node.target.id, statement, node, node.value)
-        yield from bindings(statement)
-
-    def _may_hold_walrus(self, statement: ast.stmt) -> bool:
-        own = expressions(statement)
-        return bool(own) and not self.module.walrus_rows.isdisjoint(range(own[0].lineno, (own[-1].end_lineno or 0) + 1))
+    def bound_by(self, statement: ast.stmt) -> Iterable[Binding]:
+        rows = self.module.walrus_rows
+        if not rows or bisect_left(rows, statement.lineno) == bisect_right(rows, statement.end_lineno or 0):
+            return bindings(statement)
+        nodes = (node for expression in expressions(statement) for node in ast.walk(expression))
+        named = [Binding(n.target.id, statement, n, n.value) for n in nodes if isinstance(n, ast.NamedExpr)]
+        return [*named, *bindings(statement)]
 
     def binds(self, name: str) -> bool:
         return name in self.bindings
 
     def owner_of(self, name: str) -> "Scope | None":
         """The scope whose variable a name here refers to; none for a builtin."""
+        if name not in self._owners:
+            self._owners[name] = self._find_owner(name)
+        return self._owners[name]
+
+    @lazy
+    def _owners(self) -> dict[str, "Scope | None"]:
+        return {}
+
+    def _find_owner(self, name: str) -> "Scope | None":
         scope: Scope | None = self
         while scope:
             if (scope is self or not isinstance(scope, Class)) and scope.binds(name):
@@ -102,10 +109,10 @@ class Module(Scope):
         super().__init__(tree.body)
 
     @lazy
-    def walrus_rows(self) -> frozenset[int]:
-        if ":=" not in self.source.text:
-            return frozenset()
-        return frozenset(row for row, line in enumerate(self.source.lines, 1) if ":=" in line)
+    def walrus_rows(self) -> list[int]:
+        return (
+            [row for row, line in enumerate(self.source.lines, 1) if ":=" in line] if ":=" in self.source.text else []
+        )
 
     @lazy
     def writers(self) -> dict[str, list["Function"]]:
@@ -117,8 +124,9 @@ class Module(Scope):
         return found
 
     @lazy
-    def function_names(self) -> set[str]:
-        return {function.name for function in self.functions}
+    def has_globals(self) -> bool:
+        """Whether any function assigns a global."""
+        return "global " in self.source.text and any(function.outline.declared for function in self.functions)
 
     @lazy
     def calls(self) -> dict[str, list[tuple["Function", ast.Call]]]:
@@ -132,12 +140,14 @@ class Module(Scope):
     def consulted_by(self, name: str) -> set[str]:
         """The tables that the short functions of one name look into; an empty name stands for anything else."""
         if name not in self._consulted:
-            short = (function for function in self._by_name[name] if len(function.statements) <= LARGEST_HELPER)
+            short = (
+                function for function in self.functions_by_name[name] if len(function.statements) <= LARGEST_HELPER
+            )
             self._consulted[name] = {store for f in short for store in consulted_stores(f.results, f.outline)}
         return self._consulted[name]
 
     @lazy
-    def _by_name(self) -> dict[str, list["Function"]]:
+    def functions_by_name(self) -> dict[str, list["Function"]]:
         found: dict[str, list[Function]] = {}
         for function in self.functions:
             found.setdefault(function.name, []).append(function)
@@ -246,11 +256,9 @@ class Function(Scope):
         """What it returns or yields."""
         found = []
         for statement in self.statements:
-            match statement:
-                case ast.Return(value=ast.expr() as value):
-                    found.append(value)
-                case ast.Expr(value=ast.Yield(value=ast.expr() as value) | ast.YieldFrom(value=value)):
-                    found.append(value)
+            given = statement.value if type(statement) is ast.Expr else statement
+            if isinstance(given, _RESULTS) and given.value:
+                found.append(given.value)
         return found
 
     @lazy

@@ -14,7 +14,7 @@ from keylint.analysis.site import Site
 from keylint.analysis.stamps import companions
 from keylint.analysis.state import ANY, Change, State
 from keylint.analysis.syntax import atoms, dotted, last_name, string, targets
-from keylint.analysis.vocabulary import DROPPING, says, starts_with
+from keylint.analysis.vocabulary import DROPPING, REGISTERING, says, starts_with
 
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
 _TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
@@ -93,11 +93,15 @@ class Upkeep:
 
     def may_drop(self, omission: Omission, change: Change) -> bool:
         """Whether the store holds nothing but what can be made again, and the change is a step of its own."""
-        site = self._site
-        is_pure = self.answers_calls and not is_set_elsewhere(omission)
+        site, function = self._site, self._site.function
         is_shown = any(answer in self.examples for answer in self.answered(omission))
         if site.shape in ("flag", "stamp"):
-            is_pure = bool(self.examples) or last_name(site.lookup.store.node).startswith("_")
+            is_pure = bool(self.examples) and len(function.statements) <= LARGEST_GETTER
+            is_pure &= len(function.parameters) <= 1 or site.shape == "stamp"
+        else:
+            has_effects = not site.decoration and not set(function.outline.written) <= set(self.watched)
+            is_pure = self.answers_calls and not has_effects and not is_set_elsewhere(omission)
+        is_pure &= not starts_with(function.name, REGISTERING)
         return is_pure and not self.is_mostly_ignored and (is_shown or not self.is_internal(omission, change))
 
     @lazy

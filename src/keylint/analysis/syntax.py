@@ -34,10 +34,10 @@ def among(node: Located, statements: Iterable[Located]) -> bool:
 def dotted(node: ast.AST) -> str:
     """`a.b.c` for such an expression, and nothing for any other."""
     suffix = ""
-    while isinstance(node, ast.Attribute):
+    while type(node) is ast.Attribute:
         suffix = f".{node.attr}{suffix}"
         node = node.value
-    return node.id + suffix if isinstance(node, ast.Name) else ""
+    return node.id + suffix if type(node) is ast.Name else ""
 
 
 def spelling(node: ast.AST) -> str:
@@ -110,6 +110,8 @@ def argument(call: ast.Call, position: int | None, name: str) -> ast.expr | None
 
 def blocks(statement: ast.stmt) -> Sequence[list[ast.stmt]]:
     """The statement lists inside a statement that run in the same scope."""
+    if type(statement) is not ast.If and type(statement) not in _COMPOUND:
+        return ()
     match statement:
         case ast.If() | ast.For() | ast.AsyncFor() | ast.While():
             return statement.body, statement.orelse
@@ -123,6 +125,7 @@ def blocks(statement: ast.stmt) -> Sequence[list[ast.stmt]]:
     return ()
 
 
+_EXITS = frozenset({ast.Return, ast.Raise, ast.Continue, ast.Break})
 _COMPOUND = frozenset({ast.For, ast.AsyncFor, ast.While, ast.With, ast.AsyncWith, ast.Try, ast.TryStar, ast.Match})
 
 
@@ -159,11 +162,12 @@ def expressions(statement: ast.stmt) -> list[ast.expr]:
 
 def targets(statement: ast.stmt) -> Sequence[ast.expr]:
     """What an assignment or `del` writes to, with tuples taken apart."""
-    match statement:
-        case ast.Assign() | ast.Delete():
-            return [leaf for target in statement.targets for leaf in _leaves(target)]
-        case ast.AugAssign() | ast.AnnAssign() if statement.value:
-            return (statement.target,)
+    if type(statement) is ast.Assign or type(statement) is ast.Delete:
+        written = statement.targets
+        is_plain = len(written) == 1 and type(written[0]) is not ast.Tuple and type(written[0]) is not ast.List
+        return written if is_plain else [leaf for target in written for leaf in _leaves(target)]
+    if (type(statement) is ast.AugAssign or type(statement) is ast.AnnAssign) and statement.value:
+        return (statement.target,)
     return ()
 
 
@@ -177,9 +181,9 @@ def _leaves(target: ast.expr) -> Iterator[ast.expr]:
 
 def terminates(block: Sequence[ast.stmt]) -> bool:
     """Whether control never reaches the block's end."""
-    match block[-1] if block else None:
-        case ast.Return() | ast.Raise() | ast.Continue() | ast.Break():
-            return True
+    if not block or (type(block[-1]) is not ast.If and type(block[-1]) not in _COMPOUND):
+        return bool(block) and type(block[-1]) in _EXITS
+    match block[-1]:
         case ast.If(body=body, orelse=orelse):
             return terminates(body) and terminates(orelse)
         case ast.With(body=body) | ast.AsyncWith(body=body) as statement:

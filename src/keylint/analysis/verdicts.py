@@ -7,6 +7,7 @@ from keylint.analysis.confidence import Evidence, judge
 from keylint.analysis.facts import Facts
 from keylint.analysis.keys import parts
 from keylint.analysis.omissions import Balance, Omission, balances
+from keylint.analysis.relevance import may_omit_something
 from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.signals.weigh import evidence
 from keylint.analysis.syntax import arguments, last_name
@@ -25,16 +26,21 @@ def weighed(facts: Facts) -> list[Weighed]:
     """Other modules are opened only for a site that builds its key there, or where the near view shows a gap."""
     found = []
     for balance in facts.once(balances):
-        if no_memo(balance):
-            continue
-        near = [] if _needs_far_view(balance) else _weigh(balance)
-        if _needs_far_view(balance) or any(
-            o.kind not in ("state", "ambient") and judge(e) != "accepted" for o, e in near
-        ):
-            found += _weigh(Balance(facts, balance.site, facts.dependencies))
-        else:
-            found += near
+        if may_omit_something(balance) and not no_memo(balance):
+            near = None if _needs_far_view(balance) else _weigh(balance)
+            if near is None or any(map(_is_worth_a_far_view, near)):
+                found += _weigh(Balance(facts, balance.site, facts.dependencies))
+            else:
+                found += near
     return found
+
+
+def _is_worth_a_far_view(found: Weighed) -> bool:
+    """It may clear a finding that would show by default, or tell which fields of an object are read."""
+    kind, verdict = found.omission.kind, judge(found.evidence)
+    return kind not in ("state", "ambient") and (
+        verdict == "high" or (verdict == "low" and kind in ("field", "content"))
+    )
 
 
 def _weigh(balance: Balance) -> list[Weighed]:

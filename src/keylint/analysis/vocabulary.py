@@ -1,5 +1,7 @@
 """Words that Python programmers use alike, whatever the project."""
 
+from functools import lru_cache
+
 from keylint.analysis.syntax import words
 
 
@@ -23,6 +25,7 @@ def starts_with(name: str, vocabulary: frozenset[str]) -> bool:
 CACHE = _set("cache cached caches caching memo memos memoize memoized memoise memoised memoizer lru cacheit")
 
 
+@lru_cache(4096)
 def is_cache_name(name: str) -> bool:
     return "cache" in name.lower() or says(name, CACHE)
 

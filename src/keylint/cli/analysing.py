@@ -9,6 +9,7 @@ from keylint.cli.discovery import Task
 from keylint.cli.document import Document, Place, open_document, read_data
 from keylint.cli.results import Result
 from keylint.findings import Finding, SiteVerdict
+from keylint.selection import is_enabled
 from keylint.source import SourceError
 
 T = TypeVar("T")
@@ -16,20 +17,17 @@ T = TypeVar("T")
 
 def check_file(task: Task, files: Files, *, with_fixes: bool, digest: Callable[[bytes], str] | None) -> Result | str:
     """Text in place of a result is the reason why there is none."""
-    asked_for_fix = False
 
-    def wants_fix(finding: Finding) -> bool:
-        from keylint.selection import is_enabled
-
-        nonlocal asked_for_fix
-        wanted = is_enabled(finding, task.settings)
-        asked_for_fix |= wanted
-        return wanted
+    def is_wanted(finding: Finding) -> bool:
+        return is_enabled(finding, task.settings)
 
     def check(document: Document, files: Files) -> Result:
-        conventions = task.settings.conventions
-        outcome = engine.check(document.source, files, conventions, wants_fix=wants_fix if with_fixes else None)
-        stamp = digest(document.data) if digest and not outcome.faults and not asked_for_fix else ""
+        wants_fix = is_wanted if with_fixes else None
+        outcome = engine.check(
+            document.source, files, task.settings.conventions, wants_plan=is_wanted, wants_fix=wants_fix
+        )
+        has_edits = any(finding.fix for finding in outcome.findings)
+        stamp = digest(document.data) if digest and not outcome.faults and not has_edits else ""
         data = document.data if outcome.findings else b""
         return Result(outcome.findings, outcome.faults, outcome.consulted, stamp, data)
 

@@ -74,7 +74,15 @@ class _Shelf:
     def __init__(self, folder: str, settings: Settings, program: str) -> None:
         self._folder = folder
         self._path = settings.root.joinpath(FOLDER_NAME, digest(os.fsencode(folder)))
-        self._context = json.dumps([program, folder, settings.conventions], default=sorted).encode()
+        # The selection counts because fixes are planned only for the findings that it shows.
+        selection = [
+            settings.select,
+            settings.extend_select,
+            settings.ignore,
+            settings.strict,
+            settings.per_file_ignores,
+        ]
+        self._context = json.dumps([program, folder, settings.conventions, selection], default=sorted).encode()
         self.is_changed = False
         self.entries: dict[str, Any] = {}
         with suppress(SourceError):

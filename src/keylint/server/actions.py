@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from keylint.findings import Edit, Finding
 from keylint.fixing import fix_all
 from keylint.noqa import Noqa
-from keylint.selection import can_fix
+from keylint.selection import can_fix, is_enabled
 from keylint.server.abilities import Abilities
 from keylint.server.diagnostics import diagnostics
 from keylint.server.documents import Document
@@ -63,7 +63,7 @@ class Actions:
 
     def _quick_fixes(self, document: Document, findings: list[Finding]) -> Iterator[types.CodeAction]:
         options = self._workspace.options_for(document)
-        if options.offers_fix and any(finding.fixable for finding in findings):
+        if options.offers_fix and findings:
             spans = {finding.span for finding in findings}
             rechecked = self._workspace.check(document, wants_fix=lambda finding: finding.span in spans)
             for finding in rechecked.findings:
@@ -97,7 +97,10 @@ class Actions:
         self, document: Document, findings: Sequence[Finding], *, asked_for: bool
     ) -> Iterator[types.CodeAction]:
         target = self._workspace.target(document)
-        if not target or not any(can_fix(finding, target.settings) for finding in findings):
+        if not target or not findings:
+            return
+        planned = self._workspace.check(document, wants_plan=lambda finding: is_enabled(finding, target.settings))
+        if not any(can_fix(finding, target.settings) for finding in planned.findings):
             return
         action = types.CodeAction(title="keylint: Fix all auto-fixable problems", kind=FIX_ALL)
         if self._abilities.resolves_edits and not asked_for:

@@ -1,6 +1,6 @@
 """The open buffers and folders, and what keylint finds in them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -78,12 +78,17 @@ class Workspace:
             return None
         return Target(document.source, settings, self._baseline(settings.baseline) if settings.baseline else None)
 
-    def check(self, document: Document, wants_fix: Callable[[Finding], bool] | None = None) -> Report:
+    def check(
+        self, document: Document, wants_fix: engine.Wish | None = None, wants_plan: engine.Wish | None = None
+    ) -> Report:
         if not (target := self.target(document)):
             return Report([], [], {})
         source, settings, baseline = target
         try:
-            outcome = engine.check(source, Files(self.buffers()), settings.conventions, wants_fix=wants_fix)
+            files = Files(self.buffers())
+            outcome = engine.check(
+                source, files, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
+            )
         except SourceError as error:
             return Report([], [], {}, error)
         return Report(select(outcome.findings, source, settings, baseline).shown, outcome.faults, outcome.consulted)

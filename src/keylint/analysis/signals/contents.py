@@ -144,7 +144,11 @@ def fingerprinted(omission: Omission) -> bool:
 def _is_unseen_digest(omission: Omission, term: Term, call: ast.Call) -> bool:
     """A function out of sight, such as `file_hash(path)`, which may well open the file that it is given."""
     name = last_name(call.func)
-    if not says(name, _FINGERPRINT) or name == "hash" or term.scope.qualify(call.func).startswith("hashlib."):
+    if (
+        not says(name, _FINGERPRINT | {"cmp", "samefile"})
+        or name == "hash"
+        or term.scope.qualify(call.func).startswith("hashlib.")
+    ):
         return False
     return bool(arguments(call)) and not omission.balance.facts.names.call(term.scope, call)
 
