@@ -357,6 +357,9 @@ def test_work_that_overwrites_its_input_starts_from_the_original(tmp_path):
 
 
 UNFIXABLE = {
+    "the argument is deleted first": SLOTS["fill if absent"]
+    .replace("if self._client", "name = region.upper(); del region\n                if self._client")
+    .replace("make(region)", "make(name)"),
     "the stamp is read for its own sake": textwrap.dedent(SLOTS["stamp that lacks it"])
     + "\n    def zone(self):\n        return self._made_for\n",
     "a caller tests the slot itself": textwrap.dedent(SLOTS["fill if absent"])

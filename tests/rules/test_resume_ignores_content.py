@@ -461,6 +461,13 @@ QUIET = {
             with open(log, "a") as file:
                 file.write("ran")
     """,
+    "compared with its source": """
+        import filecmp
+
+        def run(source, out):
+            if not out.exists() or not filecmp.cmp(source, out):
+                shutil.copyfile(source, out)
+    """,
     "download": """
         def run(url, out, fetch):
             if not out.exists():

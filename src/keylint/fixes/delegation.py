@@ -20,7 +20,8 @@ def delegate(draft: Draft, site: Site, wish: str, value: str) -> None:
     others = [name for name in function.decorators if name in _BINDERS]
     if not decoration or decoration.option or decoration.row.store or function.is_property:
         raise NoFix
-    source, inner = function.module.source, f"_cached_{function.name.strip('_')}"
+    source, bare = function.module.source, function.name.strip("_")
+    inner = f"_{bare}_by_{wish}" if "cached" in bare else f"_cached_{bare}"
     if len(function.decorators) != len(others) + 1 or inner in source.text:
         raise NoFix
     outer_indent, indent = indent_of(function, function.node), indent_of(function, function.body[0])

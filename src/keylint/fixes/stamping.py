@@ -11,10 +11,12 @@ from keylint.analysis.stamps import tests_before_work
 from keylint.analysis.state import fills_lazily
 from keylint.analysis.syntax import (
     among,
+    atoms,
     dotted,
     end,
     flatten,
     is_empty,
+    is_none,
     last_name,
     spelling,
     start,
@@ -108,6 +110,8 @@ class _Stamping:
             step = indent_step(function)
             lines_before(self._draft, function, anchor, f"if {stale}:", step + self._drop(site), f"{stamp} = {value}")
             return
+        if len(branches) > 1 and any("isinstance" in map(last_name, atoms(branch.test)) for branch in branches):
+            raise NoFix
         for branch in branches:
             narrow_hit(self._draft, site, branch, lambda test: _tests(site, test), current, stale)
         self._restore_inputs(site)

@@ -20,6 +20,7 @@ from keylint.analysis.vocabulary import ends_in, says
 signal = Signals("content")
 
 _FINGERPRINT = frozenset({"digest", "hash", "checksum", "fingerprint", "mtime", "etag", "sha", "md", "revision"})
+_COMPARING = _FINGERPRINT | {"cmp", "samefile"}
 _IN_THE_PACKAGE = ("__file__", "importlib.resources", "resource_filename")
 _NOT_ON_DISK = frozenset({"BytesIO", "StringIO"})
 
@@ -144,11 +145,7 @@ def fingerprinted(omission: Omission) -> bool:
 def _is_unseen_digest(omission: Omission, term: Term, call: ast.Call) -> bool:
     """A function out of sight, such as `file_hash(path)`, which may well open the file that it is given."""
     name = last_name(call.func)
-    if (
-        not says(name, _FINGERPRINT | {"cmp", "samefile"})
-        or name == "hash"
-        or term.scope.qualify(call.func).startswith("hashlib.")
-    ):
+    if not says(name, _COMPARING) or name == "hash" or term.scope.qualify(call.func).startswith("hashlib."):
         return False
     return bool(arguments(call)) and not omission.balance.facts.names.call(term.scope, call)
 
