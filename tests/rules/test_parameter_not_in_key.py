@@ -366,6 +366,24 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
             """,
             'def _save(name, page, lang):\n    _cache[f"page:{name}:{lang}"] = page',
         ),
+        helper_shared_with_a_twin=(
+            """
+            _cache = {}
+            def _load(name):
+                return _cache.get(("page", name))
+            def get(name, lang):
+                if page := _load(name):
+                    return page
+                _cache["page", name] = page = [name, lang]
+                return page
+            async def aget(name, lang):
+                if page := _load(name):
+                    return page
+                _cache["page", name] = page = [name, lang]
+                return page
+            """,
+            "async def aget(name, lang):\n    if page := _load(name, lang):",
+        ),
         helper_that_is_the_memo=(
             """
             _cache = {}
@@ -742,7 +760,8 @@ def test_planning_a_fix_does_not_import_libcst(tmp_path):
 import sys
 from pathlib import Path
 from keylint import engine
-outcome = engine.check(engine.Source.read(Path("main.py").resolve()), engine.Files(), engine.Conventions(), wants_plan=bool)
+source = engine.Source.read(Path("main.py").resolve())
+outcome = engine.check(source, engine.Files(), engine.Conventions(), wants_plan=bool)
 print(outcome.findings[0].fixable, "libcst" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -20,7 +20,7 @@ from keylint.fixes.respelling import read_iterators_once, respell
 from keylint.fixes.templates import check_spelled_nowhere_else
 
 _ENDING = re.compile(r"(?:\.[A-Za-z]\w{0,8})+$")
-_ENDINGS = frozenset({"suffix", "ext", "extension", "filename"})
+_ENDINGS = frozenset({"suffix", "ext", "extension", "file", "filename"})
 _PATH_MAKERS = ("join", "joinpath", "Path", "PurePath", "str", "with_name", "abspath", "expanduser")
 
 

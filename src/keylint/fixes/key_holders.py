@@ -1,6 +1,7 @@
 """Finds every function that must spell a site's key anew, and what each of them must add."""
 
 import ast
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -141,8 +142,17 @@ class KeyHolders:
                     is_another_stores = other is None and isinstance(own_pattern, str) and not self.is_in_memory
                     if are_apart(own_pattern, other) or is_another_stores or comes_from(key, stores):
                         continue
+                    if other is None and self._is_no_key(use):
+                        continue
                 found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(via=()), use)
         return {scope: list(keys.values()) for scope, keys in found.items()}
+
+    def _is_no_key(self, use: Use) -> bool:
+        """A cache object's other methods take other things, such as a time."""
+        method = last_name(use.operation) if isinstance(use.operation, ast.Call) else ""
+        is_other = bool(method) and use.kind == "read" and method not in dir(OrderedDict)
+        names = [last_name(term.node) for term in (self.key, use.key) if term]
+        return is_other and [ends_in(name, KEY) for name in names] == [True, False]
 
     def _deciders(self, key: Term, hops: int) -> Iterator[Term]:
         """A helper that is handed its key has no say in it: its callers do."""

@@ -28,7 +28,7 @@ def medium_of(holders: KeyHolders) -> Medium:
         return "hashable"
     if is_text(names, holders.key):
         return "text"
-    if _is_used_as_mapping(holders):
+    if is_used_as_mapping(holders):
         return "hashable"
     is_plain = described(names, holders.key).sort in ("scalar", "unknown")
     is_key = last_name(site.lookup.term.node) == "get" or says(last_name(holders.key.node), KEY)
@@ -38,7 +38,7 @@ def medium_of(holders: KeyHolders) -> Medium:
     raise NoFix
 
 
-def _is_used_as_mapping(holders: KeyHolders) -> bool:
+def is_used_as_mapping(holders: KeyHolders) -> bool:
     site = holders.site
     written = (write.term.node for write in site.writes)
     return site.shape == "seen" or any(isinstance(n, ast.Subscript) or last_name(n) == "setdefault" for n in written)
@@ -56,7 +56,7 @@ def _check_ours(holders: KeyHolders) -> None:
     if not is_named_key and len(site.key) > 1 and not site.library:
         raise NoFix
     # Whoever owns a mapping that is not meant as a cache reads it by the keys that it has now.
-    is_theirs = store.place.lifetime in ("argument", "elsewhere") and _is_used_as_mapping(holders)
+    is_theirs = store.place.lifetime in ("argument", "elsewhere") and is_used_as_mapping(holders)
     said = (store.name, last_name(store.term.node), last_name(holders.key.node))
     if (
         is_theirs

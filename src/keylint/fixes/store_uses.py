@@ -11,6 +11,7 @@ from keylint.analysis.places import place_of
 from keylint.analysis.scopes import Class, Function, Scope, imported_name
 from keylint.analysis.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
 from keylint.analysis.terms import Call, Term
+from keylint.analysis.vocabulary import KEY, ends_in
 from keylint.fixes.mentions import Parents, modules_saying, parents_in, scopes_saying
 
 UseKind = Literal["test", "read", "write", "remove", "keys", "values", "size", "bulk", "escape", "other"]
@@ -235,7 +236,8 @@ def _method(name: str, call: ast.Call, position: int) -> tuple[UseKind, ast.expr
         return "bulk", None, call
     if name in ("values", "popitem", "copy"):
         return "values", None, call
-    key = argument(call, position, "key") or argument(call, position, "name")
+    named = (given for given in call.args if not position and name not in dir(dict) and ends_in(last_name(given), KEY))
+    key = next(named, None) or argument(call, position, "key") or argument(call, position, "name")
     if not key:
         return "other", None, call
     said = words(name)

@@ -7,14 +7,17 @@ from functools import partial
 from keylint.analysis.facts import Facts
 from keylint.analysis.scopes import Function, Scope
 from keylint.analysis.site import Site
+from keylint.analysis.syntax import is_logging
 from keylint.analysis.terms import Term
+from keylint.analysis.vocabulary import KEY, ends_in
 from keylint.fixes.addition import Addition, NoFix
 from keylint.fixes.draft import Draft
 from keylint.fixes.extension import Extension, Medium, Reach
 from keylint.fixes.key_forms import built
 from keylint.fixes.key_holders import Keyed, KeyHolders
-from keylint.fixes.key_medium import medium_of, without_secrets
+from keylint.fixes.key_medium import is_used_as_mapping, medium_of, without_secrets
 from keylint.fixes.key_walks import notices
+from keylint.fixes.mentions import parents_in, references
 from keylint.fixes.nesting import nest
 from keylint.fixes.passing import check_gains, is_local, pass_on
 from keylint.fixes.respelling import read_iterators_once, respell
@@ -82,6 +85,7 @@ def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], med
             edited.append(scope)
         elif not _fills_its_own(holders, scope):
             raise NoFix
+    _carry_other_callers(draft, holders, additions)
     steps = done[0].steps
     if any(extension.steps != steps for extension in done):
         raise NoFix
@@ -92,10 +96,33 @@ def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], med
         raise NoFix
     check_gains(draft)
     if not holders.is_in_memory:
+        _check_key_stays_here(holders)
         key = built(draft.facts.names, holders.key)
         check_spelled_nowhere_else(draft, key, [*edited, key.scope, *holders.keyed])
     for store in holders.stores if steps and not is_wrapped else ():
         widen_key_type(draft, store, own, steps[-1])
+
+
+def _carry_other_callers(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> None:
+    """A helper that now takes more may serve another function too, such as the site's asynchronous twin."""
+    for helper in [via[-1].callee for via in holders.ways.values() if via and via[-1].callee in draft.gained]:
+        for scope, _, node in references(draft.facts, helper):
+            is_open = isinstance(node, ast.Call) and node not in draft.gained[helper]
+            call = draft.facts.names.call(scope, node) if isinstance(node, ast.Call) and is_open else None
+            if call and call.callee is helper and isinstance(scope, Function) and holders.can_add(scope, additions):
+                draft.is_safe = False
+                pass_on(draft, call, read_iterators_once(draft, scope, additions))
+
+
+def _check_key_stays_here(holders: KeyHolders) -> None:
+    """Another call that gets the old key may well reach the same store with it."""
+    key = holders.key
+    if isinstance(key.node, ast.Name) and ends_in(key.node.id, KEY) and not is_used_as_mapping(holders):
+        keys = {each.key.node for each in holders.keyed.get(key.scope, ())}
+        for node, parent in parents_in(key.scope).items():
+            is_handed = isinstance(parent, ast.Call | ast.keyword) and not is_logging(parent)
+            if is_handed and isinstance(node, ast.Name) and node.id == key.node.id and node not in keys:
+                raise NoFix
 
 
 def _respell(
