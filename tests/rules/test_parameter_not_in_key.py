@@ -369,20 +369,24 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
         helper_shared_with_a_twin=(
             """
             _cache = {}
-            def _load(name):
+            def _get_cached(name):
                 return _cache.get(("page", name))
             def get(name, lang):
-                if page := _load(name):
+                page = _get_cached(name)
+                if page is not None:
                     return page
-                _cache["page", name] = page = [name, lang]
+                page = [name, lang]
+                _cache["page", name] = page
                 return page
             async def aget(name, lang):
-                if page := _load(name):
+                page = _get_cached(name)
+                if page is not None:
                     return page
-                _cache["page", name] = page = [name, lang]
+                page = [name, lang]
+                _cache["page", name] = page
                 return page
             """,
-            "async def aget(name, lang):\n    if page := _load(name, lang):",
+            "async def aget(name, lang):\n    page = _get_cached(name, lang)",
         ),
         helper_that_is_the_memo=(
             """
@@ -563,6 +567,24 @@ def test_an_object_that_is_new_on_each_call_is_keyed_by_the_field_that_counts(tm
             return page(name, SimpleNamespace(lang=lang))
     """
     mend(tmp_path, "KEY201", text, f"{SEPARATES}\n    page('tea')", 'getattr(options, "lang", None)')
+
+
+def test_a_field_deep_in_an_optional_argument_is_not_read_for_the_key(tmp_path):
+    text = """
+        from dataclasses import dataclass
+        from types import SimpleNamespace
+        @dataclass
+        class Options:
+            locale: SimpleNamespace
+        _cache = {}
+        def page(name, options: Options | None = None):
+            if name not in _cache:
+                _cache[name] = [name, options.locale.lang if options else "en"]
+            return _cache[name]
+        def get(name, lang):
+            return page(name, Options(SimpleNamespace(lang=lang)))
+    """
+    mend(tmp_path, "KEY201", text, f"{SEPARATES}\n    page('tea')", "key = (name, repr(options))")
 
 
 def test_weak_keys_get_a_dict_of_entries_and_an_iterator_is_read_once(tmp_path):

@@ -9,6 +9,8 @@ from keylint.analysis.scopes import Class, Function, Module, Scope
 from keylint.analysis.syntax import FunctionNode
 
 Parents = dict[ast.AST, ast.AST]
+_MANY_FUNCTIONS = 200
+"""From here on an index of words is cheaper than reading the module again for each finding."""
 _LOCAL_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -40,8 +42,10 @@ def is_in_local_scope(parents: Parents, node: ast.AST) -> bool:
 def scopes_saying(module: Module, word: str) -> list[Scope]:
     pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)" if word.isidentifier() else re.escape(word))
     found: dict[Scope, None] = {}
-    for row, line in enumerate(module.source.lines, 1):
-        if word in line and (match := pattern.search(line)):
+    lines = module.source.lines
+    is_indexed = word.isidentifier() and word.isascii() and len(module.functions) > _MANY_FUNCTIONS
+    for row in module.rows_by_word.get(word, ()) if is_indexed else range(1, len(lines) + 1):
+        if word in (line := lines[row - 1]) and (match := pattern.search(line)):
             scope = module.scope_at(ast.Pass(lineno=row, col_offset=match.start()))
             found[scope] = None
             if scope.parent and isinstance(scope, Function | Class) and row < scope.node.lineno:

@@ -186,11 +186,9 @@ def _guarded(omission: Omission, part: Input, reads: Reads) -> str:
         for d in defaults[:1]
         if _is_own(d, reads, function)
     ]
-    may_be_none = not part.is_receiver and (
-        any(read.view in _COARSE and read.input.holds(holder) for read in omission.balance.value)
-        or described(_names(omission), Term(_parsed(holder.text), function)).is_optional
-    )
-    may_be_none &= not any(read.input != holder and holder.holds(read.input) for read in omission.in_key)
+    if any(_may_be_none(omission, part._replace(path=part.path[:n])) for n in range(len(holder.path))):
+        raise NoFix
+    may_be_none = _may_be_none(omission, holder)
     if step.startswith("."):
         if is_lenient or may_be_none:
             name = quoted(function.module.source, step[1:])
@@ -208,6 +206,15 @@ def _guarded(omission: Omission, part: Input, reads: Reads) -> str:
     if is_lenient or is_conditional:
         return f"{holder.text}.get({', '.join([name, *default])})"
     return f"{holder.text}[{name}]"
+
+
+def _may_be_none(omission: Omission, holder: Input) -> bool:
+    """Not if the key already reads one of its fields."""
+    is_self = holder.is_receiver and not holder.path
+    if is_self or any(read.input != holder and holder.holds(read.input) for read in omission.in_key):
+        return False
+    is_tested = any(read.view in _COARSE and read.input == holder for read in omission.balance.value)
+    return is_tested or described(_names(omission), Term(_parsed(holder.text), omission.site.function)).is_optional
 
 
 def _is_own(default: ast.expr, reads: Reads, function: Function) -> bool:
