@@ -74,8 +74,12 @@ CASES = {
         "b",
     ),
     "high is-optional, in the key on one branch only": (
-        memo("get(item, lang=None, local=True)", "make(item, lang, local)", "(item, lang)",
-             "if local and lang is None:\n    lang = current()"),
+        memo(
+            "get(item, lang=None, local=True)",
+            "make(item, lang, local)",
+            "(item, lang)",
+            "if local and lang is None:\n    lang = current()",
+        ),
         "local",
     ),
     "high key-lists-parts, one name of an unpacking": (
@@ -91,7 +95,8 @@ CASES = {
     "high chosen-by-caller": (SHARED.format(keyed="kind", zone="zone"), "self.zone"),
     "high checked-once": (flag("_checked", "if not rows:\n    raise ValueError", "self.rows = rows"), "rows"),
     "high returns-entry, a choice among an enum's members": (
-        "from enum import Enum\nclass Palette(Enum):\n    LOW = 1\n" + slot("_codes(self, palette: Palette)", "make(palette)"),
+        "from enum import Enum\nclass Palette(Enum):\n    LOW = 1\n"
+        + slot("_codes(self, palette: Palette)", "make(palette)"),
         "palette",
     ),
     "low required-of-private": (memo("_get(item, style)", "make(item, style)"), "style"),
@@ -106,10 +111,14 @@ CASES = {
     "low get-or-create": (memo("get_or_make(item, size)", "make(item, size)"), "size"),
     "low comes-with-the-object": (memo("get(node, kids)", "(node, make(kids))", "id(node)"), "kids"),
     "accepted singleton": (slot("__new__(self, *args)", "make(*args)"), "args"),
+    "high returns-entry, sorting is work": (memo("get(item, tags)", "sorted(tags)"), "tags"),
     "low is-a-label": (memo("get(item, doc=None)", "make(item, doc)"), "doc"),
     "low is-a-permission": (memo("get(item, allow_remote=False)", "make(item, allow_remote)"), "allow_remote"),
     "low is-internal": (memo("get(item, _parent_size=0)", "make(item, _parent_size)"), "_parent_size"),
-    "low applied-on-hit": (memo("get(item, unit='m')", "make(item, unit)", after="return TABLE[item].to(unit)"), "unit"),
+    "low applied-on-hit": (
+        memo("get(item, unit='m')", "make(item, unit)", after="return TABLE[item].to(unit)"),
+        "unit",
+    ),
     "low defaults-to-key": (
         memo("get(item, kind=None)", "make(item, kind)", before="if kind is None:\n    kind = kind_of(item)"),
         "kind",
@@ -126,7 +135,10 @@ CASES = {
         slot("_get(self, size=1)", "make(size)", more="def use(self):\n    return self._get(self.own)"),
         "size",
     ),
-    "low slot-is-settable": (slot("get(self, size=1)", "make(size)", more="def put(self, v):\n    self._kept = v"), "size"),
+    "low slot-is-settable": (
+        slot("get(self, size=1)", "make(size)", more="def put(self, v):\n    self._kept = v"),
+        "size",
+    ),
     "low redone-otherwise": (slot("get(self, size=1)", "make(size)", test="self._kept is None or self.own"), "size"),
     "low file-may-be-no-cache": (ON_DISK.format(condition="", hit="return"), "style"),
     "accepted how-not-what": (memo("get(item, timeout=1)", "make(item, timeout)"), "timeout"),
@@ -145,7 +157,10 @@ CASES = {
         memo("get(item, pin=None)", "make(item, pin)", before="plain = pin is None\nif not plain:\n    return 0"),
         "pin",
     ),
-    "accepted switches-lookup": (memo("get(item, live=False)", "make(item, live)", test="live or item not in TABLE"), "live"),
+    "accepted switches-lookup": (
+        memo("get(item, live=False)", "make(item, live)", test="live or item not in TABLE"),
+        "live",
+    ),
     "accepted validated-on-hit": (
         memo("get(item, digits)", "make(item, digits)", test="item not in TABLE or TABLE[item].digits < digits"),
         "digits",
@@ -163,7 +178,7 @@ CASES = {
     "accepted lifecycle-flag": (flag("started", "self.job = start(rows)", "return self.job"), "rows"),
     "accepted first-time-effect": (flag("_has_head", "write_head(rows)", "write(rows)"), "rows"),
     "accepted spares-existing-file": (ON_DISK.format(condition=" and not overwrite", hit="return"), "style"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("title", CASES)
@@ -214,6 +229,96 @@ NOT_MEMOS = {
         "get(a, loud: bool)", "make(a, loud)", "key", "key = a\nif loud:\n    key += '!'"
     ),
 }
+
+
+LOUD = {
+    "get or setdefault": """
+        TABLE = {}
+        def get(item, style):
+            found = TABLE.get(item) or TABLE.setdefault(item, make(item, style))  # high: KEY201 style
+            return found
+    """,
+    "looked up by a helper": """
+        CACHE = {}
+        def load(name):
+            return CACHE.get(("page", name))
+        def get(name, style):
+            if page := load(name):  # high: KEY201 style
+                return page
+            CACHE["page", name] = page = make(name, style)
+            return page
+    """,
+    "filled by a closure": """
+        TABLE = {}
+        def get(item, style):
+            key = (item,)  # high: KEY201 style
+            def fill():
+                TABLE[key] = make(item, style)
+            if key not in TABLE:
+                fill()
+            return TABLE[key]
+    """,
+    "a part of the key is clobbered by a loop": """
+        TABLE = {}
+        def get(text, method):
+            if (text, method) in TABLE:
+                return TABLE[text, method]
+            rows = search(text, method)
+            for row in rows:
+                method = "exact" if row.exact else "fuzzy"
+                method = "keyword"
+            TABLE[text, method] = rows  # high: KEY204 method
+            return rows
+    """,
+    "the key's maker cuts an argument on one path": """
+        TABLE = {}
+        def name(function, args):
+            if is_method(function):
+                args = args[1:]
+            return function, args
+        def get(function, args):
+            key = name(function, args)  # high: KEY206 args
+            if key not in TABLE:
+                TABLE[key] = run(function, args)
+            return TABLE[key]
+    """,
+    "filled by other code": """
+        from registry import KERNEL_CACHE
+        def get(function, scale):
+            key = (function, "apply")  # high: KEY201 scale
+            if key in KERNEL_CACHE:
+                return KERNEL_CACHE[key]
+            return lambda rows: function(rows) * scale
+    """,
+    "a helper that is handed key and work": """
+        TABLE = {}
+        def _remember(key, build):
+            if key not in TABLE:
+                TABLE[key] = build()
+            return TABLE[key]
+        def get(item, size, style):
+            return _remember((item, size), lambda: make(item, size, style))  # high: KEY201 style
+    """,
+    "a saved file beside a setting of the system": """
+        from pathlib import Path
+        def install(name):
+            unit = Path("units") / name  # low: KEY401 Path("/proc/version")
+            if unit.exists():
+                return
+            unit.write_text(render(name, Path("/proc/version").read_text()))
+    """,
+}
+
+
+@pytest.mark.parametrize("title", LOUD)
+def test_is_reported(title, tmp_path):
+    Program(tmp_path, LOUD[title]).assert_marks()
+
+
+def test_ambient_state_behind_an_imported_function(tmp_path):
+    locales = "_now = 'en'\ndef switch(to):\n    global _now\n    _now = to\ndef language():\n    return _now"
+    program = memo("get(item)", "make(item, language())", top="from locales import language")
+    assert verdict(tmp_path, program, "_now", locales=locales)[0] == "high"
 
 
 @pytest.mark.parametrize("title", NOT_MEMOS)

@@ -167,7 +167,9 @@ class Names:
         found = owner.bindings.get(name)
         if not found or (isinstance(owner, Function) and name in owner.parameters):
             return Variable(owner, name)
-        defined = [owner.children[binding.statement] for binding in found if binding.statement in owner.children]
+        defined = (
+            [owner.children[b.statement] for b in found if b.statement in owner.children] if owner.children else []
+        )
         real = [scope for scope in defined if not (isinstance(scope, Function) and _is_sidekick(scope))]
         if real:
             return real[-1] if len(defined) == len(found) else None

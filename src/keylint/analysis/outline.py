@@ -41,6 +41,9 @@ class Outline:
                     self.written.setdefault(name, []).append(statement)
             elif type(value) is ast.BoolOp or type(value) is ast.IfExp:
                 self.branches.append(statement)
+                fallback = value.values[-1] if type(value) is ast.BoolOp else None
+                if type(fallback) is ast.Call and last_name(fallback) == "setdefault":
+                    self.calls.append((statement, fallback))
 
     @property
     def called(self) -> dict[str, list[ast.stmt]]:

@@ -107,7 +107,9 @@ def _variable(names: Names, term: Term, name: str, hops: int) -> Place:
     if name == owner.receiver or (name in owner.parameters and name not in owner.outline.assigned):
         return _parameter(names, term, owner, name, hops)
     definition = term.definition()
-    origins = definition.origins() if definition else owner.flow.definitions(name)
+    # A variable that is assigned over and over names no one store, and following it would take quadratic time.
+    is_restless = len(owner.bindings.get(name, ())) > _MOST_ALIASES * 4
+    origins = [] if is_restless else definition.origins() if definition else owner.flow.definitions(name)
     if name in owner.parameters and any(origin.kind == "parameter" for origin in origins):
         return _parameter(names, term, owner, name, hops)
     for origin in origins:

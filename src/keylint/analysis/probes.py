@@ -63,7 +63,7 @@ def consulted_stores(results: list[ast.expr], outline: Outline) -> Iterator[str]
             probe.kind == "call" and isinstance(probe.store, ast.Attribute) and probe.store.attr == "get" and probe.key
         ):
             name = last_name(probe.store.value)
-            yield "" if "cache" in name.lower() else name
+            yield from (name, "") if "cache" in name.lower() else (name,)
 
 
 def probes(test: ast.expr, hit_when: bool, outline: Outline, hops: int = _ALIAS_HOPS) -> Iterator[Probe]:

@@ -1,6 +1,7 @@
 """Modules, classes and functions, with the names that each binds. Nothing here looks beyond one file."""
 
 import ast
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from keylint.analysis.layout import Layout
 from keylint.analysis.lazy import lazy
 from keylint.analysis.outline import Outline
 from keylint.analysis.probes import LARGEST_HELPER, consulted_stores
-from keylint.analysis.syntax import FunctionNode, Located, dotted, expressions, flatten, last_name, within
+from keylint.analysis.syntax import FunctionNode, Located, dotted, end, expressions, flatten, last_name, start
 from keylint.source import Source
 
 _DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
@@ -33,6 +34,10 @@ class Scope:
                     self.children[statement] = Class(statement, self)
                 elif isinstance(statement, FunctionNode):
                     self.children[statement] = Function(statement, self)
+
+    @lazy
+    def ordered_children(self) -> list["Function | Class"]:
+        return list(self.children.values())
 
     @lazy
     def qualified_name(self) -> str:
@@ -124,6 +129,14 @@ class Module(Scope):
         return found
 
     @lazy
+    def rows_by_word(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for row, line in enumerate(self.source.lines, 1):
+            for word in set(re.findall(r"\w+", line)):
+                found.setdefault(word, []).append(row)
+        return found
+
+    @lazy
     def has_globals(self) -> bool:
         """Whether any function assigns a global."""
         return "global " in self.source.text and any(function.outline.declared for function in self.functions)
@@ -156,13 +169,11 @@ class Module(Scope):
     def scope_at(self, node: Located) -> Scope:
         """The innermost scope around a node. Decorators count as their function's."""
         scope: Scope = self
-        while True:
-            for child in scope.children.values():
-                if any(within(node, part) for part in (child.node, *child.node.decorator_list)):
-                    scope = child
-                    break
-            else:
-                return scope
+        while index := bisect_right(scope.ordered_children, start(node), key=_first_place):
+            if start(node) >= end(scope.ordered_children[index - 1].node):
+                break
+            scope = scope.ordered_children[index - 1]
+        return scope
 
     def release(self) -> None:
         """Break the cycles between scopes, so that the tree is freed without the garbage collector."""
@@ -271,6 +282,10 @@ class Function(Scope):
     @lazy
     def flow(self) -> Flow:
         return Flow(self.node, self.parameters, self.receiver, self.bound_by)
+
+
+def _first_place(scope: Function | Class) -> int:
+    return start(scope.node.decorator_list[0] if scope.node.decorator_list else scope.node)
 
 
 def _as_class(scope: Scope | None) -> Class | None:

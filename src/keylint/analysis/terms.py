@@ -128,6 +128,11 @@ class Identities:
 
     def _variable(self, term: Term, name: str) -> int:
         definition = term.definition()
+        owner = term.scope.owner_of(name) if definition is None else None
+        if isinstance(owner, Function) and term.via and term.via[0].caller is owner:
+            # A closure sees the variable as it is where it is called.
+            at = ast.copy_location(ast.Name(name), term.via[0].node)
+            return self._variable(Term(at, owner, term.via[1:]), name)
         if definition is None or definition.kind == "outer":
             return hash(name)
         if definition.previous and not definition.binding:

@@ -11,6 +11,7 @@ from keylint.analysis.relevance import may_omit_something
 from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.signals.weigh import evidence
 from keylint.analysis.syntax import arguments, last_name
+from keylint.analysis.terms import Term
 from keylint.analysis.vocabulary import KEY, ends_in, says
 
 _LOADING = frozenset({"read", "load", "parse"})
@@ -55,7 +56,16 @@ def _needs_far_view(balance: Balance) -> bool:
         ends_in(read.input.last_name, _PATHS) for read in balance.key
     ):
         return True
+    if site.key and any(map(_asks_the_surroundings, site.value)):
+        return True
     return any(_may_drop_something(part.resolved().node) for term in site.key for part in (term, *parts((term,))))
+
+
+def _asks_the_surroundings(value: Term) -> bool:
+    """An imported function that takes no arguments can only answer from state of its own."""
+    whole = value.resolved()
+    calls = (node for node in ast.walk(whole.node) if isinstance(node, ast.Call) and not arguments(node))
+    return any("." in whole.scope.qualify(call.func) and last_name(call).islower() for call in calls)
 
 
 def _may_drop_something(key: ast.expr) -> bool:

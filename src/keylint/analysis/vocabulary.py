@@ -49,20 +49,21 @@ HOW_NOT_WHAT = _set(
 )
 """Settings that change how a result is got, but not the result."""
 MOSTLY_HOW = _set(
-    "log span trace metrics callback callbacks hooks jobs threads proc depth age now delay binary executable tmp"
+    """log span trace metrics callback callbacks hooks jobs threads proc multiprocessing depth age now delay binary
+    executable tmp"""
 )
 """The same in most code, though in some fields each is part of the question."""
 SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
-LABELS = _set("desc description doc docs docstring help label labels reason comment")
+LABELS = _set("desc description doc docs docstring help label labels reason comment hint")
 """Things that are kept with a result for people to read."""
-PERMISSIONS = _set("allow trust check skip upsert create download offline")
+PERMISSIONS = _set("allow trust check skip upsert create download offline validate verify")
 """Switches that say what a call may do on its way to the result."""
 STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket gate tracker breaker")
 """Objects that are shared for the sake of what happens to them later."""
 HANDLES = _set(
     """client session connection conn db database cursor engine pool loop executor http transport socket redis
     store storage backend manager registry service app api context ctx request compiler builder visitor parent
-    transaction tx fs filesystem loader factory provider runtime"""
+    transaction tx fs filesystem loader factory provider runtime stream auth"""
 )
 """Things through which a result is got."""
 ACCOUNTS = _set("credentials credential creds scope scopes tenant account region audience")
@@ -77,6 +78,6 @@ NAMES = _set("name path filename qualname")
 ONCE_PER_LIFE = _set(
     """closed close closing started start stopped stop finished finish settled running connected opened open
     active enabled disabled entered exited ended done complete completed cancelled canceled shutdown installed
-    patched registered sent emitted frozen locked attached logged warned shown reported first"""
+    patched registered sent emitted frozen locked attached logged warned shown reported"""
 )
 """Flags that say which phase of its life an object is in, rather than that a result is at hand."""

@@ -28,6 +28,7 @@ from keylint.analysis.vocabulary import (
     SWITCHES,
     ends_in,
     says,
+    starts_with,
 )
 
 signal = Signals("parameter", "field", "lossy")
@@ -191,10 +192,11 @@ def is_a_work_folder(omission: Omission) -> bool:
 @signal(Weight.CAPS, "so many required arguments are left out that it must be on purpose", "parameter")
 def many_left_out(omission: Omission) -> bool:
     is_made = is_made_for_the_purpose(omission.site.key)
-    if is_made and sort_of(omission.input) not in ("object", "unknown"):
-        return False
-    others = (other for other in omission.balance.omissions if other.kind == "parameter" and not is_optional(other))
-    objects = [other for other in others if sort_of(other.input) in ("object", "unknown")]
+    missing = [other for other in omission.balance.omissions if other.kind == "parameter"]
+    objects = [other for other in missing if sort_of(other.input) in ("object", "unknown") and not is_optional(other)]
+    alike = [other for other in missing if sort_of(other.input) == sort_of(omission.input)]
+    if is_made and sort_of(omission.input) in ("bool", "text") and len(alike) == 1:
+        return False  # The one option among data that only serves as an example, as for a compiler.
     return sum(not (is_a_handle(other) or is_the_work(other)) for other in objects) > (2 if is_made else 1)
 
 
@@ -248,8 +250,10 @@ def comes_with_the_object(omission: Omission) -> bool:
     )
 
 
-@signal(Weight.CAPS, "it permits or forbids a step on the way to the result", "parameter")
+@signal(Weight.CAPS, "it permits or forbids a step on the way to the result", "parameter", "instance")
 def is_a_permission(omission: Omission) -> bool:
+    if omission.kind == "instance":
+        return starts_with(omission.input.last_name, PERMISSIONS | SWITCHES)
     return sort_of(omission.input) == "bool" and says(omission.input.name, PERMISSIONS)
 
 
@@ -336,7 +340,8 @@ def is_optional(omission: Omission) -> bool:
 
 @signal(Weight.HINTS, "it says on whose behalf the result is got", "parameter", "field", "instance")
 def is_an_account(omission: Omission) -> bool:
-    return ends_in(omission.input.last_name, ACCOUNTS) or (_is_secret(omission) and _makes_access(omission))
+    is_named = ends_in(omission.input.last_name, ACCOUNTS) and sort_of(omission.input) != "object"
+    return is_named or (_is_secret(omission) and _makes_access(omission))
 
 
 @signal(Weight.SUPPORTS, "the function that builds the key is given it, and drops it", "parameter")

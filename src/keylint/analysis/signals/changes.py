@@ -163,5 +163,6 @@ def changed_privately(omission: Omission) -> bool:
 def step_of_a_method(omission: Omission) -> bool:
     site = omission.site
     if site.shape in ("slot", "table"):
-        return not upkeep(omission).answers_calls and bool(omission.balance.hit.afterwards)
+        is_command = not site.function.results and len(site.function.parameters) > 1
+        return is_command or (not upkeep(omission).answers_calls and bool(omission.balance.hit.afterwards))
     return site.shape == "flag" and not site.function.results and len(site.function.parameters) > 1

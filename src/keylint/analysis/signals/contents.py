@@ -5,7 +5,7 @@ import ast
 from keylint.analysis import disk
 from keylint.analysis.confidence import Weight
 from keylint.analysis.input_files import files_written, reader_of
-from keylint.analysis.inputs import Reads, merge
+from keylint.analysis.inputs import Reads, Role, merge
 from keylint.analysis.omissions import Omission
 from keylint.analysis.paths import components, pattern
 from keylint.analysis.rewrites import file_writers
@@ -15,13 +15,16 @@ from keylint.analysis.site import Site
 from keylint.analysis.stamps import companions, tests_before_work
 from keylint.analysis.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
 from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import ends_in, says
+from keylint.analysis.vocabulary import FOLDERS, ends_in, says
 
 signal = Signals("content")
 
 _FINGERPRINT = frozenset({"digest", "hash", "checksum", "fingerprint", "mtime", "etag", "sha", "md", "revision"})
 _COMPARING = _FINGERPRINT | {"cmp", "samefile"}
 _IN_THE_PACKAGE = ("__file__", "importlib.resources", "resource_filename")
+_INPUT = frozenset({"source", "src", "input", "inputs", "data", "dataset", "paths", "files"})
+_LONGEST_STEP = 40
+"""Statements."""
 _NOT_ON_DISK = frozenset({"BytesIO", "StringIO"})
 
 
@@ -196,6 +199,41 @@ def path_from_work(omission: Omission) -> bool:
     made = omission.use.resolved()
     is_made_here = isinstance(made.node, ast.Call) and isinstance(made.scope, Function)
     return is_on_disk(site) and is_made_here and not _pattern(omission, omission.use)
+
+
+@signal(Weight.CAPS, "the file is not picked by what picks the result, so it may be a setting or a by-product")
+def not_the_subject(omission: Omission) -> bool:
+    site, balance = omission.site, omission.balance
+    if not is_on_disk(site):
+        return False
+    reads = balance.dependencies.of(omission.use)
+    sources = [read.input for read in reads if read.input.kind == "parameter" and read.role < Role.TEST]
+    is_picked = any(held.input.holds(source) or source.holds(held.input) for source in sources for held in balance.key)
+    is_given = any(not source.is_receiver and says(source.last_name, _INPUT | FOLDERS) for source in sources)
+    is_fixed_name = not any(read.input.kind == "parameter" for read in balance.key)
+    return len(omission.use.via) > 2 or not (
+        is_picked or is_given or (is_fixed_name and not omission.use.via and sources)
+    )
+
+
+@signal(Weight.CAPS, "the work hands that path to a call before reading it, which may be what makes the file")
+def made_on_the_way(omission: Omission) -> bool:
+    site, use = omission.site, omission.use
+    if site.shape != "file" or not isinstance(use.node, ast.Name):
+        return False
+    earlier = (call for statement, call in use.scope.outline.calls if statement.lineno < use.node.lineno)
+    handed = (
+        call for call in earlier if not is_logging(call) and not disk.tested_path(call) and len(arguments(call)) > 1
+    )
+    return any(last_name(node) == use.node.id for call in handed for node in arguments(call))
+
+
+@signal(Weight.CAPS, "the test is one step of a long function and gives it no result, so it may be about anything")
+def one_step_of_many(omission: Omission) -> bool:
+    site = omission.site
+    return (
+        site.shape == "file" and len(site.function.statements) > _LONGEST_STEP and not omission.balance.hit.is_returned
+    )
 
 
 @signal(Weight.CAPS, "entries of such a store mostly expire, which bounds how long one is stale")

@@ -21,7 +21,7 @@ def _sources(omission: Omission, attribute: str) -> set[Input] | None:
 
 @signal(Weight.ACCEPTS, "every instance gives it the same value")
 def same_in_every_instance(omission: Omission) -> bool:
-    return _sources(omission, omission.attribute) == set()
+    return omission.attribute.isupper() or _sources(omission, omission.attribute) == set()
 
 
 @signal(Weight.ACCEPTS, "it is made from the same arguments as attributes that are in the key")
@@ -43,7 +43,7 @@ def chosen_by_caller(omission: Omission) -> bool:
 
 @signal(Weight.DOUBTS, "its name says that it is a means of getting the result")
 def attribute_is_a_handle(omission: Omission) -> bool:
-    return ends_in(omission.attribute, HANDLES)
+    return ends_in(omission.attribute, HANDLES) or ends_in(omission.input.last_name, HANDLES)
 
 
 @signal(Weight.CAPS, "the key holds an attribute that identifies the instance")

@@ -4,7 +4,7 @@ import ast
 
 from keylint.analysis.confidence import Weight
 from keylint.analysis.keys import is_made_for_the_purpose
-from keylint.analysis.lifting import key_parameter
+from keylint.analysis.lifting import callers, key_parameter
 from keylint.analysis.omissions import Omission
 from keylint.analysis.scopes import Function
 from keylint.analysis.signals.base import Signals
@@ -43,7 +43,12 @@ def validated_on_hit(omission: Omission) -> bool:
 )
 def judged_at_callers(omission: Omission) -> bool:
     site = omission.site
-    return site.function.is_private and any(other.inner is site for other in omission.balance.facts.sites)
+    if not site.function.is_private or not key_parameter(site):
+        return False
+    return any(
+        caller is not site.function
+        for caller, _ in callers(omission.balance.facts.near, site.function.module, site.function)
+    )
 
 
 @signal(Weight.CAPS, "a hit is not seen to use the entry", *_SUBTRACTIONS)

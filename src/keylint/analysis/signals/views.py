@@ -95,4 +95,5 @@ def names_repeat(omission: Omission) -> bool:
 
 @signal(Weight.SUPPORTS, "the key has only a stretch or the length of what the value uses whole", "lossy")
 def truncated(omission: Omission) -> bool:
-    return all(read.view in ("slice", "len") and not read.input.path for read in omission.in_key)
+    sure = [read for read in omission.in_key if not read.sometimes] or list(omission.in_key)
+    return all(read.view in ("slice", "len") and not read.input.path for read in sure)
