@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from keylint.analysis.code.modules import ParsedModules
+from keylint.analysis.code.project import Project
 from keylint.analysis.confidence import judge
 from keylint.analysis.conventions import Conventions
 from keylint.analysis.facts import Facts
 from keylint.analysis.files import Files, Question
-from keylint.analysis.modules import ParsedModules
-from keylint.analysis.project import Project
 from keylint.findings import Finding, Related, SiteVerdict
 from keylint.fixes.plan import build
 from keylint.rules.audit import site_verdicts

@@ -5,12 +5,12 @@ import textwrap
 import pytest
 from rule_support import Program
 
+from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.modules import ParsedModules
+from keylint.analysis.code.project import Project
 from keylint.analysis.conventions import Conventions
 from keylint.analysis.facts import Facts
 from keylint.analysis.files import Files
-from keylint.analysis.inputs import Role
-from keylint.analysis.modules import ParsedModules
-from keylint.analysis.project import Project
 from keylint.source import Source
 
 

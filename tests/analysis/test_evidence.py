@@ -189,8 +189,8 @@ def test_evidence(title, tmp_path):
 
 
 NOT_MEMOS = {
-    "an update": "TABLE = {}\ndef f(k, n):\n    if k in TABLE:\n        TABLE[k] = grow(TABLE[k], n)\n    return TABLE[k]",
-    "a refused duplicate": "TABLE = {}\ndef f(k, n):\n    if k in TABLE:\n        raise KeyError\n    TABLE[k] = make(n)",
+    "an update": memo("get(item, n)", "grow(TABLE[item], n)", test="item in TABLE"),
+    "a refused duplicate": memo("get(item, n)", "make(n)", before="if item in TABLE:\n    raise KeyError", test="True"),
     "a local path or a download": """
         import os
         def f(source, revision=None):

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from keylint.analysis.accesses import Accesses
-from keylint.analysis.decorators import decorated_sites
-from keylint.analysis.dependencies import DEPTH, Dependencies
-from keylint.analysis.guards import Guards
-from keylint.analysis.lazy import lazy
-from keylint.analysis.lifting import lifted_sites
-from keylint.analysis.names import Names
-from keylint.analysis.project import Project
-from keylint.analysis.scopes import Class, Function
-from keylint.analysis.site import Site
-from keylint.analysis.state import GlobalState, State
+from keylint.analysis.code.dependencies import DEPTH, Dependencies
+from keylint.analysis.code.lazy import lazy
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.project import Project
+from keylint.analysis.code.scopes import Class, Function
+from keylint.analysis.code.state import GlobalState, State
+from keylint.analysis.sites.accesses import Accesses
+from keylint.analysis.sites.decorators import decorated_sites
+from keylint.analysis.sites.guards import Guards
+from keylint.analysis.sites.lifting import lifted_sites
+from keylint.analysis.sites.site import Site
 
 T = TypeVar("T")
 

@@ -3,15 +3,15 @@
 import ast
 from typing import NamedTuple
 
+from keylint.analysis.code.syntax import arguments, last_name
+from keylint.analysis.code.terms import Term
 from keylint.analysis.confidence import Evidence, judge
 from keylint.analysis.facts import Facts
-from keylint.analysis.keys import parts
-from keylint.analysis.omissions import Balance, Omission, balances
-from keylint.analysis.relevance import may_omit_something
+from keylint.analysis.gaps.omissions import Balance, Omission, balances
+from keylint.analysis.gaps.relevance import may_omit_something
 from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.signals.weigh import evidence
-from keylint.analysis.syntax import arguments, last_name
-from keylint.analysis.terms import Term
+from keylint.analysis.sites.keys import parts
 from keylint.analysis.vocabulary import KEY, ends_in, says
 
 _LOADING = frozenset({"read", "load", "parse"})

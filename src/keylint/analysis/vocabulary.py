@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from keylint.analysis.syntax import words
+from keylint.analysis.code.syntax import words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -33,7 +33,8 @@ def is_cache_name(name: str) -> bool:
 KEY = _set("key keys fingerprint digest hash signature sig checksum")
 READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached already")
 WRITING = _set(
-    "set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump cache"
+    """set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump
+    cache"""
 )
 DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
 REGISTERING = _set(

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from keylint.analysis.inputs import Read
+from keylint.analysis.code.inputs import Read
+from keylint.analysis.code.syntax import dotted, last_name, string, within
+from keylint.analysis.code.terms import Term
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.policies import KeyFunction
-from keylint.analysis.syntax import dotted, last_name, string, within
-from keylint.analysis.terms import Term
 from keylint.findings import Span
 from keylint.fixes.plan import Change, Plan
 
@@ -46,7 +46,7 @@ def _extend_results(key: Action, state: str, values: Sequence[str]) -> list[Chan
 
 
 def _with_values(text: str, values: Sequence[str], is_bytes: bool) -> str:
-    from keylint.fixes.key_results import with_values
+    from keylint.fixes.editing.key_results import with_values
 
     return with_values(text, values, is_bytes=is_bytes)
 

@@ -7,6 +7,10 @@ from keylint.findings import Applicability, Edit, Fix, Span
 from keylint.source import Source
 
 
+class NoFix(Exception):
+    """No edit would be right. Raised anywhere in planning, and caught where the plan is handed over."""
+
+
 class Change(NamedTuple):
     source: Source
     span: Span

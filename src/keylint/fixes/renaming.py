@@ -12,10 +12,10 @@ from functools import partial
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from keylint.analysis.layout import LOOPS
-from keylint.analysis.occurrences import Occurrence
-from keylint.analysis.rebinding import Rebinding
-from keylint.analysis.syntax import FunctionNode, Located, end, start, string, targets, within
+from keylint.analysis.code.layout import LOOPS
+from keylint.analysis.code.occurrences import Occurrence
+from keylint.analysis.code.syntax import FunctionNode, Located, end, start, string, targets, within
+from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.findings import Position, Span
 from keylint.fixes.plan import Change
 from keylint.source import Source
@@ -81,7 +81,7 @@ def rename_each(rebinding: Rebinding, renamed: Collection[Occurrence], new: str)
 
 
 def _rename_in_text(text: str, old: str, new: str) -> str:
-    from keylint.fixes.fstrings import rename_in_fstring
+    from keylint.fixes.editing.fstrings import rename_in_fstring
 
     return rename_in_fstring(text, old, new)
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
+from keylint.analysis.code.syntax import arguments, dotted, end, last_name, string, within
+from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.langgraph.fanouts import FanOut
 from keylint.analysis.langgraph.faults import Repeat
 from keylint.analysis.langgraph.items import LateBinding, LostItem
@@ -13,8 +15,6 @@ from keylint.analysis.langgraph.node_inputs import node_inputs
 from keylint.analysis.langgraph.payloads import entries, is_dict, rejects_new_fields, unused_fields
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.langgraph.sharing import Sharing, copied
-from keylint.analysis.syntax import arguments, dotted, end, last_name, string, within
-from keylint.analysis.terms import Call, Term
 from keylint.findings import Position, Span
 from keylint.fixes.plan import Change, Plan
 from keylint.source import Source
@@ -168,7 +168,7 @@ def _add_fields(fan_out: FanOut, fields: Mapping[str, str]) -> Change:
 
 
 def _with_fields(text: str, fields: Mapping[str, str]) -> str:
-    from keylint.fixes.dict_fields import with_fields
+    from keylint.fixes.editing.dict_fields import with_fields
 
     return with_fields(text, fields)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from keylint.analysis.confidence import Evidence, Weight, judge
 from keylint.analysis.facts import Facts
-from keylint.analysis.omissions import Balance
+from keylint.analysis.gaps.omissions import Balance
 from keylint.analysis.signals.weigh import evidence
 from keylint.findings import OmissionVerdict, SiteVerdict
 from keylint.rules.omitted import code_of

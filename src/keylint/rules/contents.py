@@ -2,9 +2,9 @@
 
 import ast
 
-from keylint.analysis.omissions import Omission
-from keylint.analysis.paths import Speller, Unspellable
-from keylint.fixes.statements import spelled
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.gaps.paths import Speller, Unspellable
+from keylint.fixes.editing.statements import spelled
 from keylint.rules.omitted import Gap
 
 _LONGEST_NAME = 60

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.fixes.widening import add_missing
+from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import gaps
 from keylint.rules.remedies import add_to_key
 from keylint.rules.report import Report, listed

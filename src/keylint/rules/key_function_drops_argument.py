@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.fixes.web_views import vary_by_request
-from keylint.fixes.widening import add_missing
+from keylint.fixes.keys.web_views import vary_by_request
+from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import Gap, gaps
 from keylint.rules.report import Report
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.confidence import Evidence, Weight
-from keylint.analysis.cuts import Cut, cut_of
+from keylint.analysis.rebound.cuts import Cut, cut_of
 from keylint.analysis.facts import Facts
-from keylint.analysis.rebinding import Rebinding, rebindings
-from keylint.analysis.syntax import within
-from keylint.fixes.deletion import delete_bindings
+from keylint.analysis.rebound.rebinding import Rebinding, rebindings
+from keylint.analysis.code.syntax import within
+from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.plan import Plan
 from keylint.fixes.renaming import fresh_name, rename, rename_each
 from keylint.rules.report import Node, Note, Report, listed

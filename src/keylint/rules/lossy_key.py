@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from keylint.analysis.bindings import ELEMENT
+from keylint.analysis.code.bindings import ELEMENT
 from keylint.analysis.facts import Facts
-from keylint.analysis.omissions import Omission
-from keylint.fixes.widening import add_missing
+from keylint.analysis.gaps.omissions import Omission
+from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import gaps
 from keylint.rules.report import Report
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.rewrites import file_writers
-from keylint.fixes.freshness import follow_content
+from keylint.analysis.gaps.rewrites import file_writers
+from keylint.fixes.stale.freshness import follow_content
 from keylint.rules.contents import file_names
 from keylint.rules.omitted import gaps
 from keylint.rules.report import Note, Report, listed

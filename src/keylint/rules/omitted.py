@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from keylint.analysis.confidence import Evidence, judge
 from keylint.analysis.facts import Facts
-from keylint.analysis.inputs import Role
-from keylint.analysis.omissions import Omission
-from keylint.analysis.scopes import Function
+from keylint.analysis.code.inputs import Role
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.code.scopes import Function
 from keylint.analysis.signals.surroundings import differs_by_request
-from keylint.analysis.site import Site
+from keylint.analysis.sites.site import Site
 from keylint.analysis.verdicts import Weighed, weighed
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed
@@ -99,9 +99,9 @@ def _gaps(facts: Facts) -> list[Gap]:
             groups.setdefault((id(found.omission.site), code_of(found.omission), verdict), []).append(found)
     # Two tiers of one cache, such as memory and disk, share their key and so their fault.
     distinct: dict[object, Gap] = {}
-    for (_, code, verdict), group in groups.items():
+    for (_, code, confidence), group in groups.items():
         gap = Gap(code, [omission for omission, _ in group], group[0].evidence)
-        distinct.setdefault((code, verdict, key_node(gap.site), *gap.names), gap)
+        distinct.setdefault((code, confidence, key_node(gap.site), *gap.names), gap)
     return list(distinct.values())
 
 

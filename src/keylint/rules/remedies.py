@@ -1,6 +1,6 @@
 """What to do about a key that leaves something out, in words that hold whether or not there is a fix."""
 
-from keylint.analysis.lifting import key_parameter
+from keylint.analysis.sites.lifting import key_parameter
 from keylint.rules.omitted import Gap
 
 

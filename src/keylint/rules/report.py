@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from keylint.analysis.confidence import Evidence
-from keylint.analysis.scopes import Module
+from keylint.analysis.code.scopes import Module
 from keylint.fixes.plan import Plan
 
 Node = ast.expr | ast.stmt | ast.arg | ast.keyword

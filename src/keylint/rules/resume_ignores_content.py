@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.fixes.freshness import follow_content
+from keylint.fixes.stale.freshness import follow_content
 from keylint.rules.contents import file_names
 from keylint.rules.omitted import gaps
 from keylint.rules.report import Report, listed

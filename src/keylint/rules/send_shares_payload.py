@@ -9,7 +9,7 @@ from keylint.analysis.langgraph.fanouts import FanOut
 from keylint.analysis.langgraph.faults import faults
 from keylint.analysis.langgraph.items import LateBinding, LostItem
 from keylint.analysis.langgraph.sharing import Sharing
-from keylint.analysis.syntax import spelling
+from keylint.analysis.code.syntax import spelling
 from keylint.fixes.sends import add_item, bind_now, copy_shared
 from keylint.rules.report import Note, Report, listed
 

@@ -7,7 +7,7 @@ from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import Repeat, faults
 from keylint.analysis.langgraph.graphs import Graphs
-from keylint.analysis.tracing import is_tracer
+from keylint.analysis.code.tracing import is_tracer
 from keylint.fixes.sends import add_position, obstacle
 from keylint.rules.report import Note, Report, listed
 

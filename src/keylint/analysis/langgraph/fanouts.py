@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from keylint.analysis.code.inputs import Reads
+from keylint.analysis.code.lazy import lazy
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import argument, last_name
+from keylint.analysis.code.terms import Term
 from keylint.analysis.facts import Facts
-from keylint.analysis.inputs import Reads
 from keylint.analysis.langgraph.graphs import Graphs, Node
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.loops import Loop, Placed, collecting_loops, own_calls
 from keylint.analysis.langgraph.turns import Turns
 from keylint.analysis.langgraph.values import strings
-from keylint.analysis.lazy import lazy
-from keylint.analysis.scopes import Function
-from keylint.analysis.syntax import argument, last_name
-from keylint.analysis.terms import Term
 
 _SEND = re.compile(r"Send(?:\(| as )")
 

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from keylint.analysis.code.inputs import Reads, Role
+from keylint.analysis.code.tracing import is_tracer
 from keylint.analysis.facts import Facts
-from keylint.analysis.inputs import Reads, Role
 from keylint.analysis.langgraph.distinct import Distinctness
 from keylint.analysis.langgraph.fanouts import FanOut, fan_outs
 from keylint.analysis.langgraph.graphs import Graphs, Node
@@ -12,7 +13,6 @@ from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.payloads import entries
 from keylint.analysis.langgraph.policies import KeyFunction, key_functions
 from keylint.analysis.langgraph.sharing import Sharing, shared_objects
-from keylint.analysis.tracing import is_tracer
 
 
 class Repeat(NamedTuple):

@@ -2,9 +2,9 @@
 
 import ast
 
-from keylint.analysis.names import Names
-from keylint.analysis.scopes import Scope
-from keylint.analysis.syntax import dotted
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.scopes import Scope
+from keylint.analysis.code.syntax import dotted
 
 _MOST_HOPS = 4
 

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.flow import Definition
+from keylint.analysis.code.flow import Definition
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import arguments, dotted, expressions, last_name, string, targets, unwrap, within
+from keylint.analysis.code.terms import Term
+from keylint.analysis.code.tracing import is_tracer
 from keylint.analysis.langgraph.fanouts import FanOut
 from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.payloads import is_typed_dict
-from keylint.analysis.scopes import Function
-from keylint.analysis.syntax import arguments, dotted, expressions, last_name, string, targets, unwrap, within
-from keylint.analysis.terms import Term
-from keylint.analysis.tracing import is_tracer
 
 Path = tuple[str, ...]
 """A variable and the steps from it to an object."""

@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.dependencies import Dependencies, Locals
-from keylint.analysis.flow import Definition
-from keylint.analysis.inputs import Input, Read, Reads, Role, merge, used
+from keylint.analysis.code.dependencies import Dependencies, Locals
+from keylint.analysis.code.flow import Definition
+from keylint.analysis.code.inputs import Input, Read, Reads, Role, merge, used
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.scopes import Function, Scope
+from keylint.analysis.code.syntax import dotted, last_name, unwrap, within
+from keylint.analysis.code.terms import Term
+from keylint.analysis.code.tracing import tracer
 from keylint.analysis.langgraph.loops import Loop, names_in
-from keylint.analysis.names import Names
-from keylint.analysis.scopes import Function, Scope
-from keylint.analysis.syntax import dotted, last_name, unwrap, within
-from keylint.analysis.terms import Term
-from keylint.analysis.tracing import tracer
 
 UNIQUE = tracer("unique")
 """A value that is new on every turn: a counter, a clock or a random draw."""

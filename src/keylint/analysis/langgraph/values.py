@@ -2,10 +2,10 @@
 
 import ast
 
-from keylint.analysis.names import Names
-from keylint.analysis.scopes import Class, Function, Module
-from keylint.analysis.syntax import dotted, end, last_name, start, string, unwrap
-from keylint.analysis.terms import Term
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.scopes import Class, Function, Module
+from keylint.analysis.code.syntax import dotted, end, last_name, start, string, unwrap
+from keylint.analysis.code.terms import Term
 
 _MOST_STEPS = 200
 _DEEPEST_CALL = 3

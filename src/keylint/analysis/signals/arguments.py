@@ -1,49 +1,21 @@
 """Does a missing argument change the result, and can two calls differ in it alone?"""
 
 import ast
-from collections.abc import Iterator
 
+from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.sorts import PLAIN, sort_of
+from keylint.analysis.code.syntax import arguments, is_none, words
+from keylint.analysis.code.terms import Term
 from keylint.analysis.confidence import Weight
-from keylint.analysis.inputs import Role
-from keylint.analysis.keys import is_made_for_the_purpose
-from keylint.analysis.lifting import callers
-from keylint.analysis.omissions import Omission
-from keylint.analysis.scopes import Function
+from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.signals.lookalikes import is_named_cache
-from keylint.analysis.sorts import PLAIN, is_enum, sort_of
-from keylint.analysis.syntax import among, arguments, atoms, conjuncts, dotted, is_none, last_name, words
-from keylint.analysis.terms import Term
-from keylint.analysis.vocabulary import (
-    ACCESS,
-    ACCOUNTS,
-    FOLDERS,
-    HANDLES,
-    HOW_NOT_WHAT,
-    LABELS,
-    MOSTLY_HOW,
-    NAMES,
-    PERMISSIONS,
-    SECRETS,
-    SWITCHES,
-    ends_in,
-    says,
-    starts_with,
-)
+from keylint.analysis.signals.naming import is_a_handle, is_an_account, is_choice_of_enum
+from keylint.analysis.sites.keys import is_made_for_the_purpose
+from keylint.analysis.sites.lifting import callers
 
 signal = Signals("parameter", "field", "lossy")
-
-
-@signal(
-    Weight.ACCEPTS, "it says how the result is got, not what it is", "parameter", "field", "lossy", "instance", "state"
-)
-def how_not_what(omission: Omission) -> bool:
-    name = omission.input.last_name
-    return (
-        says(name, HOW_NOT_WHAT)
-        or ends_in(name, SWITCHES)
-        or (sort_of(omission.input) == "bool" and says(name, SWITCHES))
-    )
 
 
 @signal(Weight.ACCEPTS, "it is the value itself, stored as it came")
@@ -72,62 +44,6 @@ def reaches_no_result(omission: Omission) -> bool:
     return omission.roles == {Role.ASIDE} and omission.site.shape in ("table", "slot", "decorator")
 
 
-@signal(Weight.ACCEPTS, "a test lets only one value of it reach the store")
-def pinned_by_test(omission: Omission) -> bool:
-    site = omission.site
-    written = [write.term.outermost.node for write in site.writes if site.shape != "flag"]
-    nodes = written or [site.node] * bool(site.guard)
-    return bool(nodes) and all(
-        any(_pins(omission, *known) for known in _conditions(site.function, node)) for node in nodes
-    )
-
-
-def _conditions(function: Function, node: ast.expr) -> Iterator[tuple[ast.expr, bool]]:
-    for test, truth in function.layout.conditions(function.layout.statement_of(node)):
-        yield test, truth
-        if isinstance(test, ast.Name):
-            yield from conjuncts(Term(test, function).resolved().node, truth)
-
-
-def _decides_lookup(omission: Omission, *, alone: bool = False) -> bool:
-    """Whether the lookup happens, or counts, only for some of its values; `alone`: unlike the write."""
-    site = omission.site
-    if not site.guard:
-        return False
-    layout = site.function.layout
-    tests = layout.tests_around([site.guard, layout.statement_of(site.node)])
-    if alone:
-        around_writes = layout.tests_around(layout.statement_of(write.term.outermost.node) for write in site.writes)
-        tests = [test for test in tests if test not in around_writes or test is getattr(site.guard, "test", None)]
-    parts = (
-        part for test in tests for atom in atoms(test) for part in atoms(Term(atom, site.function).resolved().node)
-    )
-    return any(_is_input(omission, part.left if isinstance(part, ast.Compare) else part) for part in parts)
-
-
-@signal(Weight.ACCEPTS, "it is a switch that turns the lookup off", "parameter")
-def switches_lookup(omission: Omission) -> bool:
-    return sort_of(omission.input) == "bool" and _decides_lookup(omission)
-
-
-def _pins(omission: Omission, test: ast.expr, truth: bool) -> bool:
-    match test:
-        case ast.Compare(left=left, ops=[ast.In()], comparators=[ast.List() | ast.Tuple(elts=[_, *_]) as allowed]):
-            if truth and any(map(is_none, allowed.elts)):
-                return _is_input(omission, left)
-        case ast.Compare(left=left, ops=[ast.Is() | ast.Eq() | ast.IsNot() | ast.NotEq() as op], comparators=[right]):
-            if truth == isinstance(op, ast.Is | ast.Eq):
-                return _is_input(omission, left) or _is_input(omission, right)
-            return is_none(right) and _is_input(omission, left) and all(read.view == "none" for read in omission.reads)
-    is_switch = sort_of(omission.input) == "bool" or all(read.view == "truth" for read in omission.reads)
-    return (not truth or is_switch) and _is_input(omission, test)
-
-
-def _is_input(omission: Omission, node: ast.expr) -> bool:
-    reads = omission.balance.dependencies.of(Term(node, omission.site.function)) if dotted(node) else {}
-    return any(read.input == omission.input and read.role is Role.SAME for read in reads)
-
-
 @signal(Weight.CAPS, "it is applied to the entry after a hit as well")
 def applied_on_hit(omission: Omission) -> bool:
     missing = omission.input
@@ -137,56 +53,10 @@ def applied_on_hit(omission: Omission) -> bool:
     return any(missing.holds(read.input) and read not in omission.balance.key for read in applied)
 
 
-@signal(Weight.CAPS, "its name says that it is a means of getting the result")
-def is_a_handle(omission: Omission) -> bool:
-    return (
-        ends_in(omission.input.last_name, HANDLES) and sort_of(omission.input) not in PLAIN and not _is_choice(omission)
-    )
-
-
 @signal(Weight.CAPS, "the key holds it on some paths, and the value may read it on just those", "parameter")
 def keyed_where_used(omission: Omission) -> bool:
     is_held = any(read.role < Role.TEST for read in omission.in_key)
     return is_held and all(read.sometimes for read in omission.reads)
-
-
-@signal(
-    Weight.CAPS, "its name mostly stands for how a result is got", "parameter", "field", "lossy", "instance", "state"
-)
-def mostly_how(omission: Omission) -> bool:
-    return says(omission.input.last_name, MOSTLY_HOW)
-
-
-@signal(
-    Weight.CAPS, "it only lets the call in, and the result is not one that belongs to an account", "parameter", "field"
-)
-def only_authenticates(omission: Omission) -> bool:
-    return _is_secret(omission) and not _makes_access(omission)
-
-
-def _is_secret(omission: Omission) -> bool:
-    name = omission.input.last_name
-    return ends_in(name, SECRETS) or words(name)[-2:] == ("api", "key")
-
-
-def _makes_access(omission: Omission) -> bool:
-    site = omission.site
-    names = (
-        site.function.name,
-        last_name(site.lookup.store.node),
-        *(last_name(term.resolved().node) for term in site.value),
-    )
-    return any(says(name, ACCESS) for name in names)
-
-
-@signal(Weight.CAPS, "it says where by-products go", "parameter")
-def is_a_work_folder(omission: Omission) -> bool:
-    name = omission.input.name
-    return (
-        len(words(name)) > 1
-        and words(name)[0] in ("cache", "output", "out", "temp", "work")
-        and ends_in(name, FOLDERS | NAMES)
-    )
 
 
 @signal(Weight.CAPS, "so many required arguments are left out that it must be on purpose", "parameter")
@@ -250,13 +120,6 @@ def comes_with_the_object(omission: Omission) -> bool:
     )
 
 
-@signal(Weight.CAPS, "it permits or forbids a step on the way to the result", "parameter", "instance")
-def is_a_permission(omission: Omission) -> bool:
-    if omission.kind == "instance":
-        return starts_with(omission.input.last_name, PERMISSIONS | SWITCHES)
-    return sort_of(omission.input) == "bool" and says(omission.input.name, PERMISSIONS)
-
-
 @signal(Weight.CAPS, "its underscore says that callers do not set it", "parameter")
 def is_internal(omission: Omission) -> bool:
     return omission.input.name.startswith("_") and is_optional(omission)
@@ -291,24 +154,10 @@ def fixed_by_callers(omission: Omission) -> bool:
     return any(omission.input.name in call.arguments for call in calls) and is_own and len({t.text for t in given}) < 2
 
 
-@signal(Weight.CAPS, "its name says that it describes the result, for people to read")
-def is_a_label(omission: Omission) -> bool:
-    return ends_in(omission.input.last_name, LABELS)
-
-
-@signal(Weight.CAPS, "whether the result is stored depends on it, which may keep other values out", "parameter")
-def decides_write(omission: Omission) -> bool:
-    site, layout = omission.site, omission.site.function.layout
-    statements = [layout.statement_of(write.term.outermost.node) for write in site.writes]
-    tests = [test for test in layout.tests_around(statements) if among(test, site.miss)] if len(statements) == 1 else []
-    names = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Name))
-    return any(_is_input(omission, name) for name in names)
-
-
 @signal(Weight.DOUBTS, "a private function's required arguments often go together", "parameter")
 def required_of_private(omission: Omission) -> bool:
     site, owner = omission.site, omission.input.owner
-    if is_optional(omission) or _is_choice(omission):
+    if is_optional(omission) or is_choice_of_enum(omission):
         return False
     if owner is not site.function:
         return any(read.input.owner is owner for read in omission.balance.key)
@@ -322,26 +171,16 @@ def required_of_private(omission: Omission) -> bool:
 
 @signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")
 def required_object(omission: Omission) -> bool:
-    if is_optional(omission) or _is_choice(omission) or omission.input.owner is not omission.site.function:
+    if is_optional(omission) or is_choice_of_enum(omission) or omission.input.owner is not omission.site.function:
         return False
     has_attributes = any(read.input.path[:1] and read.input.path[0].startswith(".") for read in omission.reads)
     return sort_of(omission.input) == "object" or has_attributes
-
-
-def _is_choice(omission: Omission) -> bool:
-    return sort_of(omission.input) == "object" and is_enum(omission.balance.facts.names, omission.input)
 
 
 @signal(Weight.HINTS, "it is an option, which callers set independently of the rest", "parameter")
 def is_optional(omission: Omission) -> bool:
     owner, name = omission.input.owner, omission.input.name
     return isinstance(owner, Function) and (name in owner.defaults or owner.is_variadic(name))
-
-
-@signal(Weight.HINTS, "it says on whose behalf the result is got", "parameter", "field", "instance")
-def is_an_account(omission: Omission) -> bool:
-    is_named = ends_in(omission.input.last_name, ACCOUNTS) and sort_of(omission.input) != "object"
-    return is_named or (_is_secret(omission) and _makes_access(omission))
 
 
 @signal(Weight.SUPPORTS, "the function that builds the key is given it, and drops it", "parameter")
@@ -354,9 +193,3 @@ def dropped_by_builder(omission: Omission) -> bool:
         if any(read.input == omission.input for read in facts.dependencies.of_all(given)):
             return True
     return False
-
-
-@signal(Weight.SUPPORTS, "a call that sets it skips the lookup, yet still stores its result", "parameter")
-def skips_only_the_read(omission: Omission) -> bool:
-
-    return bool(omission.site.key) and is_optional(omission) and _decides_lookup(omission, alone=True)

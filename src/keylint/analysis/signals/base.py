@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from keylint.analysis.confidence import Evidence, Weight
-from keylint.analysis.omissions import Omission, OmissionKind
+from keylint.analysis.gaps.omissions import Omission, OmissionKind
 
-Test = Callable[[Omission], object]
+Test = Callable[[Omission], bool]
 
 
 class Signal(NamedTuple):

@@ -2,15 +2,15 @@
 
 import ast
 
+from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.state import Change
+from keylint.analysis.code.syntax import is_none, last_name
 from keylint.analysis.confidence import Weight
-from keylint.analysis.counters import own_counter, stamp_counters
-from keylint.analysis.inputs import Role
-from keylint.analysis.omissions import Omission, OmissionKind
+from keylint.analysis.gaps.counters import own_counter, stamp_counters
+from keylint.analysis.gaps.omissions import Omission, OmissionKind
+from keylint.analysis.gaps.staleness import LARGEST_GETTER, changing_name, is_set_elsewhere, learned, store_name, upkeep
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import LARGEST_GETTER, changing_name, is_set_elsewhere, learned, store_name, upkeep
-from keylint.analysis.stamps import companions
-from keylint.analysis.state import Change
-from keylint.analysis.syntax import is_none, last_name
+from keylint.analysis.sites.stamps import companions
 
 signal = Signals("state")
 

@@ -2,19 +2,19 @@
 
 import ast
 
-from keylint.analysis import disk
+from keylint.analysis.code import disk
+from keylint.analysis.code.inputs import Reads, Role, merge
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
+from keylint.analysis.code.terms import Term
 from keylint.analysis.confidence import Weight
-from keylint.analysis.input_files import files_written, reader_of
-from keylint.analysis.inputs import Reads, Role, merge
-from keylint.analysis.omissions import Omission
-from keylint.analysis.paths import components, pattern
-from keylint.analysis.rewrites import file_writers
-from keylint.analysis.scopes import Function
+from keylint.analysis.gaps.input_files import files_written, reader_of
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.gaps.paths import components, pattern
+from keylint.analysis.gaps.rewrites import file_writers
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.site import Site
-from keylint.analysis.stamps import companions, tests_before_work
-from keylint.analysis.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
-from keylint.analysis.terms import Term
+from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.stamps import companions, tests_before_work
 from keylint.analysis.vocabulary import FOLDERS, ends_in, says
 
 signal = Signals("content")

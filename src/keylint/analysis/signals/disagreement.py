@@ -2,13 +2,13 @@
 
 import ast
 
+from keylint.analysis.code.syntax import last_name
+from keylint.analysis.code.terms import Term
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
-from keylint.analysis.hits import Hit
-from keylint.analysis.keys import parts
-from keylint.analysis.mismatches import Mismatch
-from keylint.analysis.syntax import last_name
-from keylint.analysis.terms import Term
+from keylint.analysis.gaps.mismatches import Mismatch
+from keylint.analysis.sites.hits import Hit
+from keylint.analysis.sites.keys import parts
 
 _NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
 _UNRELATED = Evidence("unrelated-keys", Weight.ACCEPTS, "the two keys share nothing, so these are different entries")

@@ -1,10 +1,10 @@
 """Instances share the store. Can they differ in the attribute that the value reads?"""
 
+from keylint.analysis.code.inputs import Input
+from keylint.analysis.code.terms import Term
 from keylint.analysis.confidence import Weight
-from keylint.analysis.inputs import Input
-from keylint.analysis.omissions import Omission
+from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.terms import Term
 from keylint.analysis.vocabulary import FOLDERS, HANDLES, IDENTIFIERS, ends_in, says
 
 signal = Signals("instance")

@@ -2,11 +2,11 @@
 
 import ast
 
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
 from keylint.analysis.confidence import Weight
-from keylint.analysis.omissions import Omission
-from keylint.analysis.scopes import Function
+from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
 
 signal = Signals("parameter", "field")
 

@@ -2,13 +2,13 @@
 
 import ast
 
-from keylint.analysis.ambient import Setter
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import last_name
 from keylint.analysis.confidence import Weight
-from keylint.analysis.omissions import Omission
-from keylint.analysis.scopes import Function
+from keylint.analysis.gaps.ambient import Setter
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.gaps.staleness import clears_store
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.staleness import clears_store
-from keylint.analysis.syntax import last_name
 
 signal = Signals("ambient")
 

@@ -2,12 +2,12 @@
 
 import ast
 
-from keylint.analysis.bindings import ELEMENT
+from keylint.analysis.code.bindings import ELEMENT
+from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.syntax import dotted
 from keylint.analysis.confidence import Weight
-from keylint.analysis.inputs import Role
-from keylint.analysis.omissions import Omission
+from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.syntax import dotted
 from keylint.analysis.vocabulary import IDENTIFIERS, NAMES, ends_in
 
 signal = Signals("field", "lossy")

@@ -1,14 +1,25 @@
 """Puts every signal to an omission."""
 
 from keylint.analysis.confidence import Evidence, Weight
-from keylint.analysis.omissions import Omission
-from keylint.analysis.signals import arguments, changes, contents, instances, once, stores, surroundings, views
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.signals import (
+    arguments,
+    changes,
+    conditions,
+    contents,
+    instances,
+    naming,
+    once,
+    stores,
+    surroundings,
+    views,
+)
 from keylint.analysis.signals.lookalikes import no_memo
 
 _SIGNALS = sorted(
     (
         signal
-        for module in (stores, arguments, views, instances, once, surroundings, changes, contents)
+        for module in (stores, naming, conditions, arguments, views, instances, once, surroundings, changes, contents)
         for signal in module.signal
     ),
     key=lambda signal: signal.evidence.weight,

@@ -1,0 +1,1 @@
+"""What one reads off the source: scopes, names, flow, and what each expression depends on."""

@@ -1,0 +1,1 @@
+"""What a site's key leaves out, and what can change behind its back."""

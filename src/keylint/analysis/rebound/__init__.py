@@ -1,0 +1,1 @@
+"""Key parameters that their function binds again."""

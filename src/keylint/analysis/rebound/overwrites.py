@@ -1,0 +1,101 @@
+"""What is lost when a function replaces the key that it was given."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from keylint.analysis.code.bindings import ELEMENT
+from keylint.analysis.code.inputs import WHOLE_VIEWS, Input, Reads, Role
+from keylint.analysis.code.occurrences import Occurrence
+from keylint.analysis.code.scopes import Function, Module
+from keylint.analysis.code.syntax import expressions, last_name
+from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.code.tracing import Tracing, tracer
+from keylint.analysis.facts import Facts
+from keylint.analysis.rebound.rebinding import Rebinding
+from keylint.analysis.vocabulary import READING, WRITING, says
+
+_NEW_KEY = tracer("new key")
+
+
+class Caller(NamedTuple):
+    call: Call
+    key: Term | None
+    """What it passes for the key."""
+    lost: list[str]
+    """The inputs of its key that the new one lacks."""
+    gained: list[str]
+    """The inputs of the new key that its own lacks."""
+    is_rebuilt: bool
+    """Whether the two keys have an input in common."""
+
+
+def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
+    """A place where the overwritten key finds or stores something."""
+    for read in rebinding.reads:
+        if _is_lookup(read) and isinstance(read.parent, ast.expr):
+            return read.parent
+    function = rebinding.function
+    accesses = [site.lookup for site in facts.sites if site.function is function]
+    accesses += facts.accesses.writes(function, function.body)
+    tracing = Tracing(facts.names, dict.fromkeys(rebinding.overwrites, _NEW_KEY))
+    for access in accesses:
+        if any(read.input.root == _NEW_KEY for read in tracing.of_all(access.key)):
+            return access.term.outermost.node
+    return None
+
+
+def callers(facts: Facts, rebinding: Rebinding, *, far: bool) -> list[Caller]:
+    function = rebinding.function
+    name = function.parent.name if function.name == "__init__" and function.parent else function.name
+    modules = facts.project.mentioning(name) if far else [facts.module]
+    return [_compare(facts, rebinding, call) for module in modules for call in _calls(facts, module, function, name)]
+
+
+def _is_lookup(read: Occurrence) -> bool:
+    match read.parent:
+        case ast.Subscript(slice=key) | ast.Compare(left=key, ops=[ast.In() | ast.NotIn()]):
+            return key is read.node
+        case ast.Call(func=ast.Attribute(attr=method), args=[key, *_]):
+            return key is read.node and (method in ("setdefault", "pop") or says(method, READING | WRITING))
+    return False
+
+
+def _calls(facts: Facts, module: Module, function: Function, name: str) -> Iterator[Call]:
+    for scope in (module, *module.functions):
+        for statement in scope.statements:
+            for node in (node for expression in expressions(statement) for node in ast.walk(expression)):
+                if not isinstance(node, ast.Call) or last_name(node.func) != name:
+                    continue
+                if name != function.name:
+                    if facts.names.meaning(scope, node.func) is function.parent:
+                        yield Call(node, scope, function, node.func)
+                elif (call := facts.names.call(scope, node)) and call.callee is function:
+                    yield call
+
+
+def _compare(facts: Facts, rebinding: Rebinding, call: Call) -> Caller:
+    given = call.arguments.get(rebinding.name, [])
+    key = Term(given[0], call.caller) if len(given) == 1 else None
+    theirs = facts.dependencies.of(key) if key else {}
+    values = (definition.binding.value for definition in rebinding.overwrites if definition.binding)
+    ours = facts.dependencies.of_all(Term(value, rebinding.function, (call,)) for value in values if value)
+    is_rebuilt = not {read.input.root for read in ours}.isdisjoint(read.input.root for read in theirs)
+    return Caller(call, key, _beyond(theirs, ours), _beyond(ours, theirs), is_rebuilt)
+
+
+def _beyond(reads: Reads, others: Reads) -> list[str]:
+    """The inputs of one key that the other does not hold."""
+    whole = [read.input for read in others if read.view in WHOLE_VIEWS]
+    alike = {(read.input, read.view) for read in others}
+    found = [
+        _named(read.input)
+        for read in reads
+        if read.input.kind != "global" and read.role is not Role.ASIDE and (read.input, read.view) not in alike
+        if not any(held.holds(read.input) or (read.view and _named(held) == _named(read.input)) for held in whole)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _named(found: Input) -> str:
+    return found.text.partition(ELEMENT)[0]

@@ -1,0 +1,107 @@
+"""Parameters named as keys that their function binds again."""
+
+import ast
+import re
+
+from keylint.analysis.code.flow import Definition
+from keylint.analysis.code.lazy import lazy
+from keylint.analysis.code.occurrences import Occurrence, is_read_by_name, occurrences
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import expressions, start, within
+from keylint.analysis.facts import Facts
+
+_KEY_PARAMETER = re.compile(r"key\s*[,:=)#\\]")
+_REFLECTION = re.compile("locals|vars|dir|eval|exec|frame|query")
+_OPTIONAL = (ast.IfExp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+class Rebinding:
+    def __init__(self, function: Function, name: str) -> None:
+        self.function, self.name = function, name
+        self.occurrences = occurrences(function, name)
+        self.bindings = [occurrence for occurrence in self.occurrences if occurrence.use == "bind"]
+        self.reads = [occurrence for occurrence in self.occurrences if occurrence.use == "read"]
+
+    @lazy
+    def text(self) -> str:
+        node = self.function.node
+        return "".join(self.function.module.source.lines[node.lineno - 1 : node.end_lineno])
+
+    @lazy
+    def is_read_by_name(self) -> bool:
+        return bool(_REFLECTION.search(self.text)) and is_read_by_name(self.function, self.name)
+
+    @lazy
+    def definitions(self) -> list[Definition]:
+        """The function's own bindings of the name."""
+        return [definition for definition in self.function.flow.definitions(self.name) if definition.binding]
+
+    @lazy
+    def overwrites(self) -> list[Definition]:
+        """The assignments that replace the caller's value, if nothing ever reads that value."""
+        if any(self._may_get_callers_value(occurrence) for occurrence in self.occurrences):
+            return []
+        flow = self.function.flow
+        first = [
+            definition
+            for definition in self.definitions
+            if definition.binding and flow.at(self.name, definition.binding.target) in self._callers_value
+        ]
+        return first if all(map(_is_assignment, first)) and not self.is_read_by_name else []
+
+    def origins(self, read: Occurrence) -> list[Definition]:
+        return self.function.flow.at(self.name, read.anchor).origins()
+
+    @lazy
+    def _callers_value(self) -> set[Definition]:
+        """The definitions in which the variable may still hold what the caller passed."""
+        parameter, *later = self.function.flow.definitions(self.name)
+        following: dict[Definition, list[Definition]] = {}
+        for definition in later:
+            for earlier in () if definition.binding else definition.previous:
+                following.setdefault(earlier, []).append(definition)
+        found, pending = set(), [parameter]
+        while pending:
+            found.add(definition := pending.pop())
+            pending += following.pop(definition, ())
+        return found
+
+    def _may_get_callers_value(self, occurrence: Occurrence) -> bool:
+        """`del key` counts, as it says that the value is not wanted."""
+        if occurrence.is_deferred and start(occurrence.anchor) < start(self.bindings[0].anchor):
+            return True
+        is_use = occurrence.use in ("read", "delete")
+        return is_use and self.function.flow.at(self.name, occurrence.anchor) in self._callers_value
+
+
+def rebindings(facts: Facts) -> list[Rebinding]:
+    if not _KEY_PARAMETER.search(facts.module.source.text):
+        return []
+    found = []
+    for function in facts.module.functions:
+        own = function.node.args
+        for parameter in (*own.posonlyargs, *own.args, own.vararg, *own.kwonlyargs):
+            if parameter and parameter.arg.endswith("key") and _may_be_rebound(function, parameter.arg):
+                found.append(Rebinding(function, parameter.arg))
+    return [rebinding for rebinding in found if rebinding.bindings]
+
+
+def _may_be_rebound(function: Function, name: str) -> bool:
+    if name != "key" and not name.endswith("_key"):
+        return False
+    return name in function.bindings or bool(function.children and "nonlocal" in function.module.source.text)
+
+
+def _is_assignment(definition: Definition) -> bool:
+    """As opposed to a loop's target, a `with`, or a walrus that may be skipped."""
+    binding = definition.binding
+    if not binding:
+        return False
+    if not isinstance(binding.target, ast.NamedExpr):
+        return isinstance(binding.statement, ast.Assign | ast.AnnAssign)
+    for expression in expressions(binding.statement):
+        for node in ast.walk(expression):
+            skipped = node.values[1:] if isinstance(node, ast.BoolOp) else [node] if isinstance(node, _OPTIONAL) else []
+            if any(within(binding.target, part) for part in skipped):
+                return False
+    return True

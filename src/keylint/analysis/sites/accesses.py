@@ -1,0 +1,240 @@
+"""Reads and writes of stores, whether spelled out, made through a cache object's methods, or done in a helper."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from keylint.analysis.code import disk
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.probes import LARGEST_HELPER, Probe, helper_probes
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import (
+    arguments,
+    dotted,
+    flatten,
+    is_logging,
+    last_name,
+    string,
+    targets,
+    unwrap,
+    words,
+)
+from keylint.analysis.code.terms import Call, Identities, Term
+from keylint.analysis.sites import libraries
+from keylint.analysis.sites.places import Place, place_of
+from keylint.analysis.sites.site import Access
+from keylint.analysis.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
+
+_HELPER_DEPTH = 2
+_NOT_SAVING = frozenset({"mkdir", "makedirs", "remove", "unlink", "rmtree", "dirname", "basename", "join", "append"})
+_SAVING = WRITING | {"to", "savez", "savefig", "replace", "rename", "copy", "copyfile", "move", "urlretrieve", "export"}
+
+_SAYS_NO_STORE = READING | WRITING | {"key", "value", "entry", "item", "async", "sync", "setdefault", "append"}
+
+Via = tuple[Call, ...]
+
+
+class Accesses:
+    def __init__(self, names: Names, near: Names) -> None:
+        self._names = names
+        self._near = near
+        self.identities = Identities()
+        own = (text for row in names.project.conventions.cache_classes for text in (*row.read, *row.write))
+        self.own_methods = frozenset(libraries.signature(text).name for text in own)
+
+    def lookups(self, function: Function, probe: Probe, via: Via = ()) -> Iterator[tuple[Probe, Access]]:
+        """What a probe reads, each with the innermost probe, which says what kind of store that is."""
+        term = Term(probe.node, function, via)
+        store, key = term.to(probe.store), tuple(map(term.to, probe.key))
+        if probe.kind == "file":
+            yield probe, Access(self._file(store), term, store, key)
+        elif probe.kind != "call":
+            yield probe, Access(place_of(self._near, store), term, store, key)
+        elif isinstance(probe.node, ast.Call):
+            access = self._read_method(term, probe.node)
+            if not self.signature(function, probe.node, "reads"):
+                yield from self._helper_lookups(function, probe, probe.node, via)
+            if access:
+                yield probe._replace(kind="table"), access
+
+    def writes(self, function: Function, block: Sequence[ast.stmt], via: Via = ()) -> Iterator[Access]:
+        statements = flatten(block)
+        for statement in statements:
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+                for target in targets(statement):
+                    if access := self._assignment(Term(target, function, via), function, statement.value):
+                        yield access
+        inside = set(statements)
+        for statement, call in function.outline.calls:
+            if statement in inside and not is_logging(call):
+                yield from self._call_writes(Term(call, function, via), function, statement, call)
+
+    def signature(self, function: Function, call: ast.Call, role: str) -> libraries.Signature | None:
+        """The library's own signature for a method; if only one library has that name, the object need not be known."""
+        if not isinstance(call.func, ast.Attribute):
+            return None
+        name = call.func.attr
+        offers = libraries.offering(self._names.project.conventions, role, name)
+        if len(offers) == 1 and name not in self.own_methods:
+            return next(iter(offers.values()))
+        names = self._names if name in self.own_methods else self._near
+        library = libraries.library_of(names, function, call.func.value) if offers else None
+        return offers.get(library.package) if library else None
+
+    def _file(self, path: Term) -> Place:
+        return Place("disk", None, str(self.identities.of(path)))
+
+    def _helper(self, function: Function, call: ast.Call, vocabulary: frozenset[str], via: Via) -> Call | None:
+        """Another module is opened only for an imported function whose name says that it reads or writes."""
+        if len(via) >= _HELPER_DEPTH:
+            return None
+        func, name = call.func, last_name(call.func)
+        is_near = name in function.module.functions_by_name
+        is_plain = isinstance(func, ast.Name) or (dotted(func).count(".") == 1 and name not in vocabulary)
+        is_far = not is_near and is_plain and says(name, vocabulary) and function.qualify(func)
+        if not (is_near or is_far):
+            return None
+        names = self._names if is_far else self._near
+        found = names.call(function, call)
+        is_fit = found and found.callee is not function and len(found.callee.statements) <= LARGEST_HELPER
+        return found if is_fit else None
+
+    def _helper_lookups(
+        self, function: Function, probe: Probe, node: ast.Call, via: Via
+    ) -> Iterator[tuple[Probe, Access]]:
+        call = self._helper(function, node, READING, via)
+        if not call:
+            return
+        helper = call.callee
+        inner_via = (call, *via)
+        for found in helper_probes(helper.results, helper.outline, probe.hit_when):
+            if found.kind == "slot" or found.kind == "stamp":
+                continue
+            for inner, access in self.lookups(helper, found, inner_via):
+                is_record = inner.kind == "table" and isinstance(access.key[0].node, ast.Constant)
+                if access.place.lifetime != "call" and not is_record and not self._fills(helper, access, inner_via):
+                    # A file holds no key but its path, so what else the helper gets must be looked for inside it.
+                    others = tuple(Term(given, function, via) for given in probe.key) * (inner.kind == "file")
+                    yield inner, access._replace(place=access.place._replace(keys=others or access.place.keys))
+
+    def _fills(self, helper: Function, lookup: Access, via: Via) -> bool:
+        """A helper that stores what it misses is a memo of its own. Putting an entry back is no such thing."""
+        return any(
+            write.place.identity == lookup.place.identity
+            and any(
+                isinstance(term.resolved().node, ast.Call) and last_name(term.resolved().node) not in ("pop", "get")
+                for term in write.value
+            )
+            for write in self.writes(helper, helper.body, via)
+        )
+
+    def _read_method(self, term: Term, call: ast.Call) -> Access | None:
+        name = last_name(call.func)
+        known = self.signature(term.scope, call, "reads") if isinstance(term.scope, Function) else None
+        if known:
+            key = known.given(call, "key")
+        elif name == "get" and len(call.args) == 2 and not call.keywords and _is_default(call.args[1]):
+            key = call.args[:1]
+        elif says(name, READING - {"is"}):
+            key = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "default")]
+        else:
+            return None
+        store = self._store_of(term, call)
+        return Access(store[0], term, store[1], tuple(map(term.to, key))) if store and key else None
+
+    def _store_of(self, term: Term, call: ast.Call) -> tuple[Place, Term] | None:
+        """The receiver; but `load_cached(key)` and `self.save_cached(key, value)` name their store themselves."""
+        name = last_name(call.func)
+        if isinstance(call.func, ast.Attribute):
+            store = term.to(call.func.value)
+            place = place_of(self._near, store)
+            nouns = [word for word in words(name) if word not in _SAYS_NO_STORE]
+            is_own_method = place.lifetime in ("instance", "class") and not place.path
+            if says(name, CACHE) or name in self.own_methods:
+                return place, store
+            return None if is_own_method else (place.inner(".".join(nouns)) if nouns else place, store)
+        return (Place("elsewhere", None, "cache"), term.to(call.func)) if says(name, CACHE) else None
+
+    def _assignment(self, term: Term, function: Function, value: ast.expr) -> Access | None:
+        target, stored = term.node, (term.to(value),)
+        if isinstance(target, ast.Subscript):
+            store = term.to(target.value)
+            is_cell = isinstance(target.slice, ast.Constant) and type(target.slice.value) is int
+            return Access(place_of(self._near, store), term, store, () if is_cell else (term.to(target.slice),), stored)
+        if isinstance(target, ast.Attribute) or last_name(target) in function.outline.declared:
+            return Access(place_of(self._near, term), term, term, (), stored)
+        return None
+
+    def _call_writes(self, term: Term, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Access]:
+        name, given = last_name(call.func), arguments(call)
+        if path := disk.written_path(function, call):
+            body = flatten(statement.body) if isinstance(statement, ast.With | ast.AsyncWith) else []
+            value = [inner.value for inner in body if isinstance(inner, ast.Expr)] if name == "open" else given
+            yield Access(self._file(term.to(path)), term, term.to(path), (term.to(path),), tuple(map(term.to, value)))
+            return
+        if name in ("setattr", "__setattr__") and len(given) == 3:
+            store, stored = term.to(given[0]), (term.to(given[2]),)
+            if string(given[1]):
+                store = term.to(ast.copy_location(ast.Attribute(given[0], string(given[1])), call))
+            yield Access(
+                place_of(self._near, store), term, store, () if string(given[1]) else (term.to(given[1]),), stored
+            )
+            return
+        known = self.signature(function, call, "writes")
+        if not known and (helper := self._helper(function, call, WRITING, term.via)):
+            yield from self.writes(helper.callee, helper.callee.body, (helper, *term.via))
+        is_write = known or name in ("setdefault", "append") or says(name, WRITING)
+        if is_write and given and (found := self._store_of(term, call)):
+            key = known.given(call, "key") if known else given[:1]
+            value = known.given(call, "value") if known else _payload(call)
+            yield Access(found[0], term, found[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
+
+    def _lies_in(self, path: Term, folder: Access) -> bool:
+        match (whole := path.resolved()).node:
+            case ast.BinOp(left=first, op=ast.Div()) | ast.Call(func=ast.Attribute(attr="join"), args=[first, _, *_]):
+                return self._file(whole.to(first)) == folder.place
+        return False
+
+    def handed_file(self, function: Function, block: Sequence[ast.stmt], lookup: Access) -> Iterator[Access]:
+        """Calls that get the path of a file that was just found missing, and so are taken to make it."""
+        inside = set(flatten(block))
+        is_built_here = isinstance(lookup.store.resolved().node, ast.BinOp | ast.JoinedStr) or last_name(
+            lookup.store.resolved().node
+        ) in ("join", "joinpath", "with_suffix", "format")
+        for statement, call in function.outline.calls:
+            name = last_name(call.func)
+            if statement not in inside or name in _NOT_SAVING or is_logging(call):
+                continue
+            if (written := disk.written_path(function, call)) and self._lies_in(Term(written, function), lookup):
+                yield Access(lookup.place, Term(call, function), lookup.store, lookup.key, ())
+            if disk.read_path(function, call) and not disk.saved_path(function, call):
+                continue
+            term, given = Term(call, function), arguments(call)
+            paths = [node for node in given if self._file(term.to(node)) == lookup.place]
+            if paths and (says(name, _SAVING) or (len(given) > 1 and is_built_here and not says(name, READING))):
+                others = [node for node in given if node not in paths]
+                others += [call.func.value] if isinstance(call.func, ast.Attribute) else []
+                yield Access(lookup.place, term, term.to(paths[0]), lookup.key, tuple(map(term.to, others)))
+
+
+def _is_default(node: ast.expr) -> bool:
+    return (
+        not isinstance(node, ast.Name)
+        or node.id.lstrip("_").isupper()
+        or node.id.startswith("_")
+        or node.id
+        in (
+            "default",
+            "missing",
+            "sentinel",
+        )
+    )
+
+
+def _payload(call: ast.Call) -> list[ast.expr]:
+    """The arguments of a write after its first, without those that say how long the entry lasts."""
+    named = [(last_name(node), node) for node in call.args] + [
+        (keyword.arg or "", keyword.value) for keyword in call.keywords
+    ]
+    return [
+        unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT | {"age"})
+    ]

@@ -1,0 +1,176 @@
+"""By names and line numbers alone, which branches may guard a store. Most functions are dismissed here."""
+
+import ast
+from collections.abc import Iterator
+
+from keylint.analysis.code.probes import Probe, branch_probes
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import arguments, dotted, flatten, last_name, words
+from keylint.analysis.sites.places import is_new_container
+from keylint.analysis.vocabulary import READING, WRITING, is_cache_name, says
+
+_VERBS = READING | WRITING
+_FILE_VERBS = WRITING | {"open", "touch"}
+_PAST_THE_END = 1 << 30
+
+
+class Candidates:
+    def __init__(self, own_methods: frozenset[str], *, every: bool) -> None:
+        """`own_methods` are those of the project's cache classes. Without `every`, plain lookalikes are left out."""
+        self._own_methods = own_methods
+        self._every = every
+
+    def of(self, function: Function) -> Iterator[tuple[ast.stmt, Probe]]:
+        outline = function.outline
+        for guard in outline.branches:
+            for probe in branch_probes(guard, outline):
+                if self._is_promising(function, guard, probe) and (self._every or not _is_lookalike(function, probe)):
+                    yield guard, probe
+
+    def _is_promising(self, function: Function, guard: ast.stmt, probe: Probe) -> bool:
+        if probe.kind == "call":
+            return self._call_may_look_up(function, guard, probe)
+        if probe.kind == "file":
+            return _passes_path_on(function, guard, probe)
+        if probe.kind == "table":
+            return self._table_is_filled(function, guard, probe, probe.store)
+        name = last_name(probe.store)
+        return name in function.module.writers and _is_written(function, guard, probe, name)
+
+    def _call_may_look_up(self, function: Function, guard: ast.stmt, probe: Probe) -> bool:
+        func, module = probe.store, function.module
+        name = last_name(func)
+        if name in module.functions_by_name:
+            for store in module.consulted_by(name):
+                if _is_written(function, guard, probe, store) if store else _has_partner(function, guard, probe):
+                    return True
+        if not probe.key or not (name == "get" or name in self._own_methods or says(name, READING)):
+            return False
+        if type(func) is ast.Attribute and self._table_is_filled(function, guard, probe, func.value):
+            return True
+        if name == "get":
+            return False
+        return _has_partner(function, guard, probe) or (is_cache_name(name) and _leaves(guard, probe))
+
+    def _table_is_filled(self, function: Function, guard: ast.stmt, probe: Probe, store: ast.expr) -> bool:
+        outline, name = function.outline, last_name(store)
+        if not name:
+            return False
+        names = {name, *map(last_name, outline.assigned.get(name, ()))}
+        for alias in outline.written:
+            if alias in outline.assigned and name in map(last_name, outline.assigned[alias]):
+                names.add(alias)
+        if is_cache_name(name) or any(_is_written(function, guard, probe, each) for each in names):
+            return True
+        for statement, call in outline.calls:
+            func = call.func
+            if statement.lineno < guard.lineno or call is probe.node or not (call.args or call.keywords):
+                continue
+            if type(func) is ast.Attribute and last_name(func.value) in names:
+                if func.attr in ("setdefault", "append") or func.attr in self._own_methods or says(func.attr, WRITING):
+                    return True
+            elif (
+                call.args and last_name(call.args[0]) in names and last_name(func) in function.module.functions_by_name
+            ):
+                return True
+        return False
+
+
+def _leaves(guard: ast.stmt, probe: Probe) -> bool:
+    """Whether a hit may end the call, or the turn of a loop."""
+    if type(guard) is not ast.If:
+        return True
+    hit = guard.body if probe.hit_when else guard.orelse
+    return any(type(statement) in (ast.Return, ast.Continue) for statement in flatten(hit))
+
+
+def _miss_lines(guard: ast.stmt, probe: Probe) -> range:
+    """Where the write can be. A table may also be filled after both ways have joined."""
+    if type(guard) is not ast.If:
+        return range(guard.lineno, _PAST_THE_END)
+    miss = guard.orelse if probe.hit_when else guard.body
+    if (miss and probe.kind in ("table", "call")) or _leaves(guard, probe):
+        return range(miss[0].lineno if miss else guard.end_lineno or 0, _PAST_THE_END)
+    return range(miss[0].lineno, (miss[-1].end_lineno or 0) + 1) if miss else range(0)
+
+
+def _is_written(function: Function, guard: ast.stmt, probe: Probe, name: str) -> bool:
+    """On the way of a miss, here or in a function of the module that is called there."""
+    outline, writers = function.outline, function.module.writers.get(name)
+    if not writers:
+        return False
+    own, called = outline.written.get(name, ()), outline.called
+    places = [*own, *(at for writer in writers if writer.name in called for at in called[writer.name])]
+    if not places:
+        return False
+    # A flag such as `needs_setup` is true until the work is done.
+    is_lowered = probe.kind == "slot" and any(getattr(getattr(s, "value", None), "value", None) is False for s in own)
+    lines = range(guard.lineno, _PAST_THE_END) if is_lowered else _miss_lines(guard, probe)
+    return any(statement.lineno in lines for statement in places)
+
+
+def _has_partner(function: Function, guard: ast.stmt, probe: Probe) -> bool:
+    """A later call that goes with the lookup, as `mark_done(path)` does with `is_done(path)`."""
+    name, near = last_name(probe.store), function.module.functions_by_name
+    given = {last_name(node) for node in probe.key} - {""}
+    for statement, call in function.outline.calls:
+        other = last_name(call.func)
+        if statement.lineno <= guard.lineno or other == name or not (other in near or says(other, WRITING)):
+            continue
+        if not given or not given.isdisjoint(map(last_name, arguments(call))):
+            is_namesake = is_cache_name(other) or (says(other, WRITING) and _nouns(name) == _nouns(other))
+            is_about_files = name in near and other in near and "" in function.module.consulted_by(name)
+            if is_namesake or is_about_files or _origin(function, call.func) == _origin(function, probe.store) != "":
+                return True
+    return False
+
+
+def _nouns(name: str) -> set[str]:
+    return set(words(name)) - _VERBS
+
+
+def _origin(function: Function, func: ast.expr) -> str:
+    """The object or the module that a called function belongs to, unless that is the caller's own."""
+    if isinstance(func, ast.Attribute):
+        return "" if dotted(func.value) == function.receiver else last_name(func.value)
+    return function.qualify(func).rpartition(".")[0]
+
+
+def _passes_path_on(function: Function, guard: ast.stmt, probe: Probe) -> bool:
+    """Whether a miss may write the file: by a call that names it, or a helper of the module."""
+    lines, name = _miss_lines(guard, probe), last_name(probe.store)
+    for statement, call in function.outline.calls:
+        if statement.lineno in lines:
+            func = call.func
+            named = (last_name(node) for top in (func, *arguments(call)) for node in (top, *ast.iter_child_nodes(top)))
+            is_writer = last_name(func) in function.module.functions_by_name or says(last_name(func), _FILE_VERBS)
+            if is_writer or name in named:
+                return True
+    return False
+
+
+def _is_lookalike(function: Function, probe: Probe) -> bool:
+    """A local store, a slot of somebody else's object, a default under a fixed key, or a set of things seen."""
+    store = probe.store
+    if probe.kind == "call" and type(store) is ast.Attribute and store.attr == "get" and probe.key:
+        store = store.value
+    elif probe.kind in ("call", "file"):
+        return False
+    root, outline = store, function.outline
+    while isinstance(root, ast.Attribute | ast.Subscript):
+        root = root.value
+    holder = root.id if type(root) is ast.Name and root.id != function.receiver else ""
+    values = outline.assigned.get(holder, ())
+    if probe.kind in ("slot", "stamp"):
+        is_made = bool(values) and all(type(value) is ast.Call and last_name(value) != "type" for value in values)
+        return is_made or holder in function.parameters
+    name = last_name(store)
+    if type(probe.key[0]) is ast.Constant and not is_cache_name(name):
+        return True
+    if values and holder not in function.parameters and all(map(is_new_container, values)):
+        kept = (getattr(statement, "value", None) for found in outline.written.values() for statement in found)
+        return not any(value in values for value in kept)
+    if name in function.module.writers or is_cache_name(name) or values:
+        return False
+    adders = (call.func for _, call in outline.calls if len(call.args) == 1 and last_name(call) in ("add", "append"))
+    return any(type(func) is ast.Attribute and last_name(func.value) == name for func in adders)

@@ -1,0 +1,170 @@
+"""Reuse sites that a memoizing decorator makes of a function."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import argument, last_name, string
+from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.sites import libraries
+from keylint.analysis.sites.libraries import Decorator, Library, Option
+from keylint.analysis.sites.places import Place, place_of
+from keylint.analysis.sites.site import Access, Decoration, Site
+from keylint.analysis.vocabulary import CACHE, says
+
+_PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
+_NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})
+_NOT_A_MEMO = frozenset({"never", "no", "control", "clear", "invalidate", "invalidates", "disable", "reset", "if"})
+
+
+def decorated_sites(names: Names, near: Names, function: Function) -> Iterator[Site]:
+    rows = libraries.table(names.project.conventions)
+    for node in function.node.decorator_list:
+        if last_name(node) in _NEVER_A_MEMO:
+            continue
+        call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
+        scope = function.parent or function
+        name = last_name(call.func)
+        if isinstance(call.func, ast.Name):
+            name = scope.qualify(call.func).rpartition(".")[2] or name
+        library: Library | None = None
+        if any(name in decorator.names for row in rows for decorator in row.decorators):
+            # A property takes no arguments, so it matters little whose it is: that is not worth opening a module.
+            library = libraries.library_of(near if function.is_property else names, scope, call.func)
+        row = (
+            next((decorator for decorator in library.decorators if name in decorator.names), None) if library else None
+        )
+        if not row and says(name, CACHE) and not says(name, _NOT_A_MEMO):
+            row, library = libraries.HOME_MADE, None
+        if row and function.results and (site := _site(names, function, node, call, row, library)):
+            yield site
+
+
+def _site(
+    names: Names, function: Function, node: ast.expr, call: ast.Call, row: Decorator, library: Library | None
+) -> Site | None:
+    scope = function.parent or function
+    given = ((option, argument(call, option.position, option.name)) for option in row.options)
+    option, value = next(((option, value) for option, value in given if value), (None, None))
+    if row.options and row.options[0].form == "by name" and not option:
+        return None
+    declared = _declared(function, call, row)
+    place = _place(names, function, call, row, library)
+    key_function = None
+    key = _parameters(function, [name for name in function.parameters if name not in declared])
+    if function.receiver and row.drops_receiver:
+        key = key[1:]
+    if option and value:
+        meaning = names.meaning(scope, value)
+        if option.form in ("function", "by name") and isinstance(meaning, Function) and meaning.results:
+            key_function, key = meaning, _key_function(function, meaning, option, value)
+        elif option.form == "template" and string(value):
+            key = _template(function, value)
+        elif option.form == "constant" and string(value) and not (row.ignores_request and "%s" in string(value)):
+            key = []
+        else:
+            option = value = None
+    elif row.widened_by == ("query_string",) and len(function.node.decorator_list) == 1 and not function.receiver:
+        # With no route on it, this is no view, and no URL holds its arguments.
+        key = []
+    key += (Term(keyword.value, scope) for keyword in call.keywords if keyword.arg in ("name", "namespace"))
+    term = Term(node, scope)
+    lookup = Access(place, term, term, tuple(key))
+    results, choices = ([Term(part, function) for part in parts] for parts in (function.results, function.choices))
+    decoration = Decoration(
+        row,
+        option,
+        value,
+        key_function,
+        declared,
+        () if _is_widened(function, node, call, row) else row.ignores_request,
+    )
+    return Site("decorator", function, lookup, (), results, choices, library=library, decoration=decoration)
+
+
+def _is_widened(function: Function, node: ast.expr, call: ast.Call, row: Decorator) -> bool:
+    """A decorator that sets `Vary` counts only below the cache, which must see the header."""
+    decorators = function.node.decorator_list
+    below = map(last_name, decorators[decorators.index(node) + 1 :])
+    keywords = (keyword.arg for keyword in call.keywords if getattr(keyword.value, "value", True))
+    return not {*row.widened_by, "make_cache_key"}.isdisjoint((*below, *keywords))
+
+
+def _place(names: Names, function: Function, call: ast.Call, row: Decorator, library: Library | None) -> Place:
+    scope = function.parent or function
+    store = argument(call, row.store.position, row.store.name) if row.store else None
+    getter = names.meaning(scope, store) if isinstance(store, ast.Lambda) else None
+    if isinstance(getter, Function) and getter.parameters and function.receiver:
+        # `lambda self: self.cache`, read as if it stood in the method.
+        match getter.results[0]:
+            case ast.Attribute(value=ast.Name(id=holder), attr=name) if holder in getter.parameters:
+                own = ast.copy_location(ast.Attribute(_name(function, function.receiver), name), store or call)
+                return place_of(names, Term(own, function))
+        return place_of(names, Term(getter.results[0], scope))
+    if store and not isinstance(store, ast.Call | ast.Dict):
+        return place_of(names, Term(store, scope))
+    if function.is_property or (row.store and row.drops_receiver):
+        return Place("instance", function, function.receiver, (f".{function.name}",))
+    if isinstance(scope, Function) and not row.by_name:
+        return Place("closure", scope, function.name)
+    return Place("elsewhere" if library and library.outside_process else "module", function.module, function.name)
+
+
+def _declared(function: Function, call: ast.Call, row: Decorator) -> frozenset[str]:
+    own = list(function.parameters)
+    found = {name for name in own if name.startswith("_")} if row.skips_underscored else set()
+    listed = argument(call, None, row.ignore) if row.ignore else None
+    if isinstance(listed, ast.List | ast.Tuple | ast.Set) and row.ignore != "key":
+        for item in listed.elts:
+            index = item.value if isinstance(item, ast.Constant) and isinstance(item.value, int) else len(own)
+            found.update(own[index : index + 1] or [string(item)])
+    elif listed:
+        found.update(own)
+    if argument(call, None, "noself"):
+        found.update(own[:1])
+    return frozenset(found)
+
+
+def _name(function: Function, name: str) -> ast.Name:
+    """A read of a parameter as it comes in."""
+    return ast.copy_location(ast.Name(name, ast.Load()), function.parameters[name])
+
+
+def _parameters(function: Function, names: list[str]) -> list[Term]:
+    return [Term(_name(function, name), function) for name in names]
+
+
+def _template(function: Function, template: ast.expr) -> list[Term]:
+    found = []
+    for name, attributes in _PLACEHOLDER.findall(string(template)):
+        if name in function.parameters:
+            node: ast.expr = _name(function, name)
+            for attribute in attributes.split(".")[1:]:
+                node = ast.copy_location(ast.Attribute(node, attribute), template)
+            found.append(Term(node, function))
+    return found
+
+
+def _key_function(function: Function, key_function: Function, option: Option, spelled: ast.expr) -> list[Term]:
+    """Its results, as if the decorated function called it with its own parameters."""
+    call = Call(spelled, function, key_function)
+    own, theirs = function.node.args, key_function.node.args
+    rest = {name: _name(function, name) for name in function.parameters}
+    by_name = [theirs.kwarg.arg] if theirs.kwarg else []
+    if option.form == "by name":
+        by_name = list(key_function.parameters)[-1:]
+    else:
+        takers = [parameter.arg for parameter in theirs.posonlyargs + theirs.args][option.leading :]
+        givers = [parameter.arg for parameter in own.posonlyargs + own.args]
+        pairs = {name: name for name in (*takers, *(parameter.arg for parameter in theirs.kwonlyargs)) if name in rest}
+        pairs |= {taker: giver for taker, giver in zip(takers, givers, strict=False) if giver not in pairs.values()}
+        call.arguments.update({taker: [rest.pop(giver)] for taker, giver in pairs.items()})
+        if theirs.vararg:
+            call.arguments[theirs.vararg.arg] = list(rest.values())
+            call.items.update({(theirs.vararg.arg, f"[{index}]"): node for index, node in enumerate(rest.values())})
+    for name in by_name:
+        call.arguments[name] = list(rest.values())
+        call.items.update({(name, f"[{giver!r}]"): node for giver, node in rest.items()})
+    return [Term(node, key_function, (call,)) for node in (*key_function.results, *key_function.choices)]

@@ -1,0 +1,229 @@
+"""Reuse sites that are spelled out: a branch on a lookup, and a write of the same store on the way of a miss."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.probes import Probe
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import among, flatten, is_empty, last_name, start, terminates, unwrap, within, work
+from keylint.analysis.code.terms import Term
+from keylint.analysis.sites import libraries
+from keylint.analysis.sites.accesses import Accesses
+from keylint.analysis.sites.candidates import Candidates
+from keylint.analysis.sites.places import place_of
+from keylint.analysis.sites.site import Access, Shape, Site
+from keylint.analysis.vocabulary import READING, is_cache_name, says
+
+_FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
+
+
+class Guards:
+    def __init__(self, accesses: Accesses, near: Names, *, every: bool) -> None:
+        self._candidates = Candidates(accesses.own_methods, every=every)
+        self._accesses = accesses
+        self._near = near
+
+    def sites(self, function: Function) -> list[Site]:
+        outline = function.outline
+        found: list[Site] = []
+        claimed: set[ast.expr] = set()
+        for guard, probe in self._candidates.of(function):
+            if site := self._site(function, guard, probe):
+                # A second check under a lock guards the same write.
+                nodes = {write.term.outermost.node for write in site.writes} or {site.value[0].node}
+                is_repeat = not site.writes and any(other.place.identity == site.place.identity for other in found)
+                if not nodes <= claimed and not is_repeat:
+                    claimed |= nodes
+                    found.append(site)
+        for statement, call in outline.calls:
+            is_fill = type(call.func) is ast.Attribute and call.func.attr in _FILLS
+            if is_fill and call not in claimed and not isinstance(statement, ast.Expr):
+                found += self._filled_at_once(function, statement, call)
+        return found
+
+    def _site(self, function: Function, guard: ast.stmt, outer: Probe) -> Site | None:
+        for probe, lookup in self._accesses.lookups(function, outer):
+            ways = (probe.hit_when, not probe.hit_when) if probe.kind == "slot" else (probe.hit_when,)
+            for hit_when in ways:
+                hit, miss, shared = _ways(function, guard, hit_when)
+                if site := self._paired(function, guard, probe, lookup, hit, miss, shared):
+                    is_lowered = site.shape == "flag" and not any(map(_is_true, site.writes))
+                    if is_lowered == (hit_when != probe.hit_when):
+                        return site
+        return None
+
+    def _paired(
+        self,
+        function: Function,
+        guard: ast.stmt,
+        probe: Probe,
+        lookup: Access,
+        hit: list[ast.stmt],
+        miss: list[ast.stmt],
+        shared: list[ast.stmt],
+    ) -> Site | None:
+        if not miss or (hit and isinstance(hit[-1], ast.Raise)):
+            return None
+        writes = self._writes_to(function, miss, probe, lookup)
+        if not writes and probe.kind == "table":
+            writes = [write for write in self._writes_to(function, shared, probe, lookup) if _made_in(write, miss)]
+        if writes:
+            lookup, writes = self._agree_on_key(lookup, writes)
+            shape = _shape(probe, writes)
+            if shape in ("table", "slot"):
+                value = [term for write in writes for term in write.value if not is_empty(term.node)]
+                value = value or _filled_later(function, writes, miss)
+            elif shape == "file":
+                value = [term for write in writes for term in write.value]
+            if shape not in ("table", "slot", "file") or (shape == "file" and not _reads_back(function, lookup, hit)):
+                value = [Term(node, function) for node in _work(miss, writes, shape)]
+        elif probe.kind == "table" and _is_filled_elsewhere(lookup) and terminates(hit):
+            shape, value = "table", [Term(node, function) for node in function.results if among(node, miss)]
+        else:
+            return None
+        if not value:
+            return None
+        statements = [function.layout.statement_of(write.term.outermost.node) for write in writes]
+        tests = function.layout.tests_around(statements) if len(writes) > 1 else []
+        choices = [Term(test, function) for test in tests if among(test, miss) and not within(lookup.term.node, test)]
+        library = None
+        if isinstance(lookup.term.node, ast.Call) and probe.kind == "table":
+            library = libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
+        return Site(shape, function, lookup, writes, value, choices, guard, hit + shared, miss, library, shared=shared)
+
+    def _writes_to(self, function: Function, block: list[ast.stmt], probe: Probe, lookup: Access) -> list[Access]:
+        found = [
+            write
+            for write in self._accesses.writes(function, block)
+            if write.place.identity == lookup.place.identity and bool(write.key) == (probe.kind in ("table", "file"))
+        ]
+        if probe.kind == "file" and not lookup.term.via:
+            return found or list(self._accesses.handed_file(function, block, lookup))
+        if probe.kind == "table" and any(isinstance(term.node, ast.Constant) for term in lookup.key[:1]):
+            same = self._accesses.identities.of
+            return [write for write in found if same(write.key[0]) == same(lookup.key[0])]
+        return found
+
+    def _agree_on_key(self, lookup: Access, writes: list[Access]) -> tuple[Access, list[Access]]:
+        """Where a method's signature is unknown, the arguments that the read and the write share are the key."""
+        same = self._accesses.identities.of
+        looked_up = {same(term) for term in lookup.key} | {term.text for term in lookup.key}
+        agreed = []
+        for write in writes:
+            if isinstance(write.term.node, ast.Call) and len(lookup.key) > len(write.key):
+                more = [term for term in write.value if same(term) in looked_up or term.text in looked_up]
+                write = write._replace(key=(*write.key, *more), value=tuple(t for t in write.value if t not in more))
+            agreed.append(write)
+        matching = [
+            write for write in agreed if all(same(term) in looked_up or term.text in looked_up for term in write.key)
+        ]
+        return lookup, matching or agreed
+
+    def _filled_at_once(self, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Site]:
+        if not isinstance(call.func, ast.Attribute):
+            return
+        term = Term(call, function)
+        library = (
+            None if call.func.attr == "setdefault" else libraries.library_of(self._near, function, call.func.value)
+        )
+        if call.func.attr == "setdefault" and call.args:
+            key, value = call.args[:1], call.args[1:] if isinstance(unwrap(call.args[-1]), ast.Call) else []
+        elif known := self._accesses.signature(function, call, "fills"):
+            if call.func.attr == "get_or_create" and not library:
+                return
+            key, value = known.given(call, "key"), known.given(call, "value")
+        else:
+            return
+        if key and value and not is_empty(value[0]):
+            store = term.to(call.func.value)
+            access = Access(
+                place_of(self._near, store), term, store, tuple(map(term.to, key)), tuple(map(term.to, value))
+            )
+            hit = function.layout.following(statement) if not isinstance(statement, ast.Return) else []
+            yield Site(
+                "table", function, access, [access], access.value, (), statement, hit, [statement], library, shared=hit
+            )
+
+
+def _ways(function: Function, guard: ast.stmt, hit_when: bool) -> tuple[list[ast.stmt], list[ast.stmt], list[ast.stmt]]:
+    """What runs only after a hit, what only after a miss, and what after both."""
+    match guard:
+        case ast.If(body=body, orelse=orelse):
+            hit, miss = (body, orelse) if hit_when else (orelse, body)
+        case ast.Try():
+            hit, miss = guard.body + guard.orelse, [inner for handler in guard.handlers for inner in handler.body]
+        case ast.With() | ast.AsyncWith():
+            hit, miss = guard.body, []
+        case _:
+            hit, miss = [], [guard]
+    rest = function.layout.following(guard)
+    if terminates(miss):
+        return hit + rest * (not terminates(hit)), miss, []
+    if any(isinstance(statement, ast.Return | ast.Continue) for statement in flatten(hit)):
+        return hit, miss + rest, []
+    return hit, miss, rest
+
+
+def _is_filled_elsewhere(lookup: Access) -> bool:
+    """With no write in view, only a name can say that the table holds this function's results."""
+    node = lookup.term.node
+    name = last_name(lookup.store.node) + (last_name(node.func) if isinstance(node, ast.Call) else "")
+    return is_cache_name(name) and not lookup.term.via and lookup.place.lifetime in ("module", "class", "instance")
+
+
+def _shape(probe: Probe, writes: Sequence[Access]) -> Shape:
+    is_mark = all(isinstance(term.node, ast.Constant) for write in writes for term in write.value)
+    if probe.kind == "table":
+        return "seen" if is_mark else "table"
+    if probe.kind == "slot":
+        is_boolean = is_mark and all(type(getattr(write.value[0].node, "value", None)) is bool for write in writes)
+        return "flag" if is_boolean else "slot"
+    return "file" if probe.kind == "file" else "stamp"
+
+
+def _is_true(write: Access) -> bool:
+    return getattr(write.value[0].node, "value", None) is True
+
+
+def _made_in(write: Access, miss: list[ast.stmt]) -> bool:
+    """A write that both ways reach, of a variable that holds the entry on one way and new work on the other."""
+    definition = write.value[0].definition() if write.value and not write.term.via else None
+    origins = [origin.binding for origin in definition.origins()] if definition else []
+    return (
+        bool(origins)
+        and all(origins)
+        and any(b and b.value and not is_empty(b.value) and among(b.statement, miss) for b in origins)
+    )
+
+
+def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.stmt]) -> list[Term]:
+    """For `store[key] = rows = []`, what the miss goes on to put into the new container."""
+    found: list[Term] = []
+    for write in writes:
+        statement = function.layout.statement_of(write.term.outermost.node)
+        names = {last_name(target) for target in getattr(statement, "targets", ())}
+        for later, call in function.outline.calls:
+            is_later = start(later) > start(statement) and among(later, miss) and isinstance(later, ast.Expr)
+            if is_later and isinstance(call.func, ast.Attribute) and last_name(call.func.value) in names:
+                found += (Term(node, function) for node in call.args)
+    return found
+
+
+def _reads_back(function: Function, lookup: Access, hit: list[ast.stmt]) -> bool:
+    """Whether a hit loads the file as the result, as opposed to taking it as a sign that the work was done."""
+    name = last_name(lookup.store.node)
+    calls = (node for expression in work(hit) for node in ast.walk(expression) if isinstance(node, ast.Call))
+    return not lookup.term.via and any(
+        says(last_name(call.func), READING | {"open", "loads"}) and name in map(last_name, ast.walk(call))
+        for call in calls
+    )
+
+
+def _work(miss: list[ast.stmt], writes: Sequence[Access], shape: Shape) -> list[ast.expr]:
+    """What a mark stands for: the whole way of a miss, or for a file what leads up to the write."""
+    found = work(miss)
+    if shape == "file":
+        last = max(write.term.outermost.node.end_lineno or 0 for write in writes)
+        return [node for node in found if node.lineno <= last] + [t.node for w in writes for t in w.value if not t.via]
+    return [node for node in found if not isinstance(node, ast.Constant)]

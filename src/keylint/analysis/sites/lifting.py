@@ -1,0 +1,74 @@
+"""A helper that is handed its whole key cannot be judged alone: each call of it is a site of the caller's."""
+
+import ast
+from collections.abc import Iterator
+
+from keylint.analysis.code.names import Names
+from keylint.analysis.code.scopes import Function, Module
+from keylint.analysis.code.syntax import last_name
+from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.sites.places import place_of
+from keylint.analysis.sites.site import Access, Site
+from keylint.analysis.vocabulary import KEY, ends_in
+
+
+def key_parameter(site: Site) -> str:
+    """The parameter that is the whole key, if its name says so or it is a file's path."""
+    if site.shape not in ("table", "file") or len(site.key) != 1 or site.inner:
+        return ""
+    term = site.key[0].resolved()
+    if (
+        isinstance(term.node, ast.Call)
+        and len(term.node.args) == 1
+        and last_name(term.node) in ("str", "Path", "fspath")
+    ):
+        term = term.to(term.node.args[0]).resolved()
+    definition = term.definition()
+    if definition and definition.kind == "parameter" and term.scope is site.function:
+        return definition.name if site.shape == "file" or ends_in(definition.name, KEY) else ""
+    return ""
+
+
+def lifted_sites(names: Names, sites: list[Site]) -> Iterator[Site]:
+    for site in sites:
+        if key_parameter(site):
+            for caller, call in callers(names, site.function.module, site.function):
+                if caller is not site.function:
+                    yield _lifted(names, site, caller, call)
+
+
+def callers(names: Names, module: Module, callee: Function) -> Iterator[tuple[Function, Call]]:
+    """The calls of a function in one module, where they are a whole statement or value."""
+    for caller, node in module.calls.get(callee.name, ()):
+        if (call := names.call(caller, node)) and call.callee is callee:
+            yield caller, call
+
+
+def _lifted(names: Names, site: Site, caller: Function, call: Call) -> Site:
+    def lift(term: Term) -> Term:
+        return Term(term.node, term.scope, (*term.via, call))
+
+    def lift_access(access: Access) -> Access:
+        store = lift(access.store)
+        place = access.place if site.shape == "file" else place_of(names, store)
+        return Access(place, lift(access.term), store, tuple(map(lift, access.key)), tuple(map(lift, access.value)))
+
+    statement = caller.layout.statement_of(call.node)
+    hit = [] if isinstance(statement, ast.Return) else caller.layout.following(statement)
+    writes = [lift_access(write) for write in site.writes]
+    value, choices = list(map(lift, site.value)), list(map(lift, site.choices))
+    lookup = lift_access(site.lookup)
+    return Site(
+        site.shape,
+        caller,
+        lookup,
+        writes,
+        value,
+        choices,
+        statement,
+        hit,
+        [statement],
+        site.library,
+        shared=hit,
+        inner=site,
+    )

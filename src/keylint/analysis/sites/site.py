@@ -1,0 +1,71 @@
+"""A reuse site: a place where a stored result stands in for work."""
+
+import ast
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.terms import Term
+from keylint.analysis.sites.libraries import Decorator, Library, Option
+from keylint.analysis.sites.places import Place
+
+Shape = Literal["table", "seen", "slot", "flag", "stamp", "file", "decorator"]
+"""A `table` keeps values by key and `seen` only the keys; a `slot` keeps one value and a `flag` only that the work was
+done; a `stamp` keeps the key of the last call."""
+
+
+class Access(NamedTuple):
+    """A read or a write of a store, in the site's function or in a helper."""
+
+    place: Place
+    term: Term
+    """The whole lookup, or the target or call of a write."""
+    store: Term
+    key: tuple[Term, ...] = ()
+    value: tuple[Term, ...] = ()
+
+
+class Decoration(NamedTuple):
+    row: Decorator
+    option: Option | None
+    """The argument that replaces the default key, if one is given."""
+    argument: ast.expr | None
+    key_function: Function | None
+    declared: frozenset[str]
+    """The parameters that the decorator is told to leave out."""
+    ignored_of_request: tuple[str, ...] = ()
+
+
+class Site(NamedTuple):
+    shape: Shape
+    function: Function
+    lookup: Access
+    writes: Sequence[Access]
+    """None where the store is filled out of sight."""
+    value: Sequence[Term]
+    """What a hit spares the function from computing."""
+    choices: Sequence[Term] = ()
+    """Tests that pick among those values."""
+    guard: ast.stmt | None = None
+    hit: Sequence[ast.stmt] = ()
+    """All that runs after a hit, with what both ways share."""
+    miss: Sequence[ast.stmt] = ()
+    library: Library | None = None
+    decoration: Decoration | None = None
+    shared: Sequence[ast.stmt] = ()
+    """The end of `hit` that a miss reaches too."""
+    inner: "Site | None" = None
+    """For a call of a helper that takes its whole key from the caller, the helper's own site."""
+
+    @property
+    def place(self) -> Place:
+        return self.lookup.place
+
+    @property
+    def key(self) -> tuple[Term, ...]:
+        return self.lookup.key
+
+    @property
+    def node(self) -> ast.expr:
+        """The lookup, as the site's own function spells it."""
+        return self.lookup.term.outermost.node

@@ -1,0 +1,133 @@
+"""Edits to statements that the fixes for stale results share."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from keylint.analysis.code.scopes import Function, Module, Scope
+from keylint.analysis.code.syntax import among
+from keylint.analysis.sites.site import Site
+from keylint.findings import Position
+from keylint.fixes.editing.draft import Draft, quote_of
+from keylint.fixes.plan import NoFix, Plan
+
+
+def planned(draft: Draft, message: str, edit: Callable[[], object], *, is_safe: bool = False) -> Plan | None:
+    draft.is_safe = is_safe
+    try:
+        edit()
+        return draft.plan(message)
+    except NoFix:
+        return None
+
+
+def spelled(scope: Scope, node: ast.expr) -> str:
+    """With the quotation marks that the file prefers."""
+    text = ast.unparse(node)
+    return text if '"' in text or "\\" in text else text.replace("'", quote_of(scope.module.source))
+
+
+def indent_of(scope: Scope, statement: ast.stmt) -> str:
+    """Only for a statement that begins its line."""
+    source = scope.module.source
+    row, column = source.span(statement).start
+    if (indent := source.lines[row - 1][: column - 1]).strip() or source.lines[row - 1].startswith("elif", column - 1):
+        raise NoFix
+    return indent
+
+
+def indent_step(function: Function) -> str:
+    return indent_of(function, function.body[0]).removeprefix(indent_of(function, function.node))
+
+
+def lines_before(draft: Draft, scope: Scope, statement: ast.stmt, *lines: str) -> None:
+    """Above the comment that belongs to the statement."""
+    indent, source = indent_of(scope, statement), scope.module.source
+    row = statement.lineno
+    while row > 1 and source.lines[row - 2].startswith(f"{indent}#"):
+        row -= 1
+    draft.insert(source, Position(row, 1), "".join(f"{indent}{line}\n" for line in lines))
+
+
+def line_after(draft: Draft, scope: Scope, statement: ast.stmt, line: str) -> None:
+    source = scope.module.source
+    _, first, last = source.span(statement)
+    indent, ending = source.lines[first.row - 1][: first.column - 1], source.lines[last.row - 1].rstrip("\r\n")
+    if indent.strip() or ending[last.column - 1 :].lstrip().startswith(";"):
+        draft.insert(source, last, f"; {line}")
+    else:
+        draft.insert(source, Position(last.row, len(ending) + 1), f"\n{indent}{line}")
+
+
+def declare(draft: Draft, function: Scope, name: str, keyword: str) -> None:
+    """Lets a function assign to an outer variable."""
+    if not isinstance(function, Function) or name in function.outline.declared:
+        return
+    kind = ast.Global if keyword == "global" else ast.Nonlocal
+    source = function.module.source
+    if name in function.bindings or name in function.parameters:
+        raise NoFix
+    first = function.body[bool(ast.get_docstring(function.node))]
+    if earlier := next((statement for statement in function.statements if isinstance(statement, kind)), None):
+        draft.insert(source, source.span(earlier).end, f", {name}")
+    else:
+        lines_before(draft, function, first, f"{keyword} {name}")
+
+
+def literals(test: ast.expr, truth: bool, parent: ast.expr | None = None) -> Iterator[tuple[ast.expr, bool, bool]]:
+    """The operands of a test with their `not`, each with its share in that outcome and whether `and` joins it."""
+    if isinstance(test, ast.BoolOp):
+        for value in test.values:
+            yield from literals(value, truth, test)
+    elif isinstance(test, ast.UnaryOp) and isinstance(test.operand, ast.BoolOp):
+        yield from literals(test.operand, not truth)
+    else:
+        yield test, truth, isinstance(parent.op, ast.And) if isinstance(parent, ast.BoolOp) else truth
+
+
+def narrow_hit(
+    draft: Draft, site: Site, branch: ast.If, is_lookup: Callable[[ast.expr], bool], current: str, stale: str
+) -> None:
+    """Makes a branch count a lookup as a hit only where `current` holds, which is the opposite of `stale`."""
+    is_hit_in_body = not any(among(write.term.outermost.node, branch.body) for write in site.writes)
+    found = next((each for each in literals(branch.test, is_hit_in_body) if is_lookup(each[0])), None)
+    if not found:
+        raise NoFix
+    literal, is_true_on_hit, is_in_and = found
+    more = f" and {current}" if is_true_on_hit else f" or {stale}"
+    frame = "{}{}" if is_in_and == is_true_on_hit else "({}{})"
+    draft.replace(site.function, literal, lambda old: frame.format(_operand(old, literal), more))
+
+
+def _operand(text: str, node: ast.expr) -> str:
+    return f"({text})" if isinstance(node, ast.NamedExpr | ast.IfExp) else text
+
+
+def is_annotated(module: Module) -> bool:
+    return any(function.node.returns for function in module.functions)
+
+
+def define_helper(draft: Draft, user: Function, wish: str, summary: str, write: Callable[[], tuple[str, str]]) -> str:
+    """Returns the name of the function with that docstring, which is added if the module lacks it.
+
+    `write` gives the rest of the `def` line and the body. The edit depends on the module alone, so that fixes which are
+    applied together add the function once.
+    """
+    module = user.module
+    for child in module.children.values():
+        if isinstance(child, Function) and ast.get_docstring(child.node) == summary:
+            return child.name
+    numbered = (f"{wish}{number if number > 1 else ''}" for number in count(1))
+    name = next(each for each in numbered if not re.search(rf"(?<![\w.]){each}\b", module.source.text))
+    signature, body = write()
+    text = f'def {name}{signature}:\n    """{summary}"""\n{body.replace(wish, name)}\n\n'
+    first = next(iter(module.children))
+    top = next(outer for outer in module.body if among(first, [outer])) if isinstance(first, ast.stmt) else user.node
+    row = min(part.lineno for part in (top, *getattr(top, "decorator_list", ())))
+    above = row
+    while above > 1 and module.source.lines[above - 2].startswith("#"):
+        above -= 1
+    # Comments at the very top may be a shebang or a coding line, which must stay there.
+    draft.insert(module.source, Position(above if above > 1 else row, 1), text)
+    return name

@@ -1,0 +1,1 @@
+"""Fixes that put more into a key. Start at `widening`."""

@@ -1,0 +1,147 @@
+"""Makes a decorator's key function take, and use, what it ignores."""
+
+import ast
+from collections.abc import Sequence
+
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.sorts import literal_sort
+from keylint.analysis.code.syntax import is_none
+from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.sites.site import Decoration, Site
+from keylint.fixes.editing.draft import Draft, quoted, text_of
+from keylint.fixes.editing.mentions import references
+from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.extension import Extension, Medium, Reach, origin
+from keylint.fixes.keys.key_forms import is_text
+from keylint.fixes.keys.passing import append_parameters, check_gains
+from keylint.fixes.plan import NoFix
+
+
+def widen_key_function(
+    draft: Draft, site: Site, decoration: Decoration, additions: Sequence[Addition], reach: Reach
+) -> None:
+    call = site.key[0].via[0]
+    function, maker = site.function, call.callee
+    names: dict[str, str] = {}
+    lacking = []
+    for variable in dict.fromkeys(variable for addition in additions for variable in addition.variables):
+        if function.owner_of(variable) is not function:
+            if maker.owner_of(variable) is not function.owner_of(variable):
+                raise NoFix
+        elif decoration.option and decoration.option.form == "by name":
+            names[variable] = f"{list(maker.parameters)[-1]}[{quoted(maker.module.source, variable)}]"
+        elif taker := _taker(call, variable):
+            names[variable] = taker
+        else:
+            lacking.append(variable)
+    if lacking:
+        is_shared = maker.name != "<lambda>" and len(list(references(draft.facts, maker))) > 1
+        if is_shared:
+            raise NoFix
+        names |= _take(draft, site, call, lacking)
+    inner = [addition.renamed(names) for addition in additions]
+    for result in maker.results:
+        term = Term(result, maker)
+        is_string = is_text(draft.facts.names, term) or bool(site.library and site.library.outside_process)
+        medium: Medium = "text" if is_string else "hashable"
+        if not is_none(result):
+            Extension(draft, reach).extend(origin(term, inner, [result]), inner, medium)
+    check_gains(draft)
+
+
+def _taker(call: Call, variable: str) -> str:
+    given = (name for name, nodes in call.arguments.items() if [getattr(n, "id", "") for n in nodes] == [variable])
+    return next((name for name in given if not call.callee.is_variadic(name)), "")
+
+
+def _take(draft: Draft, site: Site, call: Call, lacking: list[str]) -> dict[str, str]:
+    """Gives the key function the decorated function's parameters, as far as the last one that it needs."""
+    function, maker = site.function, call.callee
+    own, theirs = function.node.args, maker.node.args
+    stars = [star.arg for star in (theirs.vararg, theirs.kwarg) if star]
+    if any(isinstance(node, ast.Name) and node.id in stars for part in maker.body for node in ast.walk(part)):
+        return _from_stars(function, maker, lacking)
+    positional = [parameter.arg for parameter in own.posonlyargs + own.args]
+    untaken = [name for name in positional if not _taker(call, name)]
+    needed = [name for name in lacking if name in untaken]
+    new = (
+        untaken
+        if own.vararg and own.vararg.arg in lacking
+        else untaken[: max(map(untaken.index, needed), default=-1) + 1]
+    )
+    named = [parameter.arg for parameter in own.kwonlyargs if parameter.arg in lacking]
+    if theirs.posonlyargs or any(name in maker.parameters for name in (*new, *named)):
+        raise NoFix
+    vararg = theirs.vararg.arg if theirs.vararg else own.vararg.arg if own.vararg and own.vararg.arg in lacking else ""
+    kwarg = theirs.kwarg.arg if theirs.kwarg else own.kwarg.arg if own.kwarg and own.kwarg.arg in lacking else ""
+    if theirs.defaults and any(name not in function.defaults for name in new):
+        raise NoFix
+    first = [_declared(function, maker, name) for name in new]
+    later = [_declared(function, maker, name) for name in named]
+    if maker.name != "<lambda>" and not stars and not theirs.kwonlyargs and not vararg and not kwarg:
+        append_parameters(draft, maker, [*first, *["*"] * bool(later), *later])
+    else:
+        kept = [_declared(maker, maker, parameter.arg) for parameter in theirs.args]
+        later = [_declared(maker, maker, parameter.arg) for parameter in theirs.kwonlyargs] + later
+        middle = [f"*{_star(maker, vararg)}"] if vararg else ["*"] * bool(later)
+        _redeclare(draft, maker, [*kept, *first, *middle, *later, *([f"**{_star(maker, kwarg)}"] if kwarg else [])])
+    return {star.arg: name for star, name in ((own.vararg, vararg), (own.kwarg, kwarg)) if star and name}
+
+
+def _star(maker: Function, name: str) -> str:
+    return _declared(maker, maker, name) if name in maker.parameters else name
+
+
+def _from_stars(function: Function, maker: Function, lacking: list[str]) -> dict[str, str]:
+    """A key function that picks from `*args` or `**kwargs` must go on getting them as they are."""
+    theirs, own = maker.node.args, function.node.args
+    found = {}
+    for name in lacking:
+        if own.kwarg and name == own.kwarg.arg and theirs.kwarg:
+            found[name] = theirs.kwarg.arg
+        elif own.vararg and name == own.vararg.arg and theirs.vararg:
+            found[name] = theirs.vararg.arg
+        elif theirs.kwarg and (function.parameters[name] in own.kwonlyargs or not theirs.vararg):
+            default = [_default(function, maker, name)] if name in function.defaults else []
+            found[name] = f"{theirs.kwarg.arg}.get({', '.join([quoted(maker.module.source, name), *default])})"
+        else:
+            raise NoFix
+    return found
+
+
+def _declared(function: Function, maker: Function, name: str) -> str:
+    declared = function.parameters[name].annotation
+    is_typed = declared and (
+        function is maker
+        or (maker.node.returns and isinstance(declared, ast.Name) and not function.owner_of(declared.id))
+    )
+    text = f"{name}: {text_of(function, declared)}" if declared and is_typed else name
+    return f"{text}{' = ' if is_typed else '='}{_default(function, maker, name)}" if name in function.defaults else text
+
+
+def _default(function: Function, maker: Function, name: str) -> str:
+    """The key function gets the arguments as they were passed, so it needs the same default."""
+    default = function.defaults[name]
+    is_literal = is_none(default) or literal_sort(default) != "unknown"
+    if not (is_literal or function is maker or (maker.name == "<lambda>" and maker.parent is function.parent)):
+        raise NoFix
+    return text_of(function, default)
+
+
+def _redeclare(draft: Draft, maker: Function, declarations: list[str]) -> None:
+    source, names = maker.module.source, list(maker.parameters)
+    if not names:
+        if maker.name != "<lambda>":
+            raise NoFix
+        place = source.span(maker.node).start
+        draft.insert(source, place._replace(column=place.column + len("lambda")), f" {', '.join(declarations)}")
+        return
+    first = source.span(maker.parameters[names[0]]).start
+    last = source.span(maker.defaults.get(names[-1]) or maker.parameters[names[-1]]).end
+    before = source.lines[first.row - 1][: first.column - 1]
+    span = source.span(maker.node)._replace(start=first._replace(column=len(before.rstrip("*")) + 1), end=last)
+    if "#" in source.text_at(span) or before.rstrip().endswith(","):
+        raise NoFix
+    draft.replace_span(
+        source, span, (f",\n{before}" if first.row < last.row and not before.strip() else ", ").join(declarations)
+    )

@@ -1,0 +1,191 @@
+"""Finds every function that must spell a site's key anew, and what each of them must add."""
+
+import ast
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from keylint.analysis.code.lazy import lazy
+from keylint.analysis.code.scopes import Class, Function, Module, Scope
+from keylint.analysis.code.syntax import dotted, last_name
+from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.facts import Facts
+from keylint.analysis.sites.places import place_of
+from keylint.analysis.sites.site import Access, Site
+from keylint.analysis.vocabulary import KEY, ends_in
+from keylint.fixes.editing.mentions import parents_in, references
+from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.key_forms import are_apart, pattern
+from keylint.fixes.keys.key_walks import comes_from
+from keylint.fixes.keys.store_uses import Store, Use
+
+_MOST_HELPERS = 3
+
+
+class Keyed(NamedTuple):
+    """A key, as the function that decides on it spells it."""
+
+    key: Term
+    use: Use | None
+
+
+class KeyHolders:
+    def __init__(self, facts: Facts, site: Site) -> None:
+        self.facts, self.site = facts, site
+        self._position = int(last_name(site.lookup.term.node) in ("hget", "hexists") and len(site.key) > 1)
+        self._handed: set[Function] = set()
+        """Helpers that the site hands its whole key."""
+        self.is_text_for_helper = False
+        self.own = [self._handed_from(access) for access in (site.lookup, *site.writes) if access.key]
+        self.key = self.own[0]
+
+    def _handed_from(self, access: Access) -> Term:
+        named = (term for term in access.key if not self._position and ends_in(last_name(term.node), KEY))
+        key = next(named, access.key[min(self._position, len(access.key) - 1)])
+        while key.via and (parameter := self._key_parameter(key)):
+            given = key.via[0].arguments.get(parameter, [])
+            if len(given) != 1:
+                break
+            helper = key.via[0].callee
+            declared = helper.parameters[parameter].annotation
+            is_worked_on = not isinstance(key._replace(via=()).resolved().node, ast.Name)
+            self.is_text_for_helper |= is_worked_on or bool(declared and dotted(declared) == "str")
+            self._handed.add(helper)
+            key = Term(given[0], key.via[0].caller, key.via[1:])
+        return self._uncaptured(key)
+
+    def _uncaptured(self, key: Term) -> Term:
+        """A closure that uses the site's own variable leaves the key to the site."""
+        function = self.site.function
+        is_captured = isinstance(key.node, ast.Name) and key.scope.owner_of(key.node.id) is function
+        return Term(key.node, function) if is_captured and key.scope is not function else key
+
+    def _key_parameter(self, key: Term) -> str:
+        """The one parameter that a helper's key is made of, if it is there only to be the key."""
+        helper = key.scope
+        if not isinstance(helper, Function):
+            return ""
+        reads = self.facts.near_dependencies.of(Term(key.node, helper))
+        inputs = {read.input for read in reads if read.input.owner is helper and not read.input.is_receiver}
+        if len(inputs) != 1 or (found := inputs.pop()).path or helper.is_variadic(found.name):
+            return ""
+        if ends_in(found.name, KEY):
+            return found.name
+        mentions = [node for node in parents_in(helper) if isinstance(node, ast.Name) and node.id == found.name]
+        keys = {use.key.node for use in self._inner_store.uses_in(helper, key.via) if use.key}
+        return found.name if set(mentions) <= keys else ""
+
+    @lazy
+    def _inner_store(self) -> Store:
+        return Store(self.facts, self.site.lookup.store, self._position)
+
+    @lazy
+    def store(self) -> Store:
+        """A cache object that is handed whole keys is the store, whatever it keeps them in."""
+        for call in reversed(self.site.lookup.term.via):
+            func = getattr(call.node, "func", None)
+            if call.callee in self._handed and call.callee.receiver and isinstance(func, ast.Attribute):
+                holder = Term(func.value, call.caller)
+                place = place_of(self.facts.near, holder)
+                if place.path or place.lifetime not in ("instance", "class"):
+                    return Store(self.facts, holder)
+        return self._inner_store
+
+    @property
+    def is_in_memory(self) -> bool:
+        return self._inner_store.is_in_memory or self.store.is_in_memory
+
+    @lazy
+    def ways(self) -> dict[Scope, tuple[Call, ...]]:
+        """The site's own function and those of its helpers that make the key, each with the calls that lead to it."""
+        return {self.site.function: ()} | {key.scope: key.via for key in self.own}
+
+    @lazy
+    def stores(self) -> list[Store]:
+        """The store, and tables beside it that go by the same key, such as one of expiry times."""
+        found = {self.store.place.identity: self.store}
+        function, same = self.key.scope, self.facts.accesses.identities.of
+        with_store = {use.scope for use in self.store.uses if use.key}
+        for node, parent in parents_in(function).items():
+            match node:
+                case ast.Subscript(value=table, slice=key, ctx=ast.Store()) if not isinstance(parent, ast.AugAssign):
+                    pass
+                case ast.Call(func=ast.Attribute(value=table, attr="append" | "add"), args=[key]):
+                    pass
+                case _:
+                    continue
+            other = Store(self.facts, self.key.to(table))
+            if same(self.key.to(key)) != same(self.key) or other.place.lifetime == "call":
+                continue
+            if any(use.scope in with_store and use.kind not in ("write", "other", "escape") for use in other.uses):
+                found.setdefault(other.place.identity, other)
+        return list(found.values())
+
+    @lazy
+    def uses(self) -> list[Use]:
+        found = [use for store in self.stores for use in store.uses if not self.ways.get(use.scope)]
+        return found + [use for scope, via in self.ways.items() if via for use in self.store.uses_in(scope, via)]
+
+    @lazy
+    def keyed(self) -> dict[Scope, list[Keyed]]:
+        """Every key that may name one of the site's entries."""
+        names, stores = self.facts.names, {store.name for store in self.stores}
+        own_pattern = pattern(names, self.key)
+        same = self.facts.accesses.identities.of
+        found: dict[Scope, dict[ast.expr, Keyed]] = {}
+        for key in self.own:
+            found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(via=()), None)
+        for use in self.uses:
+            for key in self._deciders(self._uncaptured(use.key), _MOST_HELPERS) if use.key else ():
+                if key.scope not in self.ways or same(key) != same(self.key):
+                    other = pattern(names, key)
+                    is_another_stores = other is None and isinstance(own_pattern, str) and not self.is_in_memory
+                    if are_apart(own_pattern, other) or is_another_stores or comes_from(key, stores):
+                        continue
+                    if other is None and self._is_no_key(use):
+                        continue
+                found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(via=()), use)
+        return {scope: list(keys.values()) for scope, keys in found.items()}
+
+    def _is_no_key(self, use: Use) -> bool:
+        """A cache object's other methods take other things, such as a time."""
+        method = last_name(use.operation) if isinstance(use.operation, ast.Call) else ""
+        is_other = bool(method) and use.kind == "read" and method not in dir(OrderedDict)
+        names = [last_name(term.node) for term in (self.key, use.key) if term]
+        return is_other and [ends_in(name, KEY) for name in names] == [True, False]
+
+    def _deciders(self, key: Term, hops: int) -> Iterator[Term]:
+        """A helper that is handed its key has no say in it: its callers do."""
+        helper = key.scope
+        is_helper = isinstance(helper, Function) and helper not in self.ways and hops
+        parameter = self._key_parameter(key) if is_helper else ""
+        if not isinstance(helper, Function) or not parameter:
+            yield key
+            return
+        # A public function that takes a `key` takes the new keys as well; one that takes a `name` does not.
+        is_opaque = ends_in(parameter, KEY) and dotted(self.key.resolved().node) != parameter
+        if helper not in self._handed and not helper.is_private and not is_opaque:
+            yield key
+            return
+        for scope, node, parent in references(self.facts, helper):
+            call = (
+                self.facts.names.call(scope, parent) if isinstance(parent, ast.Call) and parent.func is node else None
+            )
+            for given in call.arguments.get(parameter, []) if call and call.callee is helper else []:
+                yield from self._deciders(Term(given, scope), hops - 1)
+
+    def can_add(self, scope: Scope, additions: Sequence[Addition]) -> bool:
+        """Whether the same words mean the same in another function."""
+        function = self.site.function
+        for variable in (variable for addition in additions for variable in addition.variables):
+            owner, other = function.owner_of(variable), scope.owner_of(variable)
+            if isinstance(owner, Module | Class) or owner is other:
+                if owner is not other:
+                    return False
+            elif (
+                not isinstance(other, Function)
+                or variable not in other.parameters
+                or (variable == function.receiver and (other.receives_class or not other.receiver))
+            ):
+                return False
+        return isinstance(scope, Function)

@@ -1,0 +1,62 @@
+"""Keeps a dict of entries under the old key. That suits weak keys, and code that drops entries by the old key."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.syntax import start
+from keylint.analysis.code.terms import Term
+from keylint.fixes.editing.draft import Draft, text_of
+from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.respelling import common_start, is_always_reached, read_iterators_once
+from keylint.fixes.keys.store_types import nest_value_type
+from keylint.fixes.keys.store_uses import Store, Use
+from keylint.fixes.plan import NoFix
+
+
+def nest(draft: Draft, function: Function, store: Store, key: Term, additions: Sequence[Addition]) -> None:
+    same = draft.facts.accesses.identities.of
+    own = [use for use in store.uses if use.scope is function and use.key and same(use.key) == same(key)]
+    if not own or not store.is_plain_dict or any(each.replaces_view for each in additions):
+        raise NoFix
+    if not any(use.kind == "write" for use in own) or not all(use in own or _suits(use) for use in store.uses):
+        raise NoFix
+    keys = sorted((use.key.node for use in own if use.key), key=start)
+    anchor = common_start(function, keys, [variable for each in additions for variable in each.variables])
+    table = own[0].store.node
+    if not anchor or (store.is_weak and not is_always_reached(function, keys[0], anchor)):
+        raise NoFix
+    if common_start(function, [table, keys[-1]]) is not anchor or isinstance(keys[0], ast.NamedExpr):
+        raise NoFix
+    additions = read_iterators_once(draft, function, additions)
+    for module in (module for each in additions for module in each.imports):
+        draft.need_import(function, module)
+    inner = ", ".join(each.hashable for each in additions).join("()" if additions[1:] else ("", ""))
+    draft.need_builtins(function, inner)
+    label = re.findall(r"\w+", additions[0].name)[-1].strip("_").lower()
+    entries = draft.fresh_name(function, *([] if additions[1:] else [f"by_{label}"]), "entries")
+    outer = ast.unparse(keys[0]) if isinstance(keys[0], ast.Tuple) else text_of(function, keys[0])
+    draft.insert_before(function, anchor, f"{entries} = {text_of(function, table)}.setdefault({outer}, {{}})")
+    if not inner.isidentifier() or any(
+        function.flow.at(inner, at) is not function.flow.at(inner, anchor) for at in keys
+    ):
+        name = draft.fresh_name(function, "key", "variant")
+        draft.insert_before(function, anchor, f"{name} = {inner}")
+        inner = name
+    for use in own:
+        draft.replace(function, use.store.node, entries)
+    for node in keys:
+        draft.replace(function, node, inner)
+    nest_value_type(draft, store, additions)
+    # A call that fails now leaves an empty dict behind, which a count or a test would see.
+    draft.is_safe &= all(use in own or use.kind in ("remove", "other") for use in store.uses)
+
+
+def _suits(use: Use) -> bool:
+    """Whether it goes on working when each entry is a dict of entries."""
+    if use.kind == "remove":
+        return isinstance(use.operation, ast.Subscript) or isinstance(use.parents[use.operation], ast.Expr)
+    if use.kind == "keys":
+        return not (isinstance(use.operation, ast.Call) and getattr(use.operation.func, "attr", "") == "items")
+    return use.kind in ("test", "size", "other")

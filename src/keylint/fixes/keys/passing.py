@@ -1,0 +1,133 @@
+"""Hands what a key lacks to the function that builds or uses the key."""
+
+import ast
+from collections.abc import Sequence
+from functools import partial
+
+from keylint.analysis.code.scopes import Function, Scope
+from keylint.analysis.code.syntax import dotted, within
+from keylint.analysis.code.terms import Call
+from keylint.findings import Position
+from keylint.fixes.editing.draft import Draft, text_of
+from keylint.fixes.editing.mentions import is_overridden, references
+from keylint.fixes.keys.addition import Addition
+from keylint.fixes.plan import NoFix
+
+
+def append_items(
+    draft: Draft, scope: Scope, node: ast.expr, items: Sequence[str], replaced: dict[int, str] | None = None
+) -> None:
+    draft.need_builtins(scope, " ".join([*items, *(replaced or {}).values()]))
+    draft.replace(scope, node, partial(_with_items, items=items, replaced=replaced or {}))
+
+
+def _with_items(text: str, items: Sequence[str], replaced: dict[int, str]) -> str:
+    from keylint.fixes.editing.appending import with_items
+
+    return with_items(text, items, replaced)
+
+
+def parameter_for(call: Call, variable: str) -> str:
+    """The callee's parameter that gets the caller's variable, and nothing else."""
+    for name, given in call.arguments.items():
+        if list(map(dotted, given)) == [variable] and not call.callee.is_variadic(name):
+            return name
+    starred = [*getattr(call.node, "args", ()), *getattr(call.node, "keywords", ())]
+    for name, given in call.arguments.items():
+        is_spread = any(getattr(each, "value", None) is given[0] and not getattr(each, "arg", None) for each in starred)
+        if list(map(dotted, given)) == [variable] and is_spread:
+            return name
+    return ""
+
+
+def is_local(scope: Scope, variable: str) -> bool:
+    return isinstance(scope.owner_of(variable), Function)
+
+
+def pass_on(draft: Draft, call: Call, additions: Sequence[Addition]) -> list[Addition]:
+    """The additions as the callee spells them. It gains the parameters that it lacks."""
+    callee, caller, node = call.callee, call.caller, call.node
+    if not isinstance(node, ast.Call):
+        raise NoFix
+    names: dict[str, str] = {}
+    passed, gained = [], []
+    for variable in dict.fromkeys(variable for addition in additions for variable in addition.variables):
+        if parameter := parameter_for(call, variable):
+            names[variable] = parameter
+        elif callee.owner_of(variable) is caller.owner_of(variable):
+            continue
+        elif (
+            not is_local(caller, variable) or variable == getattr(caller, "receiver", "") or variable in call.arguments
+        ):
+            raise NoFix
+        elif variable in callee.parameters and not callee.is_variadic(variable):
+            passed.append(variable)
+        elif callee.owner_of(variable):
+            raise NoFix
+        else:
+            gained.append(variable)
+    is_positional = bool(gained) and _gain(draft, call, node, gained) and not passed and not node.keywords
+    if passed or gained:
+        append_items(draft, caller, node, [name if is_positional else f"{name}={name}" for name in passed + gained])
+    return [addition.renamed(names) for addition in additions]
+
+
+def _gain(draft: Draft, call: Call, node: ast.Call, names: list[str]) -> bool:
+    """Returns whether the new parameters can be given by position."""
+    callee, own = call.callee, call.callee.node.args
+    is_plain = set(callee.decorators) <= {"staticmethod", "classmethod"} and callee.name != "<lambda>"
+    if own.kwarg or not is_plain or any(isinstance(given, ast.Starred) for given in node.args):
+        raise NoFix
+    is_positional = not (own.defaults or own.vararg or own.kwonlyargs)
+    star = [] if is_positional or own.vararg or own.kwonlyargs else ["*"]
+    append_parameters(draft, callee, [*star, *(_declaration(call, name) for name in names)])
+    draft.gained.setdefault(callee, set()).add(node)
+    return is_positional
+
+
+def _declaration(call: Call, name: str) -> str:
+    """With the caller's annotation, where the callee has annotations and can see the same names."""
+    owner = call.caller.owner_of(name)
+    is_typed = any(parameter.annotation for parameter in call.callee.parameters.values())
+    if isinstance(owner, Function) and name in owner.parameters and not owner.is_variadic(name):
+        annotation = owner.parameters[name].annotation
+        if annotation and is_typed and owner.module is call.callee.module and _is_known_at(call.callee, annotation):
+            return f"{name}: {text_of(owner, annotation)}"
+    return name
+
+
+def _is_known_at(function: Function, node: ast.expr) -> bool:
+    """Whether every name in an expression is bound by the time the function is defined."""
+    scope = function.parent or function
+    for name in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
+        owner = scope.owner_of(name)
+        found = owner.bindings.get(name) if owner else None
+        if found and (found[0].statement.end_lineno or 0) >= function.node.lineno:
+            return False
+    return True
+
+
+def append_parameters(draft: Draft, function: Function, declarations: Sequence[str]) -> None:
+    """After the last parameter, each on a line of its own if that one is."""
+    source = function.module.source
+    if not function.parameters or (function.node.args.posonlyargs and not function.node.args.args):
+        raise NoFix
+    name, last = list(function.parameters.items())[-1]
+    first, end = source.span(last).start, source.span(function.defaults.get(name) or last).end
+    indent, rest = source.lines[first.row - 1][: first.column - 1], source.lines[end.row - 1][end.column - 1 :]
+    if not indent.strip() and rest.partition("#")[0].strip() == ",":
+        draft.insert(source, Position(end.row + 1, 1), "".join(f"{indent}{each},\n" for each in declarations))
+    else:
+        draft.insert(source, end, "".join(f", {each}" for each in declarations))
+
+
+def check_gains(draft: Draft) -> None:
+    """A function can take a new parameter only if every call of it now passes one."""
+    for function, calls in draft.gained.items():
+        draft.is_safe &= function.is_private
+        if is_overridden(draft.facts, function):
+            raise NoFix
+        for scope, node, parent in references(draft.facts, function):
+            is_gone = any(scope is holder and within(node, repeat) for holder, repeat in draft.dropped)
+            if not is_gone and not (isinstance(parent, ast.Call) and parent in calls and parent.func is node):
+                raise NoFix

@@ -1,0 +1,162 @@
+"""Widens the key of a table, and carries along the other code that uses the same entries."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from keylint.analysis.code.scopes import Function, Scope
+from keylint.analysis.code.syntax import is_logging
+from keylint.analysis.code.terms import Term
+from keylint.analysis.facts import Facts
+from keylint.analysis.sites.site import Site
+from keylint.analysis.vocabulary import KEY, ends_in
+from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.mentions import parents_in, references
+from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.extension import Extension, Medium, Reach
+from keylint.fixes.keys.key_forms import built
+from keylint.fixes.keys.key_holders import Keyed, KeyHolders
+from keylint.fixes.keys.key_medium import is_used_as_mapping, medium_of, without_secrets
+from keylint.fixes.keys.key_walks import notices
+from keylint.fixes.keys.nesting import nest
+from keylint.fixes.keys.passing import check_gains, is_local, pass_on
+from keylint.fixes.keys.respelling import read_iterators_once, respell
+from keylint.fixes.keys.store_types import widen_key_type
+from keylint.fixes.keys.templates import check_spelled_nowhere_else
+from keylint.fixes.plan import NoFix
+
+
+def ways_to_widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> list[Callable[[Draft], None]]:
+    """The best first."""
+    holders = KeyHolders(facts, site)
+    store = holders.store
+    try:
+        medium = medium_of(holders)
+        additions = without_secrets(holders, additions) if medium == "text" else additions
+    except NoFix:
+        return []
+    if store.is_seeded or store.is_inherited or any(use.kind == "bulk" for use in holders.uses):
+        return []
+    if any(other.name in addition.variables for other in holders.stores for addition in additions):
+        return []
+    nested: list[Callable[[Draft], None]] = [partial(_nest, holders=holders, additions=additions)]
+    flat = [
+        partial(_widen, holders=holders, additions=additions, medium=medium, reach=reach) for reach in reversed(Reach)
+    ]
+    if store.is_weak:
+        return nested
+    # Whoever drops an entry means it for every instance and every setting, not only for the present one.
+    is_implicit = any(
+        not any(is_local(site.function, name) and name != site.function.receiver for name in each.variables)
+        for each in additions
+    )
+    others = (each.use for scope, keys in holders.keyed.items() if scope not in holders.ways for each in keys)
+    return [*nested, *flat] if is_implicit and any(use and use.kind == "remove" for use in others) else [*flat, *nested]
+
+
+def _is_all_in_view(holders: KeyHolders) -> bool:
+    is_contained = not any(use.kind == "escape" for use in holders.uses)
+    return is_contained and all(store.is_private and store.is_in_memory for store in holders.stores)
+
+
+def _nest(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> None:
+    if len(holders.stores) > 1 or holders.site.lookup.term.via:
+        raise NoFix
+    draft.is_safe &= _is_all_in_view(holders)
+    nest(draft, holders.site.function, holders.store, holders.key, additions)
+
+
+def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], medium: Medium, reach: Reach) -> None:
+    draft.is_safe &= _is_all_in_view(holders)
+    site = holders.site
+    own = read_iterators_once(draft, site.function, additions)
+    done: list[Extension] = []
+    for scope, via in holders.ways.items():
+        inner = own
+        for call in reversed(via):
+            inner = pass_on(draft, call, inner)
+        done += _respell(draft, holders.keyed.get(scope, []), inner, medium, reach)
+    edited = list(holders.ways)
+    for scope, keys in holders.keyed.items():
+        if scope in holders.ways or _follows(holders, scope, keys, done[0]):
+            continue
+        draft.is_safe = False
+        if isinstance(scope, Function) and holders.can_add(scope, additions):
+            done += _respell(draft, keys, read_iterators_once(draft, scope, additions), medium, reach)
+            edited.append(scope)
+        elif not _fills_its_own(holders, scope):
+            raise NoFix
+    _carry_other_callers(draft, holders, additions)
+    steps = done[0].steps
+    if any(extension.steps != steps for extension in done):
+        raise NoFix
+    kept = "items" if steps[-1:] == ["items []"] else "start" if steps and steps[-1].startswith("text") else ""
+    is_wrapped = any(step.startswith("into") for step in steps)
+    picking = {use.key.node for use in holders.uses if use.key}
+    if any(notices(use, picking, "" if is_wrapped else kept) for use in holders.uses if use.kind == "keys"):
+        raise NoFix
+    check_gains(draft)
+    if not holders.is_in_memory:
+        _check_key_stays_here(holders)
+        key = built(draft.facts.names, holders.key)
+        check_spelled_nowhere_else(draft, key, [*edited, key.scope, *holders.keyed])
+    for store in holders.stores if steps and not is_wrapped else ():
+        widen_key_type(draft, store, own, steps[-1])
+
+
+def _carry_other_callers(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> None:
+    """A helper that now takes more may serve another function too, such as the site's asynchronous twin."""
+    for helper in [via[-1].callee for via in holders.ways.values() if via and via[-1].callee in draft.gained]:
+        for scope, _, node in references(draft.facts, helper):
+            is_open = isinstance(node, ast.Call) and node not in draft.gained[helper]
+            call = draft.facts.names.call(scope, node) if isinstance(node, ast.Call) and is_open else None
+            if call and call.callee is helper and isinstance(scope, Function) and holders.can_add(scope, additions):
+                draft.is_safe = False
+                pass_on(draft, call, read_iterators_once(draft, scope, additions))
+
+
+def _check_key_stays_here(holders: KeyHolders) -> None:
+    """Another call that gets the old key may well reach the same store with it."""
+    key = holders.key
+    if isinstance(key.node, ast.Name) and ends_in(key.node.id, KEY) and not is_used_as_mapping(holders):
+        keys = {each.key.node for each in holders.keyed.get(key.scope, ())}
+        for node, parent in parents_in(key.scope).items():
+            is_handed = isinstance(parent, ast.Call | ast.keyword) and not is_logging(parent)
+            if is_handed and isinstance(node, ast.Name) and node.id == key.node.id and node not in keys:
+                raise NoFix
+
+
+def _respell(
+    draft: Draft, keys: Sequence[Keyed], additions: Sequence[Addition], medium: Medium, reach: Reach
+) -> list[Extension]:
+    """One function may use several entries, as a recursive one does."""
+    groups: dict[int, list[Term]] = {}
+    for key, _ in keys:
+        groups.setdefault(draft.facts.accesses.identities.of(key), []).append(key)
+    done: list[Extension] = []
+
+    def extend(term: Term) -> None:
+        done.append(Extension(draft, reach))
+        done[-1].extend(term, additions, medium)
+
+    for group in groups.values():
+        respell(draft, group, additions, extend, "key", "cache_key", "full_key")
+    return done
+
+
+def _follows(holders: KeyHolders, scope: Scope, keys: Sequence[Keyed], extension: Extension) -> bool:
+    """Its keys come from a builder that now uses an argument which this function already gives it."""
+    for key, _ in keys:
+        node = key.resolved().node
+        call = holders.facts.names.call(scope, node) if isinstance(node, ast.Call) else None
+        if not call or call.callee not in extension.builders:
+            return False
+        if not all(name in call.arguments for name in extension.builders[call.callee]):
+            return False
+    return True
+
+
+def _fills_its_own(holders: KeyHolders, scope: Scope) -> bool:
+    """Another memo on the same store loses nothing but the sharing."""
+    removes = any(use and use.kind == "remove" for _, use in holders.keyed[scope])
+    return not removes and any(site.function is scope and site.writes for site in holders.facts.sites if site.key)

@@ -1,0 +1,31 @@
+"""Code that reaches a store outside the process needs no name for it: a string of the same form is enough."""
+
+import ast
+from collections.abc import Collection
+
+from keylint.analysis.code.scopes import Scope
+from keylint.analysis.code.syntax import is_logging
+from keylint.analysis.code.terms import Term
+from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
+from keylint.fixes.keys.key_forms import template
+from keylint.fixes.plan import NoFix
+
+_SHORTEST_TAG = 4
+
+
+def check_spelled_nowhere_else(draft: Draft, key: Term, edited: Collection[Scope]) -> None:
+    own = template(key.node)
+    tag = max(own.split("{}"), key=len)
+    # A bare file extension says nothing about whose file it is.
+    if len(tag) < _SHORTEST_TAG or tag.startswith("."):
+        return
+    spellings = [f'"{tag}', f"'{tag}"] if own.startswith(tag) else [tag]
+    for module in dict.fromkeys(module for each in spellings for module in draft.facts.project.mentioning(each)):
+        for scope in scopes_saying(module, tag):
+            parents = {} if scope in edited else parents_in(scope)
+            for node, parent in parents.items():
+                if not isinstance(node, ast.expr) or isinstance(parent, ast.JoinedStr | ast.Expr):
+                    continue
+                if template(node) == own and not any(map(is_logging, above(parents, node))):
+                    raise NoFix

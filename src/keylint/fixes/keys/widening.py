@@ -1,0 +1,64 @@
+"""Puts more into a site's key, in every place that spells it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from keylint.analysis.facts import Facts
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.sites.site import Site
+from keylint.fixes.editing.draft import Draft
+from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.decorations import widen_decoration
+from keylint.fixes.keys.extension import Extension, Reach
+from keylint.fixes.keys.file_names import rename_file
+from keylint.fixes.keys.missing import additions_for
+from keylint.fixes.keys.respelling import respell
+from keylint.fixes.keys.table_keys import ways_to_widen
+from keylint.fixes.plan import NoFix, Plan
+
+__all__ = ["Addition", "add_missing", "widen"]
+
+
+def add_missing(omissions: Sequence[Omission]) -> Plan | None:
+    """Adds what one site's key was found to leave out."""
+    try:
+        additions = additions_for(omissions)
+    except NoFix:
+        return None
+    return widen(omissions[0].balance.facts, omissions[0].site, additions)
+
+
+def widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> Plan | None:
+    """Nothing where no edit would be right, or where the site has no key."""
+    names = [f"`{addition.name}`" for addition in additions]
+    listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    is_view = all(addition.replaces_view for addition in additions)
+    for way in _ways(facts, site, additions):
+        with suppress(NoFix):
+            draft = Draft(facts)
+            draft.is_safe = all(addition.is_hashable and not addition.may_raise for addition in additions)
+            way(draft)
+            return draft.plan(f"Key on all of {listed}" if is_view else f"Add {listed} to the key")
+    return None
+
+
+def _ways(facts: Facts, site: Site, additions: Sequence[Addition]) -> Sequence[Callable[[Draft], None]]:
+    if site.decoration:
+        return [partial(widen_decoration, site=site, additions=additions, reach=reach) for reach in reversed(Reach)]
+    if site.shape == "file":
+        return [partial(rename_file, site=site, additions=additions)]
+    if site.shape == "stamp":
+        return [partial(_widen_stamp, site=site, additions=additions)]
+    return ways_to_widen(facts, site, additions) if site.key else []
+
+
+def _widen_stamp(draft: Draft, site: Site, additions: Sequence[Addition]) -> None:
+    """What is compared and what is saved grow alike."""
+    same = draft.facts.accesses.identities.of
+    saved = [term for write in site.writes for term in write.value]
+    if not saved or any(term.via or same(term) != same(site.key[0]) for term in saved):
+        raise NoFix
+    draft.is_safe = False
+    extend = partial(Extension(draft, Reach.OUTSIDE).extend, additions=additions, medium="hashable")
+    respell(draft, [*site.key, *saved], additions, extend, "stamp")

@@ -1,0 +1,1 @@
+"""Fixes for results that go out of date: stamps, digests and resets. Start at `freshness`."""

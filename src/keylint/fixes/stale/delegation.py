@@ -1,0 +1,86 @@
+"""Puts a plain function in front of a cached one, to hand it one more argument that only the key needs."""
+
+import ast
+import re
+
+from keylint.analysis.code.scopes import Class, Function
+from keylint.analysis.sites.site import Site
+from keylint.findings import Position, Span
+from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.mentions import references
+from keylint.fixes.editing.statements import indent_of, is_annotated
+from keylint.fixes.plan import NoFix
+
+_BINDERS = ("staticmethod", "classmethod")
+
+
+def delegate(draft: Draft, site: Site, wish: str, value: str) -> None:
+    """The new function takes over the name, the signature and the docstring."""
+    function, decoration = site.function, site.decoration
+    others = [name for name in function.decorators if name in _BINDERS]
+    if not decoration or decoration.option or decoration.row.store or function.is_property:
+        raise NoFix
+    source, bare = function.module.source, function.name.strip("_")
+    inner = f"_{bare}_by_{wish}" if "cached" in bare else f"_cached_{bare}"
+    if len(function.decorators) != len(others) + 1 or inner in source.text:
+        raise NoFix
+    outer_indent, indent = indent_of(function, function.node), indent_of(function, function.body[0])
+    header = _header(function)
+    call = f"{_holder(function)}{inner}({', '.join([value, *_passed_on(function)])})"
+    awaited = "await " * isinstance(function.node, ast.AsyncFunctionDef)
+    front = "".join(f"{outer_indent}@{name}\n" for name in others) + f"{header}{indent}return {awaited}{call}\n"
+    draft.insert(source, Position(function.node.decorator_list[0].lineno, 1), front + "\n" * (1 if outer_indent else 2))
+    _rename_and_extend(draft, function, inner, draft.fresh_name(function, wish))
+    for scope, node, parent in references(draft.facts, function):
+        # `load.cache_clear()` and the like belong to the function that keeps the decorator.
+        if isinstance(parent, ast.Attribute) and not parent.attr.startswith("__"):
+            if scope.module is not function.module:
+                raise NoFix
+            draft.replace(scope, node, lambda old: old.removesuffix(function.name) + inner)
+
+
+def _header(function: Function) -> str:
+    lines, first = function.module.source.lines, function.body[0]
+    last = first.end_lineno if ast.get_docstring(function.node) else first.lineno - 1
+    rows = [line.rstrip("\r\n") for line in lines[function.node.lineno - 1 : last]]
+    while not rows[-1].strip() or (rows[-1].lstrip().startswith("#") and not ast.get_docstring(function.node)):
+        rows.pop()
+    return "".join(f"{row}\n" for row in rows)
+
+
+def _holder(function: Function) -> str:
+    if function.receiver:
+        return f"{function.receiver}."
+    return f"{function.parent.qualified_name}." if isinstance(function.parent, Class) else ""
+
+
+def _passed_on(function: Function) -> list[str]:
+    own = function.node.args
+    found = [parameter.arg for parameter in own.posonlyargs + own.args][bool(function.receiver) :]
+    found += [f"*{own.vararg.arg}"] if own.vararg else []
+    found += [f"{parameter.arg}={parameter.arg}" for parameter in own.kwonlyargs]
+    return found + ([f"**{own.kwarg.arg}"] if own.kwarg else [])
+
+
+def _rename_and_extend(draft: Draft, function: Function, name: str, parameter: str) -> None:
+    """The new parameter comes first, where it suits any signature."""
+    source, own, row = function.module.source, function.node.args, function.node.lineno
+    named = re.search(rf"\bdef\s+({function.name})\s*\(", source.lines[row - 1])
+    if not named:
+        raise NoFix
+    declared = parameter + ": str" * is_annotated(function.module)
+    positional = own.posonlyargs + own.args
+    opening = f"{name}("
+    if len(positional) > bool(function.receiver):
+        place = source.span(positional[bool(function.receiver)]).start
+        before = source.lines[place.row - 1][: place.column - 1]
+        draft.insert(source, place, f"{declared}, " if before.strip() else f"{declared},\n{before}")
+    elif function.receiver:
+        draft.insert(source, source.span(positional[0]).end, f", {declared}")
+    else:
+        opening += declared + ", " * bool(function.parameters)
+    span = Span(source.path, Position(row, named.start(1) + 1), Position(row, named.end() + 1))
+    draft.rewrite(source, span, opening)
+    if ast.get_docstring(function.node):
+        first, last = function.body[0].lineno, function.body[0].end_lineno or 0
+        draft.rewrite(source, Span(source.path, Position(first, 1), Position(last + 1, 1)), "")

@@ -1,0 +1,114 @@
+"""The expression that digests the files which a value was made from, and the function that it calls."""
+
+import ast
+from collections.abc import Sequence
+from fnmatch import fnmatch
+
+from keylint.analysis.code.scopes import Function, Scope
+from keylint.analysis.code.sorts import alternatives
+from keylint.analysis.code.syntax import dotted, last_name, string
+from keylint.analysis.code.terms import Term
+from keylint.analysis.gaps.input_files import reader_of
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.gaps.paths import Speller, Unspellable, components
+from keylint.fixes.editing.draft import Draft, quote_of
+from keylint.fixes.editing.statements import define_helper, is_annotated, spelled
+from keylint.fixes.plan import NoFix
+
+_ONE_SHOT = ("Iterable", "Iterator", "Generator")
+_SUMMARY = "Changes when the names or the bytes of these files, or of those in these folders, do."
+_BODY = """\
+    digest = {hashlib}.sha256()
+    for root in map({Path}, filter(None, paths)):
+        for file in sorted(root.rglob({q}*{q})) if root.is_dir() else [root]:
+            if file.is_file():
+                name = file.relative_to(root.parent).as_posix()
+                digest.update(ascii((name, {hashlib}.sha256(file.read_bytes()).hexdigest())).encode())
+    return digest.hexdigest()
+"""
+
+
+def path_class(draft: Draft, scope: Scope) -> str:
+    try:
+        return draft.need_import(scope, "pathlib.Path", is_member=True)
+    except NoFix:
+        return f"{draft.need_import(scope, 'pathlib')}.Path"
+
+
+def digest_call(draft: Draft, omissions: Sequence[Omission], function: Function, at: ast.stmt) -> str:
+    """For the site's own function only: a twin spells its paths in other names."""
+    if function is not omissions[0].site.function:
+        raise NoFix
+    paths = dict.fromkeys(_argument(draft, omission, at) for omission in omissions)
+    module = function.module
+
+    def write() -> tuple[str, str]:
+        if any(map(module.owner_of, ("map", "filter", "sorted", "ascii"))):
+            raise NoFix
+        hashlib, path, quote = draft.need_import(module, "hashlib"), path_class(draft, module), quote_of(module.source)
+        signature = f"(*paths: {quote}str | {path} | None{quote}) -> str" if is_annotated(module) else "(*paths)"
+        return signature, _BODY.format(hashlib=hashlib, Path=path, q=quote)
+
+    return f"{define_helper(draft, function, '_content_digest', _SUMMARY, write)}({', '.join(paths)})"
+
+
+def path_at(draft: Draft, function: Function, path: Term, at: ast.stmt) -> tuple[ast.expr, dict[str, ast.expr]]:
+    """The path in the names that are bound before a statement, and the loops that it then ranges over."""
+    speller = Speller(draft.facts.names, function, at)
+    try:
+        node = speller.spell(path)
+    except Unspellable:
+        raise NoFix from None
+    for package in sorted(speller.imports):
+        draft.need_import(function, package)
+    return node, speller.loops
+
+
+def _argument(draft: Draft, omission: Omission, at: ast.stmt) -> str:
+    function, reader = omission.site.function, _reader(omission.use)
+    node, loops = path_at(draft, function, omission.use, at)
+    text = spelled(function, node)
+    if omission.use.scope.qualify(reader.func) in ("glob.glob", "glob.iglob"):
+        glob = (
+            "glob"
+            if function.qualify(ast.Name("glob")) == "glob.glob"
+            else f"{draft.need_import(function, 'glob')}.glob"
+        )
+        text = f"*sorted({glob}({text}, recursive=True))"
+    elif marker := _marker_inside(omission):
+        # The whole folder would take in the marker, and so change with every run.
+        wanted = string(reader.args[0]) if last_name(reader) in ("glob", "rglob") and reader.args else "*"
+        if not wanted or any(fnmatch(name, wanted.rpartition("/")[2]) for name in (marker, f"{marker}.digest")):
+            raise NoFix
+        listing = ast.Call(ast.Attribute(node, last_name(reader)), [ast.Constant(wanted)], [])
+        text = f"*sorted({spelled(function, listing)})"
+    if not loops:
+        return text
+    if text.startswith("*") or any(_may_be_spent(function, source) for source in loops.values()):
+        raise NoFix
+    if list(loops) == [text]:
+        return f"*{spelled(function, loops[text])}"
+    return f"*({text} {' '.join(f'for {name} in {spelled(function, source)}' for name, source in loops.items())})"
+
+
+def _reader(path: Term) -> ast.Call:
+    """The call that reads the path, which has to be one that reads the local disk."""
+    reader = reader_of(path)
+    if not reader or (path.node in reader.args and not path.scope.qualify(reader.func)):
+        raise NoFix
+    return reader
+
+
+def _marker_inside(omission: Omission) -> str:
+    """The name of the site's own file, if that lies in the folder which the work reads."""
+    site, names = omission.site, omission.balance.facts.names
+    if site.shape != "file":
+        return ""
+    folder, marker = components(names, omission.use), components(names, site.lookup.store)
+    return marker[-1] if folder and marker[: len(folder)] == folder else ""
+
+
+def _may_be_spent(function: Function, source: ast.expr) -> bool:
+    declared = function.parameters.get(dotted(source))
+    options = alternatives(declared.annotation) if declared and declared.annotation else []
+    return any(last_name(option) in _ONE_SHOT for option in options)

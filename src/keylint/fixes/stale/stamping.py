@@ -1,0 +1,261 @@
+"""Gives a slot or a flag a stamp: a record of what it was filled for, which a hit has to match."""
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+
+from keylint.analysis.code.probes import probes
+from keylint.analysis.code.scopes import Class, Function, Scope
+from keylint.analysis.code.state import fills_lazily
+from keylint.analysis.code.syntax import (
+    among,
+    atoms,
+    dotted,
+    end,
+    flatten,
+    is_empty,
+    is_none,
+    last_name,
+    spelling,
+    start,
+    unwrap,
+)
+from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.stamps import tests_before_work
+from keylint.fixes.editing.draft import Draft, quoted, text_of
+from keylint.fixes.editing.statements import declare, indent_step, line_after, lines_before, literals, narrow_hit
+from keylint.fixes.keys.passing import append_items
+from keylint.fixes.plan import NoFix
+from keylint.fixes.stale.slots import Use, slot_of, uses_of
+
+_CLOSED_CLASSES = ("slots", "define", "frozen")
+"""In a decorator, these mean that instances take no new attribute."""
+
+Parts = Callable[[Site, ast.stmt], Sequence[str]]
+"""The expressions that make up the stamp, as a site's function can spell them just before a statement."""
+
+
+def add_stamp(draft: Draft, site: Site, parts: Parts) -> None:
+    _Stamping(draft, site).apply(parts)
+
+
+class _Stamping:
+    def __init__(self, draft: Draft, site: Site) -> None:
+        self._draft, self._site, self._slot = draft, site, slot_of(site)
+        self._uses = list(uses_of(draft.facts, site))
+        nodes = {use.node for use in self._uses}
+        # A sync and an async method may fill one slot, and must then keep one stamp.
+        self._sites = [
+            other
+            for other in draft.facts.sites
+            if other is site or (other.shape == site.shape and any(w.term.node in nodes for w in other.writes))
+        ]
+        self._fills = {write.term.node for other in self._sites for write in other.writes}
+        self._name = self._new_name("for")
+        self._others = [use for use in self._uses if use.is_write and use.node not in self._fills]
+        is_public = isinstance(self._slot, ast.Attribute) and not self._slot.attr.startswith("_")
+        self._is_supplied = is_public and site.shape == "slot" and isinstance(site.guard, ast.If)
+        self._is_supplied |= not all(self._is_reset(use) or self._is_copy(use) for use in self._others)
+
+    def apply(self, parts: Parts) -> None:
+        for site in self._sites:
+            self._guard(site, parts)
+        for use in self._uses:
+            if isinstance(use.node, ast.Constant):
+                self._carry_string(use)
+            elif use in self._others:
+                self._carry_write(use)
+            elif not use.is_write and all(use.scope is not site.function for site in self._sites):
+                self._carry_read(use)
+
+    def _new_name(self, suffix: str) -> str:
+        wish, text = f"_{last_name(self._slot).strip('_')}_{suffix}", self._site.function.module.source.text
+        wish = wish.upper() if last_name(self._slot).isupper() else wish
+        return next(name for name in (f"{wish}{n if n > 1 else ''}" for n in count(1)) if name not in text)
+
+    def _beside(self, scope: Scope, node: ast.expr, name: str = "") -> str:
+        """The stamp of the same object as a mention of the slot."""
+        name = name or self._name
+        return f"{text_of(scope, node.value)}.{name}" if isinstance(node, ast.Attribute) else name
+
+    def _is_reset(self, use: Use) -> bool:
+        if isinstance(use.parent, ast.AnnAssign) and not use.value:
+            return True
+        if self._site.shape == "flag":
+            done = self._site.writes[0].value[0].node
+            return isinstance(use.value, ast.Constant) and ast.dump(use.value) != ast.dump(done)
+        return is_empty(use.value) or (isinstance(use.scope, Class) and isinstance(use.value, ast.Call))
+
+    def _is_copy(self, use: Use) -> bool:
+        return any(other.node is use.value for other in self._uses)
+
+    def _guard(self, site: Site, parts: Parts) -> None:
+        function, slot = site.function, slot_of(site)
+        fills = list(dict.fromkeys(function.layout.statement_of(write.term.outermost.node) for write in site.writes))
+        branches = self._branches(site, fills) if isinstance(site.guard, ast.If) else []
+        anchor = _dominator(function, [*branches, *filter(None, [site.guard]), *fills])
+        value = self._value(site, anchor, parts(site, anchor))
+        stamp = saved = self._beside(function, slot)
+        if isinstance(slot, ast.Attribute) and not any(use.value for use in self._others):
+            saved = f"getattr({text_of(function, slot.value)}, {quoted(function.module.source, self._name)}, None)"
+        current, stale = f"{saved} == {value}", f"{saved} != {value}"
+        if self._is_supplied:
+            # A value that was put there from outside has no stamp, and serves every call.
+            current, stale = f"{saved} in (None, {value})", f"{saved} not in (None, {value})"
+        self._declare(function)
+        if not branches:
+            # `seen = seen or test(item)` that starts as `False` sums up the calls; it is no memo to drop.
+            if self._is_supplied or any(use.value and not is_none(use.value) for use in self._others):
+                raise NoFix
+            step = indent_step(function)
+            lines_before(self._draft, function, anchor, f"if {stale}:", step + self._drop(site), f"{stamp} = {value}")
+            return
+        if len(branches) > 1 and any("isinstance" in map(last_name, atoms(branch.test)) for branch in branches):
+            raise NoFix
+        for branch in branches:
+            narrow_hit(self._draft, site, branch, lambda test: _tests(site, test), current, stale)
+        self._restore_inputs(site)
+        for fill in fills:
+            if isinstance(fill, ast.Return):
+                raise NoFix
+            line_after(self._draft, function, fill, f"{stamp} = {value}")
+
+    def _branches(self, site: Site, fills: list[ast.stmt]) -> list[ast.If]:
+        """The guard, and any second check such as one under a lock."""
+        return [
+            branch
+            for branch in tests_before_work(site)
+            if any(_tests(site, literal) for literal, _, _ in literals(branch.test, True))
+            if branch is site.guard or _returns_on_hit(site, branch) or any(among(fill, [branch]) for fill in fills)
+        ]
+
+    def _value(self, site: Site, anchor: ast.stmt, parts: Sequence[str]) -> str:
+        function = site.function
+        text = f"({', '.join(parts)})" if len(parts) > 1 else f"({parts[0]},)" if self._is_supplied else parts[0]
+        if text in function.parameters and text not in function.bindings:
+            return text
+        name = self._draft.fresh_name(function, "stamp", "wanted")
+        lines_before(self._draft, function, anchor, f"{name} = {text}")
+        return name
+
+    def _drop(self, site: Site) -> str:
+        """For a guard that is no `if`: the statement that makes the next lookup a miss."""
+        slot, function = slot_of(site), site.function
+        if not isinstance(site.guard, ast.Try | ast.With):
+            return f"{text_of(function, slot)} = None"
+        if site.place.lifetime != "instance" or any(isinstance(use.scope, Class) for use in self._uses):
+            raise NoFix
+        if last_name(slot).startswith("__"):
+            raise NoFix
+        return f"{function.receiver}.__dict__.pop({quoted(function.module.source, last_name(slot))}, None)"
+
+    def _restore_inputs(self, site: Site) -> None:
+        """Work that overwrites what it reads has to start from the same values each time."""
+        function, slot = site.function, slot_of(site)
+        spent = ", ".join(_overwritten_inputs(self._draft, site))
+        if not spent:
+            return
+        is_raised = getattr(site.writes[0].value[0].node, "value", None) is True
+        is_alone = (
+            isinstance(site.guard, ast.If)
+            and site.guard in function.body
+            and not isinstance(site.guard.test, ast.BoolOp)
+        )
+        if not is_raised or not is_alone or site.place.lifetime != "instance" or site.lookup.term.node is not slot:
+            raise NoFix
+        kept, step = self._beside(function, slot, self._new_name("from")), indent_step(function)
+        lines = f"if {text_of(function, slot)}:", f"{step}{spent} = {kept}", "else:", f"{step}{kept} = {spent}"
+        if self._is_supplied or any(isinstance(use.node, ast.Constant) or self._is_copy(use) for use in self._uses):
+            raise NoFix
+        lines_before(self._draft, function, site.miss[0], *lines)
+
+    def _declare(self, scope: Scope) -> None:
+        if isinstance(self._slot, ast.Name) and isinstance(scope, Function):
+            if not any(use.value and use.scope is scope.owner_of(self._slot.id) for use in self._others):
+                raise NoFix
+            if keyword := scope.outline.declared.get(self._slot.id):
+                declare(self._draft, scope, self._name, keyword)
+
+    def _carry_write(self, use: Use) -> None:
+        is_declared = isinstance(use.parent, ast.AnnAssign)
+        if isinstance(use.scope, Class) and use.scope.node.decorator_list:
+            if any(word in ast.unparse(each) for each in use.scope.node.decorator_list for word in _CLOSED_CLASSES):
+                raise NoFix
+            # With an annotation it would be one more field of the record.
+            is_declared = False
+        if isinstance(use.parent, ast.AnnAssign) and not use.value:
+            return
+        if not isinstance(use.statement, ast.Assign | ast.AnnAssign) or self._is_rival_fill(use):
+            raise NoFix
+        value = self._beside(use.scope, use.value) if use.value and self._is_copy(use) else "None"
+        self._declare(use.scope)
+        line = f"{self._beside(use.scope, use.node)}{': object' * is_declared} = {value}"
+        line_after(self._draft, use.scope, use.statement, line)
+
+    def _is_rival_fill(self, use: Use) -> bool:
+        """Another first-use fill, which leaves no stamp and would pass for a value given from outside."""
+        cls, facts = self._site.function.owner_class, self._draft.facts
+        state = facts.state(cls) if cls and isinstance(self._slot, ast.Attribute) else facts.global_state
+        writes = state.changes.get(last_name(self._slot), ())
+        return any(write.statement is use.statement and fills_lazily(write) for write in writes)
+
+    def _carry_string(self, use: Use) -> None:
+        is_slots = isinstance(use.statement, ast.Assign) and dotted(use.statement.targets[0]) == "__slots__"
+        if is_slots and isinstance(use.parent, ast.Tuple | ast.List):
+            append_items(self._draft, use.scope, use.parent, [quoted(use.scope.module.source, self._name)])
+        elif is_slots or last_name(use.parent) in ("setattr", "__setattr__"):
+            raise NoFix
+
+    def _carry_read(self, use: Use) -> None:
+        """A caller that looks at the slot first, to spare itself the call, would go round the stamp."""
+        own = {site.function.name for site in self._sites}
+        match use.parent:
+            case ast.BoolOp(op=ast.Or(), values=[first, call]) if first is use.node and last_name(unwrap(call)) in own:
+                self._draft.replace(use.scope, use.parent, text_of(use.scope, call))
+                return
+        branch = use.statement
+        if isinstance(branch, ast.If) and among(use.node, [branch.test]):
+            calls = (node for node in ast.walk(branch) if isinstance(node, ast.Call))
+            if not own.isdisjoint(last_name(call.func) for call in calls):
+                raise NoFix
+
+
+def _tests(site: Site, test: ast.expr) -> bool:
+    found = (probe.store for probe in probes(test, True, site.function.outline) if probe.kind == "slot")
+    return site.lookup.store.text in map(spelling, found)
+
+
+def _returns_on_hit(site: Site, branch: ast.If) -> bool:
+    found = probes(branch.test, True, site.function.outline)
+    own = [probe.hit_when for probe in found if spelling(probe.store) == site.lookup.store.text]
+    return isinstance(branch.body[-1], ast.Return) and all(own)
+
+
+def _dominator(function: Function, statements: Sequence[ast.stmt]) -> ast.stmt:
+    """The last statement that runs before all of these and can have a line put in front of it."""
+    first = min(statements, key=start)
+    for outer in function.layout.outwards(first):
+        parent, block, number = function.layout.seats[outer]
+        is_elif = isinstance(parent, ast.If) and parent.orelse == [outer] and parent.col_offset == outer.col_offset
+        if not is_elif and all(among(statement, block[number:]) for statement in statements):
+            return outer
+    raise NoFix
+
+
+def _overwritten_inputs(draft: Draft, site: Site) -> Iterable[str]:
+    cls = site.function.owner_class
+    state = draft.facts.state(cls) if cls else draft.facts.global_state
+    statements = set(flatten(site.miss))
+    nodes = [node for each in site.miss for node in ast.walk(each) if isinstance(node, ast.Name | ast.Attribute)]
+    first_read: dict[str, int] = {}
+    for node in sorted(nodes, key=start):
+        if isinstance(node.ctx, ast.Load):
+            first_read.setdefault(dotted(node), start(node))
+    found = []
+    for name, changes in state.changes.items():
+        text = f"{site.function.receiver}.{name}" if cls else name
+        own = [change for change in changes if change.statement in statements and not change.steps]
+        is_replaced = own and own[0].kind == "assign" and name != last_name(site.lookup.store.node)
+        if is_replaced and first_read.get(text, end(own[0].statement)) < end(own[0].statement):
+            found.append((start(own[0].statement), text))
+    return [text for _, text in sorted(found)]
