@@ -5,9 +5,6 @@ import ast
 from keylint.analysis.code.scopes import Scope
 from keylint.analysis.code.syntax import argument, last_name, string, words
 
-EXISTENCE_TESTS = frozenset({"exists", "is_file", "isfile", "is_dir", "isdir"})
-FILE_ERRORS = frozenset({"FileNotFoundError", "OSError", "IOError"})
-
 LASTING_STORES = frozenset({"joblib", "diskcache"})
 """Libraries whose entries stay on disk until someone removes them."""
 
@@ -39,13 +36,6 @@ _FILE_CALLS = (
     | {"stat", "lstat"}
     | {name.rpartition(".")[2] for name in _READING_FUNCTIONS | _STAMP_FUNCTIONS | _OPENERS}
 )
-
-
-def tested_path(call: ast.Call) -> ast.expr | None:
-    """The path in `path.exists()` or `os.path.exists(path)`."""
-    if last_name(call.func) not in EXISTENCE_TESTS or call.keywords or len(call.args) > 1:
-        return None
-    return call.args[0] if call.args else call.func.value if isinstance(call.func, ast.Attribute) else None
 
 
 def opened(scope: Scope, call: ast.Call) -> tuple[ast.expr, bool] | None:

@@ -4,11 +4,12 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.code import disk
 from keylint.analysis.code.outline import Outline
 from keylint.analysis.code.syntax import arguments, dotted, last_name, start, string, unwrap
 
 ProbeKind = Literal["table", "slot", "stamp", "file", "call"]
+EXISTENCE_TESTS = frozenset({"exists", "is_file", "isfile", "is_dir", "isdir"})
+FILE_ERRORS = frozenset({"FileNotFoundError", "OSError", "IOError"})
 _MISSING_ITEM = frozenset({"KeyError", "LookupError"})
 _ALIAS_HOPS = 2
 LARGEST_HELPER = 40
@@ -131,9 +132,16 @@ def _called(call: ast.Call, hit_when: bool, outline: Outline, hops: int) -> Iter
         else:
             yield Probe("table", call, call.args[0], (call.args[1],), hit_when)
     else:
-        if name in disk.EXISTENCE_TESTS and (path := disk.tested_path(call)):
+        if name in EXISTENCE_TESTS and (path := tested_path(call)):
             yield Probe("file", call, path, (path,), hit_when)
         yield Probe("call", call, call.func, tuple(arguments(call)), hit_when)
+
+
+def tested_path(call: ast.Call) -> ast.expr | None:
+    """The path in `path.exists()` or `os.path.exists(path)`."""
+    if last_name(call.func) not in EXISTENCE_TESTS or call.keywords or len(call.args) > 1:
+        return None
+    return call.args[0] if call.args else call.func.value if isinstance(call.func, ast.Attribute) else None
 
 
 def _caught(node: ast.expr | None) -> list[str]:
@@ -142,7 +150,7 @@ def _caught(node: ast.expr | None) -> list[str]:
 
 def _attempted(body: list[ast.stmt], caught: set[str]) -> Iterator[Probe]:
     """The read whose failure a handler takes for a miss."""
-    items, slots, files = caught & _MISSING_ITEM, "AttributeError" in caught, caught & disk.FILE_ERRORS
+    items, slots, files = caught & _MISSING_ITEM, "AttributeError" in caught, caught & FILE_ERRORS
     if len(body) > 3 or not (items or slots or files):
         return
     first = body[0].body[0] if isinstance(body[0], ast.With) and not files else body[0]

@@ -4,6 +4,7 @@ import ast
 
 from keylint.analysis.code import disk
 from keylint.analysis.code.inputs import Reads, Role, merge
+from keylint.analysis.code.probes import tested_path
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
 from keylint.analysis.code.terms import Term
@@ -222,9 +223,7 @@ def made_on_the_way(omission: Omission) -> bool:
     if site.shape != "file" or not isinstance(use.node, ast.Name):
         return False
     earlier = (call for statement, call in use.scope.outline.calls if statement.lineno < use.node.lineno)
-    handed = (
-        call for call in earlier if not is_logging(call) and not disk.tested_path(call) and len(arguments(call)) > 1
-    )
+    handed = (call for call in earlier if not is_logging(call) and not tested_path(call) and len(arguments(call)) > 1)
     return any(last_name(node) == use.node.id for call in handed for node in arguments(call))
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from keylint.analysis.code.sorts import Sort
 from keylint.analysis.code.syntax import dotted
+from keylint.fixes.plan import NoFix
 
 _FROZEN: dict[Sort, str] = {"list": "tuple({})", "set": "frozenset({})", "mapping": "tuple(sorted({}.items()))"}
 _ORDERED: dict[Sort, str] = {"set": "sorted({})", "mapping": "sorted({}.items())"}
-from keylint.fixes.plan import NoFix
 
 
 class Addition(NamedTuple):
