@@ -9,7 +9,7 @@ import keylint
 PACKAGE = Path(keylint.__file__).parent
 LAYERS = ["analysis.code", "analysis.sites", "analysis", "fixes.plan", "fixes.editing", "fixes", "rules", "engine"]
 SHARED = {"", "findings", "source", "limits", "syntax_errors", "printable"}
-SHARED |= {"analysis", "analysis.conventions", "analysis.files", "analysis.vocabulary"}
+SHARED |= {"analysis", "analysis.conventions", "analysis.files"}
 
 
 def name_of(path):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from keylint.analysis.code.syntax import arguments, last_name
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import KEY, ends_in, says
 from keylint.analysis.confidence import Evidence, judge
 from keylint.analysis.facts import Facts
 from keylint.analysis.gaps.omissions import Balance, Omission, balances
@@ -12,7 +13,6 @@ from keylint.analysis.gaps.relevance import may_omit_something
 from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.signals.weigh import evidence
 from keylint.analysis.sites.keys import parts
-from keylint.analysis.vocabulary import KEY, ends_in, says
 
 _LOADING = frozenset({"read", "load", "parse"})
 _PATHS = frozenset({"path", "file", "filename", "filepath", "fname", "dir", "folder", "directory"})

@@ -10,11 +10,11 @@ from keylint.analysis.code.lazy import lazy
 from keylint.analysis.code.scopes import Class, Function
 from keylint.analysis.code.state import ANY, Change, State
 from keylint.analysis.code.syntax import atoms, dotted, last_name, string, targets
+from keylint.analysis.code.vocabulary import DROPPING, REGISTERING, says, starts_with
 from keylint.analysis.facts import Facts
 from keylint.analysis.gaps.omissions import Balance, Omission
 from keylint.analysis.sites.site import Site
 from keylint.analysis.sites.stamps import companions
-from keylint.analysis.vocabulary import DROPPING, REGISTERING, says, starts_with
 
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
 _TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})

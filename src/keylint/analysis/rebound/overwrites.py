@@ -11,9 +11,9 @@ from keylint.analysis.code.scopes import Function, Module
 from keylint.analysis.code.syntax import expressions, last_name
 from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.code.tracing import Tracing, tracer
+from keylint.analysis.code.vocabulary import READING, WRITING, says
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.rebinding import Rebinding
-from keylint.analysis.vocabulary import READING, WRITING, says
 
 _NEW_KEY = tracer("new key")
 

@@ -8,6 +8,7 @@ from keylint.analysis.code.probes import tested_path
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import FOLDERS, ends_in, says
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.input_files import files_written, reader_of
 from keylint.analysis.gaps.omissions import Omission
@@ -16,7 +17,6 @@ from keylint.analysis.gaps.rewrites import file_writers
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.sites.site import Site
 from keylint.analysis.sites.stamps import companions, tests_before_work
-from keylint.analysis.vocabulary import FOLDERS, ends_in, says
 
 signal = Signals("content")
 

@@ -2,10 +2,10 @@
 
 from keylint.analysis.code.inputs import Input
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import FOLDERS, HANDLES, IDENTIFIERS, ends_in, says
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.vocabulary import FOLDERS, HANDLES, IDENTIFIERS, ends_in, says
 
 signal = Signals("instance")
 

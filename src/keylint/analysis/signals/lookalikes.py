@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from keylint.analysis.code.syntax import atoms, dotted, flatten, is_logging, last_name, targets, unwrap, words
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import ONCE_PER_LIFE, is_cache_name, says
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.gaps.omissions import Balance
 from keylint.analysis.sites.site import Site
-from keylint.analysis.vocabulary import ONCE_PER_LIFE, is_cache_name, says
 
 Test = Callable[[Balance], bool]
 _LOOKALIKES: list[tuple[Evidence, Test]] = []

@@ -2,10 +2,7 @@
 
 from keylint.analysis.code.sorts import PLAIN, is_enum, sort_of
 from keylint.analysis.code.syntax import last_name, words
-from keylint.analysis.confidence import Weight
-from keylint.analysis.gaps.omissions import Omission
-from keylint.analysis.signals.base import Signals
-from keylint.analysis.vocabulary import (
+from keylint.analysis.code.vocabulary import (
     ACCESS,
     ACCOUNTS,
     FOLDERS,
@@ -21,6 +18,9 @@ from keylint.analysis.vocabulary import (
     says,
     starts_with,
 )
+from keylint.analysis.confidence import Weight
+from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.signals.base import Signals
 
 signal = Signals("parameter", "field", "lossy")
 

@@ -4,13 +4,13 @@ import ast
 
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import last_name, string, words
+from keylint.analysis.code.vocabulary import KEY, REGISTERING, STATEFUL, ends_in, is_cache_name, says, starts_with
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission, OmissionKind
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.signals.lookalikes import is_named_cache
 from keylint.analysis.sites.keys import is_made_for_the_purpose
 from keylint.analysis.sites.lifting import callers, key_parameter
-from keylint.analysis.vocabulary import KEY, REGISTERING, STATEFUL, ends_in, is_cache_name, says, starts_with
 
 signal = Signals("parameter", "field", "lossy", "instance", "state", "ambient", "content")
 _SECRETS = (("api",), ("secret",), ("access",), ("private",), ("public",))

@@ -5,10 +5,10 @@ import ast
 from keylint.analysis.code.bindings import ELEMENT
 from keylint.analysis.code.inputs import Role
 from keylint.analysis.code.syntax import dotted
+from keylint.analysis.code.vocabulary import IDENTIFIERS, NAMES, ends_in
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
-from keylint.analysis.vocabulary import IDENTIFIERS, NAMES, ends_in
 
 signal = Signals("field", "lossy")
 

@@ -19,10 +19,10 @@ from keylint.analysis.code.syntax import (
     words,
 )
 from keylint.analysis.code.terms import Call, Identities, Term
+from keylint.analysis.code.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
 from keylint.analysis.sites import libraries
 from keylint.analysis.sites.places import Place, place_of
 from keylint.analysis.sites.site import Access
-from keylint.analysis.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
 
 _HELPER_DEPTH = 2
 _NOT_SAVING = frozenset({"mkdir", "makedirs", "remove", "unlink", "rmtree", "dirname", "basename", "join", "append"})

@@ -8,11 +8,11 @@ from keylint.analysis.code.names import Names
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import argument, last_name, string
 from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.code.vocabulary import CACHE, says
 from keylint.analysis.sites import libraries
 from keylint.analysis.sites.libraries import Decorator, Library, Option
 from keylint.analysis.sites.places import Place, place_of
 from keylint.analysis.sites.site import Access, Decoration, Site
-from keylint.analysis.vocabulary import CACHE, says
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
 _NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})

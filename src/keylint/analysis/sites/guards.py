@@ -8,12 +8,12 @@ from keylint.analysis.code.probes import Probe
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import among, flatten, is_empty, last_name, start, terminates, unwrap, within, work
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import READING, is_cache_name, says
 from keylint.analysis.sites import libraries
 from keylint.analysis.sites.accesses import Accesses
 from keylint.analysis.sites.candidates import Candidates
 from keylint.analysis.sites.places import place_of
 from keylint.analysis.sites.site import Access, Shape, Site
-from keylint.analysis.vocabulary import READING, is_cache_name, says
 
 _FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
 

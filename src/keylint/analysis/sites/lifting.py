@@ -7,9 +7,9 @@ from keylint.analysis.code.names import Names
 from keylint.analysis.code.scopes import Function, Module
 from keylint.analysis.code.syntax import last_name
 from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.sites.places import place_of
 from keylint.analysis.sites.site import Access, Site
-from keylint.analysis.vocabulary import KEY, ends_in
 
 
 def key_parameter(site: Site) -> str:

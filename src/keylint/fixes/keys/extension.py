@@ -11,7 +11,7 @@ from keylint.analysis.code.inputs import WHOLE_VIEWS, Read, Role
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import dotted, is_logging, is_none, last_name, string
 from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.vocabulary import KEY, says
+from keylint.analysis.code.vocabulary import KEY, says
 from keylint.fixes.editing.draft import Draft, formatted, quoted, text_of
 from keylint.fixes.keys.addition import Addition
 from keylint.fixes.keys.key_forms import built, is_text, separator, template

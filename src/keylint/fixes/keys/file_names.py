@@ -8,8 +8,8 @@ from functools import partial
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import last_name, within
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import says
 from keylint.analysis.sites.site import Site
-from keylint.analysis.vocabulary import says
 from keylint.fixes.editing.draft import Draft
 from keylint.fixes.editing.mentions import parents_in
 from keylint.fixes.keys.addition import Addition

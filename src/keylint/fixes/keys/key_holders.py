@@ -9,10 +9,10 @@ from keylint.analysis.code.lazy import lazy
 from keylint.analysis.code.scopes import Class, Function, Module, Scope
 from keylint.analysis.code.syntax import dotted, last_name
 from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.places import place_of
 from keylint.analysis.sites.site import Access, Site
-from keylint.analysis.vocabulary import KEY, ends_in
 from keylint.fixes.editing.mentions import parents_in, references
 from keylint.fixes.keys.addition import Addition
 from keylint.fixes.keys.key_forms import are_apart, pattern

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from keylint.analysis.code.syntax import last_name, words
-from keylint.analysis.vocabulary import CACHE, KEY, ends_in, says
+from keylint.analysis.code.vocabulary import CACHE, KEY, ends_in, says
 from keylint.fixes.keys.addition import Addition
 from keylint.fixes.keys.extension import Medium
 from keylint.fixes.keys.hashability import described

@@ -10,9 +10,9 @@ from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.sorts import PLAIN
 from keylint.analysis.code.syntax import dotted, is_empty, last_name, start, string
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import HANDLES, ends_in
 from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.sites.lifting import key_parameter
-from keylint.analysis.vocabulary import HANDLES, ends_in
 from keylint.fixes.editing.draft import quoted
 from keylint.fixes.keys.addition import Addition
 from keylint.fixes.keys.extension import is_bound

@@ -9,9 +9,9 @@ from keylint.analysis.code.names import Variable
 from keylint.analysis.code.scopes import Class, Function, Scope, imported_name
 from keylint.analysis.code.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
 from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.places import place_of
-from keylint.analysis.vocabulary import KEY, ends_in
 from keylint.fixes.editing.mentions import Parents, modules_saying, parents_in, scopes_saying
 
 UseKind = Literal["test", "read", "write", "remove", "keys", "values", "size", "bulk", "escape", "other"]

@@ -7,9 +7,9 @@ from functools import partial
 from keylint.analysis.code.scopes import Function, Scope
 from keylint.analysis.code.syntax import is_logging
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
-from keylint.analysis.vocabulary import KEY, ends_in
 from keylint.fixes.editing.draft import Draft
 from keylint.fixes.editing.mentions import parents_in, references
 from keylint.fixes.keys.addition import Addition
