@@ -112,6 +112,25 @@ CASES = {
     "low comes-with-the-object": (memo("get(node, kids)", "(node, make(kids))", "id(node)"), "kids"),
     "accepted singleton": (slot("__new__(self, *args)", "make(*args)"), "args"),
     "high returns-entry, sorting is work": (memo("get(item, tags)", "sorted(tags)"), "tags"),
+    "low required-and-untyped": (memo("get(item, page)", "make(item, page)", before="step()\n" * 8), "page"),
+    "low derived-by-callers": (
+        memo("get(path, short)", "make(path, short)", "path")
+        + "def use(path):\n    return list(get(path, shorten(path)))",
+        "short",
+    ),
+    "low store-of-a-recursion": (
+        memo("get(item, deep=False, TABLE=None)", "[get(kid, deep, TABLE) for kid in item], deep"),
+        "deep",
+    ),
+    "low keyed-where-used": (
+        memo("get(item, near=None)", "make(item, near)", "key", "key = (item,)\nif MODE:\n    key = (item, near)"),
+        "near",
+    ),
+    "low compares-state": (
+        "class View:\n def sort(self, by, up=True):\n  if self.by != by:\n   self.by = by\n   redo(by, up)",
+        "up",
+    ),
+    "low keywords-of-private": (memo("_get(item, **named)", "make(item, **named)"), "named"),
     "low is-a-label": (memo("get(item, doc=None)", "make(item, doc)"), "doc"),
     "low is-a-permission": (memo("get(item, allow_remote=False)", "make(item, allow_remote)"), "allow_remote"),
     "low is-internal": (memo("get(item, _parent_size=0)", "make(item, _parent_size)"), "_parent_size"),
@@ -222,6 +241,27 @@ NOT_MEMOS = {
                 sys.modules[name] = build(name, source)
             return sys.modules[name]
     """,
+    "state that only a callback reads": """
+        class Panel:
+            def __init__(self):
+                self.rows, self._button = [], None
+            def add(self, row):
+                self.rows.append(row)
+            def button(self):
+                if self._button is None:
+                    self._button = Button(on_click=lambda: show(self.rows))
+                return self._button
+    """,
+    "a descriptor that says it stores nothing": """
+        class Panel:
+            def __init__(self):
+                self.rows = []
+            def add(self, row):
+                self.rows.append(row)
+            @non_memoized_property
+            def size(self):
+                return len(self.rows)
+    """,
     "a key made from all the locals": memo("get(a, b)", "make(a, b)", "key", "key = digest(locals())"),
     "a derived value that is keyed whole": memo("get(text)", "make(size)", "size", "size = len(text)"),
     "a default from another argument": memo("get(a=None, b=1)", "make(a)", "a", "if a is None:\n    a = guess(b)"),
@@ -247,6 +287,17 @@ LOUD = {
                 return page
             CACHE["page", name] = page = make(name, style)
             return page
+    """,
+    "a writer that saves the cached object itself": """
+        import json
+        from functools import cache
+        @cache  # low: KEY402 path
+        def load(path):
+            return json.loads(path.read_text())
+        def put(path, name, value):
+            data = load(path)
+            data[name] = value
+            path.write_text(json.dumps(data))
     """,
     "filled by a closure": """
         TABLE = {}

@@ -69,5 +69,5 @@ class Facts:
             if function.outline.branches or has_fills:
                 found += guards.sites(function)
             if function.node.decorator_list:
-                found += decorated_sites(self.names, self.near, function)
+                found += decorated_sites(self.names, function)
         return found + list(lifted_sites(self.near, found))

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.confidence import Evidence, Weight
-from keylint.analysis.rebound.cuts import Cut, cut_of
-from keylint.analysis.facts import Facts
-from keylint.analysis.rebound.rebinding import Rebinding, rebindings
 from keylint.analysis.code.syntax import within
+from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.facts import Facts
+from keylint.analysis.rebound.cuts import Cut, cut_of
+from keylint.analysis.rebound.rebinding import Rebinding, rebindings
 from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.plan import Plan
 from keylint.fixes.renaming import fresh_name, rename, rename_each
@@ -32,7 +32,7 @@ def _report(facts: Facts, rebinding: Rebinding) -> Report:
     statement = rebinding.function.layout.statement_of(first)
     return Report(
         "KEY102",
-        f"parameter `{name}` is rebound, so the code after this no longer has the caller's key",
+        f"Parameter `{name}` is rebound, so the code after this no longer has the caller's key",
         first if isinstance(first, ast.expr) else statement,
         [],
         [],

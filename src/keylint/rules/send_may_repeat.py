@@ -17,7 +17,7 @@ def check(facts: Facts) -> Iterator[Report]:
         if not repeat.cached:
             yield Report(
                 "KEY302",
-                "two of these `Send`s can have equal payloads, which would share a key if their node were cached",
+                "Two of these `Send`s can have equal payloads, which would share a key if their node were cached",
                 repeat.fan_out.call,
                 [NO_CACHE_IN_VIEW],
                 [],

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from keylint.analysis.code.syntax import spelling
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.fanouts import FanOut
 from keylint.analysis.langgraph.faults import faults
 from keylint.analysis.langgraph.items import LateBinding, LostItem
 from keylint.analysis.langgraph.sharing import Sharing
-from keylint.analysis.code.syntax import spelling
 from keylint.fixes.sends import add_item, bind_now, copy_shared
 from keylint.rules.report import Note, Report, listed
 
@@ -33,7 +33,7 @@ def _shared(facts: Facts, fan_out: FanOut, sharings: list[Sharing]) -> Report:
     only_grows = all(each.exposure.is_nested and not each.mutation.overwrites for each in sharings)
     return Report(
         "KEY303",
-        f"every `Send` holds the same {listed(names)}, which the loop goes on changing",
+        f"Every `Send` holds the same {listed(names)}, which the loop goes on changing",
         fan_out.call,
         [CHANGED_AFTER_SENDING, ONLY_GROWS] if only_grows else [CHANGED_AFTER_SENDING],
         [],
@@ -48,7 +48,7 @@ def _late(facts: Facts, fan_out: FanOut, late: list[LateBinding]) -> Report:
     names = list(dict.fromkeys(name for each in late for name in each.names))
     return Report(
         "KEY303",
-        f"a lambda in the payload reads {listed(names)} only after the loop has ended",
+        f"A lambda in the payload reads {listed(names)} only after the loop has ended",
         fan_out.call,
         [CHANGED_AFTER_SENDING],
         names,

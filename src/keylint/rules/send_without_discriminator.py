@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from keylint.analysis.code.tracing import is_tracer
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import Repeat, faults
 from keylint.analysis.langgraph.graphs import Graphs
-from keylint.analysis.code.tracing import is_tracer
 from keylint.fixes.sends import add_position, obstacle
 from keylint.rules.report import Note, Report, listed
 
@@ -33,7 +33,7 @@ def _report(facts: Facts, repeat: Repeat) -> Report:
         evidence.append(HOLDS_AN_ID)
     return Report(
         "KEY301",
-        f"two of these `Send`s to {f'cached node {nodes}' if nodes else 'a cached node'} can have the same cache key",
+        f"Two of these `Send`s to {f'cached node {nodes}' if nodes else 'a cached node'} can have the same cache key",
         fan_out.call,
         evidence,
         [],

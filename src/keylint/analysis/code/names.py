@@ -58,10 +58,16 @@ class Names:
         return self.member(holder, node.attr, hops) if holder else None
 
     def member(self, holder: Module | Class, name: str, hops: int = _MOST_HOPS) -> Meaning:
-        for scope in self.lineage(holder) if isinstance(holder, Class) else [holder]:
-            if scope.binds(name):
-                return self._bound(scope, name, hops)
-        return None
+        if holder.binds(name):
+            return self._bound(holder, name, hops)
+        if isinstance(holder, Module) or (self._far and self._is_own_data(holder, name)):
+            return None
+        above = next((base for base in self.lineage(holder) if base.binds(name)), None)
+        return self._bound(above, name, hops) if above else None
+
+    def _is_own_data(self, cls: Class, name: str) -> bool:
+        """What a class's methods assign is not worth opening the modules of its bases for."""
+        return any(method.parent is cls for method in cls.module.writers.get(name, ()))
 
     def lineage(self, cls: Class) -> list[Class]:
         """The class and those of its bases that are in view."""

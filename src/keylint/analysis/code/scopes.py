@@ -4,6 +4,7 @@ import ast
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 from keylint.analysis.code.bindings import Binding, bindings
 from keylint.analysis.code.flow import Flow
@@ -16,6 +17,7 @@ from keylint.source import Source
 
 _DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
 _RESULTS = (ast.Return, ast.Yield, ast.YieldFrom)
+_MANY_FUNCTIONS = 300
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__attrs_post_init__", "__setstate__"})
 
 
@@ -115,9 +117,10 @@ class Module(Scope):
 
     @lazy
     def walrus_rows(self) -> list[int]:
-        return (
-            [row for row, line in enumerate(self.source.lines, 1) if ":=" in line] if ":=" in self.source.text else []
-        )
+        *before, _ = self.source.text.split(":=")
+        if "\r" in self.source.text:
+            before = [piece.replace("\r\n", "\n").replace("\r", "\n") for piece in before]
+        return list(accumulate((piece.count("\n") for piece in before), initial=1))[1:]
 
     @lazy
     def writers(self) -> dict[str, list["Function"]]:
@@ -128,8 +131,14 @@ class Module(Scope):
                 found.setdefault(name, []).append(function)
         return found
 
+    def rows_saying(self, word: str) -> list[int]:
+        """At least the rows that hold a word. In a large module many are looked for, and an index pays off."""
+        if len(self.functions) > _MANY_FUNCTIONS and word.isidentifier() and word.isascii():
+            return self._rows_by_word.get(word, [])
+        return [row for row, line in enumerate(self.source.lines, 1) if word in line]
+
     @lazy
-    def rows_by_word(self) -> dict[str, list[int]]:
+    def _rows_by_word(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for row, line in enumerate(self.source.lines, 1):
             for word in set(re.findall(r"\w+", line)):

@@ -39,7 +39,7 @@ WRITING = _set(
 DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
 REGISTERING = _set(
     """register add set setdefault put insert declare define append attach bind track record update note
-    init initialize enable setup configure start ensure prepare"""
+    init initialize enable setup configure start ensure prepare create enqueue save submit"""
 )
 FOLDERS = _set("dir directory folder root path file filename location home")
 
@@ -51,13 +51,13 @@ HOW_NOT_WHAT = _set(
 """Settings that change how a result is got, but not the result."""
 MOSTLY_HOW = _set(
     """log span trace metrics callback callbacks hooks jobs threads proc multiprocessing depth age now delay binary
-    executable tmp"""
+    executable tmp seconds minutes duration parallelism"""
 )
 """The same in most code, though in some fields each is part of the question."""
 SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
 LABELS = _set("desc description doc docs docstring help label labels reason comment hint")
 """Things that are kept with a result for people to read."""
-PERMISSIONS = _set("allow trust check skip upsert create download offline validate verify")
+PERMISSIONS = _set("allow trust check skip upsert create download offline validate verify fatal raise silent silently")
 """Switches that say what a call may do on its way to the result."""
 STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket gate tracker breaker")
 """Objects that are shared for the sake of what happens to them later."""

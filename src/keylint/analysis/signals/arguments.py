@@ -1,12 +1,13 @@
 """Does a missing argument change the result, and can two calls differ in it alone?"""
 
 import ast
+from collections.abc import Iterable
 
-from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.inputs import Input, Role
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.sorts import PLAIN, sort_of
-from keylint.analysis.code.syntax import arguments, is_none, words
-from keylint.analysis.code.terms import Term
+from keylint.analysis.code.syntax import arguments, dotted, is_none, words
+from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
@@ -16,6 +17,9 @@ from keylint.analysis.sites.keys import is_made_for_the_purpose
 from keylint.analysis.sites.lifting import callers
 
 signal = Signals("parameter", "field", "lossy")
+
+_LONGEST_PLAIN_MEMO = 8
+"""Statements. A function that is nothing but a memo has no other use for an argument."""
 
 
 @signal(Weight.ACCEPTS, "it is the value itself, stored as it came")
@@ -53,10 +57,11 @@ def applied_on_hit(omission: Omission) -> bool:
     return any(missing.holds(read.input) and read not in omission.balance.key for read in applied)
 
 
-@signal(Weight.CAPS, "the key holds it on some paths, and the value may read it on just those", "parameter")
+@signal(Weight.CAPS, "the key holds it on some paths, which may be just those where it counts", "parameter")
 def keyed_where_used(omission: Omission) -> bool:
     is_held = any(read.role < Role.TEST for read in omission.in_key)
-    return is_held and all(read.sometimes for read in omission.reads)
+    is_passed_on = omission.site.function.is_variadic(omission.input.name)
+    return is_held and (not is_passed_on or all(read.sometimes for read in omission.reads))
 
 
 @signal(Weight.CAPS, "so many required arguments are left out that it must be on purpose", "parameter")
@@ -152,6 +157,37 @@ def fixed_by_callers(omission: Omission) -> bool:
     reads = [facts.near_dependencies.of(term) for term in given]
     is_own = all(found and all(read.input.is_receiver for read in found) for found in reads)
     return any(omission.input.name in call.arguments for call in calls) and is_own and len({t.text for t in given}) < 2
+
+
+@signal(Weight.CAPS, "each caller in view works it out from what it gives for the key, or passes itself", "parameter")
+def derived_by_callers(omission: Omission) -> bool:
+    function, facts = omission.site.function, omission.balance.facts
+    if is_optional(omission) or is_made_for_the_purpose(omission.site.key):
+        return False
+    keyed = {read.input.name for read in omission.balance.key if read.input.owner is function} - {function.receiver}
+    calls = [call for _, call in callers(facts.near, function.module, function) if call.caller is not function]
+
+    def sources(call: Call, names: Iterable[str]) -> set[Input]:
+        given = (Term(node, call.caller) for name in names for node in call.arguments.get(name, ()))
+        reads = facts.near_dependencies.of_all(given)
+        return {read.input.root for read in reads if read.input.kind == "parameter"}
+
+    def is_derived(call: Call) -> bool:
+        own = sources(call, [omission.input.name])
+        theirs = sources(call, keyed)
+        has_argument = any(not source.is_receiver for source in own)
+        is_self = [dotted(node) for node in call.arguments.get(omission.input.name, ())] == ["self"]
+        return is_self or (has_argument and all(source.is_receiver or source in theirs for source in own))
+
+    return bool(calls and keyed) and all(map(is_derived, calls))
+
+
+@signal(Weight.WEAKENS, "every call must pass it, and nothing shows that it is a value of its own", "parameter")
+def required_and_untyped(omission: Omission) -> bool:
+    site = omission.site
+    is_long = len(site.function.statements) > _LONGEST_PLAIN_MEMO and site.shape != "flag"
+    is_untyped = sort_of(omission.input) == "unknown" and omission.input.owner is site.function
+    return is_long and is_untyped and not is_optional(omission) and not is_made_for_the_purpose(site.key)
 
 
 @signal(Weight.DOUBTS, "a private function's required arguments often go together", "parameter")

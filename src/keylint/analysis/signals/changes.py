@@ -3,13 +3,16 @@
 import ast
 
 from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.state import Change
-from keylint.analysis.code.syntax import is_none, last_name
+from keylint.analysis.code.syntax import among, is_none, last_name
+from keylint.analysis.code.terms import Term
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.counters import own_counter, stamp_counters
 from keylint.analysis.gaps.omissions import Omission, OmissionKind
 from keylint.analysis.gaps.staleness import LARGEST_GETTER, changing_name, is_set_elsewhere, learned, store_name, upkeep
 from keylint.analysis.signals.base import Signals
+from keylint.analysis.signals.once import checks_something
 from keylint.analysis.sites.stamps import companions
 
 signal = Signals("state")
@@ -157,6 +160,30 @@ def _is_small(change: Change) -> bool:
 def changed_privately(omission: Omission) -> bool:
     forgetters = _forgetters(omission)
     return bool(forgetters) and all(upkeep(omission).is_internal(omission, change) for change in forgetters)
+
+
+@signal(Weight.CAPS, "the flag guards no check and no result, so it may track a phase of the work")
+def flag_of_a_phase(omission: Omission) -> bool:
+    return omission.site.shape == "flag" and not omission.balance.hit.is_used and not checks_something(omission)
+
+
+@signal(Weight.ACCEPTS, "only a callback reads it, which sees it as it is when it runs", "state", "ambient")
+def read_by_callback(omission: Omission) -> bool:
+    site = omission.site
+    if site.inner or any(isinstance(term.resolved().node, ast.Lambda) and site.library for term in site.value):
+        return False
+    if all(_is_in_closure(term, site.function) for term in omission.reads.values()):
+        return True
+    inside = (node for statement in site.function.body for node in ast.walk(statement))
+    nested = [node for node in inside if isinstance(node, ast.Lambda | ast.FunctionDef | ast.AsyncFunctionDef)]
+    is_run = any(getattr(node, "name", "") in site.function.outline.called for node in nested)
+    return bool(nested) and not is_run and all(among(term.outermost.node, nested) for term in omission.reads.values())
+
+
+def _is_in_closure(term: Term, function: Function) -> bool:
+    """In a nested function that was reached by being named, and not by being called."""
+    is_called = bool(term.via) and term.via[0].callee is term.scope
+    return isinstance(term.scope.parent, Function) and term.scope is not function and bool(term.via) and not is_called
 
 
 @signal(Weight.CAPS, "the guarded work is a step of a longer method, and may be meant to happen once")

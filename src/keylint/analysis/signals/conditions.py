@@ -68,7 +68,9 @@ def _pins(omission: Omission, test: ast.expr, truth: bool) -> bool:
 
 
 def _is_input(omission: Omission, node: ast.expr) -> bool:
-    reads = omission.balance.dependencies.of(Term(node, omission.site.function)) if dotted(node) else {}
+    term = Term(node, omission.site.function)
+    is_plain = dotted(node) and not isinstance(term.resolved().node, ast.Call | ast.Compare | ast.BinOp)
+    reads = omission.balance.dependencies.of(term) if is_plain else {}
     return any(read.input == omission.input and read.role is Role.SAME for read in reads)
 
 

@@ -235,6 +235,32 @@ def one_step_of_many(omission: Omission) -> bool:
     )
 
 
+@signal(Weight.CAPS, "the object keeps its one file in memory, and mostly saves that very copy")
+def own_file(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "slot" or is_on_disk(site):
+        return site.shape == "flag"
+    store = last_name(site.lookup.store.node)
+    saved = (node for write in file_writers(omission) for each in work(write.scope.body) for node in ast.walk(each))
+    return any(last_name(node) == store for node in saved)
+
+
+@signal(Weight.CAPS, "the writer changes the cached object in place, and saves that")
+def writes_through(omission: Omission) -> bool:
+    loader = omission.site.function.name
+    for write in () if is_on_disk(omission.site) else file_writers(omission):
+        outline = write.scope.outline
+        loaded = [name for name, values in outline.assigned.items() if any(_calls(value, loader) for value in values)]
+        updated = {last_name(call.func.value) for _, call in outline.calls if isinstance(call.func, ast.Attribute)}
+        if any(name in outline.written or name in updated for name in loaded):
+            return True
+    return False
+
+
+def _calls(node: ast.expr, name: str) -> bool:
+    return isinstance(unwrap(node), ast.Call) and last_name(unwrap(node)) == name
+
+
 @signal(Weight.CAPS, "entries of such a store mostly expire, which bounds how long one is stale")
 def may_expire(omission: Omission) -> bool:
     library = omission.site.library

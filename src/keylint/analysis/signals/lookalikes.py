@@ -65,7 +65,8 @@ def singleton(balance: Balance) -> bool:
     cls = site.function.owner_class
     is_metaclass = cls is not None and any(last_name(base).endswith(("type", "Meta")) for base in cls.node.bases)
     makes_instances = site.function.name == "__new__" or (site.function.name == "__call__" and is_metaclass)
-    return makes_instances and all(dotted(term.node) == site.function.receiver for term in site.key)
+    is_declared = cls is not None and "singleton" in words(cls.name)
+    return makes_instances and (is_declared or all(dotted(term.node) == site.function.receiver for term in site.key))
 
 
 @_lookalike("the table is the interpreter's own")

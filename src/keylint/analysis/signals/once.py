@@ -6,13 +6,10 @@ from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.gaps.staleness import store_name
 from keylint.analysis.signals.base import Signals
 
 signal = Signals("parameter", "field")
-
-
-def _is_once(omission: Omission) -> bool:
-    return omission.site.shape in ("slot", "flag")
 
 
 def _is_used_afterwards(omission: Omission) -> bool:
@@ -22,7 +19,7 @@ def _is_used_afterwards(omission: Omission) -> bool:
 @signal(Weight.ACCEPTS, "the flag guards a first-time effect, and nothing that follows leans on its result")
 def first_time_effect(omission: Omission) -> bool:
     hit = omission.balance.hit
-    return omission.site.shape == "flag" and not hit.is_used and not _checks(omission)
+    return omission.site.shape == "flag" and not hit.is_used and not checks_something(omission)
 
 
 @signal(Weight.ACCEPTS, "the flag is raised only under further conditions, so it records an event")
@@ -50,7 +47,7 @@ def sets_up_owner(omission: Omission) -> bool:
 @signal(Weight.CAPS, "the guard has other conditions that bring the work back")
 def redone_otherwise(omission: Omission) -> bool:
     guard = omission.site.guard
-    if not _is_once(omission) or not isinstance(guard, ast.If):
+    if omission.site.shape not in ("slot", "flag", "stamp") or not isinstance(guard, ast.If):
         return False
     site = omission.site
     names = {last_name(site.lookup.store.node)}
@@ -61,8 +58,9 @@ def redone_otherwise(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "other methods put values of their own in the slot, so it is a setting with a default")
 def slot_is_settable(omission: Omission) -> bool:
-    site, state = omission.site, omission.balance.state
-    changes = state.changes.get(site.place.attribute, []) if state and site.shape == "slot" else []
+    site = omission.site
+    state = omission.balance.state if site.place.attribute else omission.balance.facts.global_state
+    changes = state.changes.get(store_name(site), []) if state and site.shape == "slot" else []
     own = {write.term.scope for write in site.writes}
     return any(
         change.kind == "assign"
@@ -70,6 +68,11 @@ def slot_is_settable(omission: Omission) -> bool:
         and change.method.name.lstrip("_a") != site.function.name.lstrip("_a")
         for change in changes
     )
+
+
+@signal(Weight.CAPS, "the function returns nothing, so the comparison more likely skips a change that is not needed")
+def compares_state(omission: Omission) -> bool:
+    return omission.site.shape == "stamp" and not omission.site.function.results
 
 
 @signal(Weight.DOUBTS, "the function does more than hand out the slot, and an object often serves one job")
@@ -87,10 +90,10 @@ def more_than_a_getter(omission: Omission) -> bool:
 
 @signal(Weight.PROVES, "only the first call's value is checked, and every call's value is then used", "parameter")
 def checked_once(omission: Omission) -> bool:
-    return omission.site.shape == "flag" and _checks(omission) and _is_used_afterwards(omission)
+    return omission.site.shape == "flag" and checks_something(omission) and _is_used_afterwards(omission)
 
 
-def _checks(omission: Omission) -> bool:
+def checks_something(omission: Omission) -> bool:
     """Whether the guarded work can refuse its input, itself or in a function that it calls for nothing else."""
     site = omission.site
     statements = flatten(site.miss)

@@ -3,7 +3,7 @@
 import ast
 
 from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import last_name, string, words
+from keylint.analysis.code.syntax import is_none, last_name, string, words
 from keylint.analysis.code.vocabulary import KEY, REGISTERING, STATEFUL, ends_in, is_cache_name, says, starts_with
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission, OmissionKind
@@ -128,6 +128,17 @@ def store_passed_in(omission: Omission) -> bool:
     is_service = any(isinstance(write.term.node, ast.Call) and not write.term.via for write in site.writes)
     is_in_doubt = omission.kind == "instance" or not (is_service or store_of_an_argument(omission))
     return site.place.lifetime == "argument" and is_in_doubt
+
+
+@signal(Weight.CAPS, "the store is handed down a recursion, and lasts as long as the outermost call")
+def store_of_a_recursion(omission: Omission) -> bool:
+    site = omission.site
+    if site.place.lifetime != "argument" or site.place.path:
+        return False
+    calls = (node for node in ast.walk(site.function.node) if isinstance(node, ast.Call))
+    return is_none(site.function.defaults.get(site.place.name)) and any(
+        last_name(c) == site.function.name for c in calls
+    )
 
 
 @signal(Weight.WEAKENS, "the cache belongs to an argument, which may only ever meet one value", "parameter", "field")

@@ -40,7 +40,7 @@ def passed_whole(omission: Omission) -> bool:
 @signal(Weight.CAPS, "the key does not list this field's neighbours, and what it holds may determine the rest", "field")
 def neighbours_not_listed(omission: Omission) -> bool:
     missing = omission.input
-    if missing.kind == "parameter" and _is_forwarded_mapping(omission):
+    if missing.kind == "parameter" and not missing.path and _is_forwarded_mapping(omission):
         return False
     listed = {
         read.input.path for read in omission.in_key if read.input.path[:-1] == missing.path[:-1] and not read.view

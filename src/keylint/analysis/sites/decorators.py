@@ -16,10 +16,12 @@ from keylint.analysis.sites.site import Access, Decoration, Site
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
 _NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})
-_NOT_A_MEMO = frozenset({"never", "no", "control", "clear", "invalidate", "invalidates", "disable", "reset", "if"})
+_NOT_A_MEMO = frozenset(
+    {"never", "no", "non", "control", "clear", "invalidate", "invalidates", "disable", "reset", "if"}
+)
 
 
-def decorated_sites(names: Names, near: Names, function: Function) -> Iterator[Site]:
+def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
     rows = libraries.table(names.project.conventions)
     for node in function.node.decorator_list:
         if last_name(node) in _NEVER_A_MEMO:
@@ -27,12 +29,13 @@ def decorated_sites(names: Names, near: Names, function: Function) -> Iterator[S
         call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
         scope = function.parent or function
         name = last_name(call.func)
-        if isinstance(call.func, ast.Name):
-            name = scope.qualify(call.func).rpartition(".")[2] or name
         library: Library | None = None
-        if any(name in decorator.names for row in rows for decorator in row.decorators):
-            # A property takes no arguments, so it matters little whose it is: that is not worth opening a module.
-            library = libraries.library_of(near if function.is_property else names, scope, call.func)
+        # A cached property takes no arguments, so it does not matter whose it is.
+        if not (name.endswith("property") and says(name, CACHE)):
+            if isinstance(call.func, ast.Name):
+                name = scope.qualify(call.func).rpartition(".")[2] or name
+            if any(name in decorator.names for row in rows for decorator in row.decorators):
+                library = libraries.library_of(names, scope, call.func)
         row = (
             next((decorator for decorator in library.decorators if name in decorator.names), None) if library else None
         )

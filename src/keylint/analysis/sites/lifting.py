@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from keylint.analysis.code.names import Names
 from keylint.analysis.code.scopes import Function, Module
-from keylint.analysis.code.syntax import last_name
+from keylint.analysis.code.syntax import expressions, last_name
 from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.sites.places import place_of
@@ -38,10 +38,20 @@ def lifted_sites(names: Names, sites: list[Site]) -> Iterator[Site]:
 
 
 def callers(names: Names, module: Module, callee: Function) -> Iterator[tuple[Function, Call]]:
-    """The calls of a function in one module, where they are a whole statement or value."""
-    for caller, node in module.calls.get(callee.name, ()):
-        if (call := names.call(caller, node)) and call.callee is callee:
-            yield caller, call
+    """The calls of a function from the functions of one module."""
+    if module.source.text.count(f"{callee.name}(") <= (callee.module is module):
+        return
+    lines, rows = module.source.lines, module.rows_saying(callee.name)
+    statements: dict[ast.stmt, Function] = {}
+    for row in rows:
+        place = ast.Pass(lineno=row, col_offset=len(lines[row - 1]) - len(lines[row - 1].lstrip()))
+        if isinstance(caller := module.scope_at(place), Function):
+            statements[caller.layout.statement_of(place)] = caller
+    for statement, caller in statements.items():
+        for node in (node for each in expressions(statement) for node in ast.walk(each)):
+            call = names.call(caller, node) if isinstance(node, ast.Call) and last_name(node) == callee.name else None
+            if call and call.callee is callee:
+                yield caller, call
 
 
 def _lifted(names: Names, site: Site, caller: Function, call: Call) -> Site:

@@ -9,8 +9,6 @@ from keylint.analysis.code.syntax import FunctionNode
 from keylint.analysis.facts import Facts
 
 Parents = dict[ast.AST, ast.AST]
-_MANY_FUNCTIONS = 200
-"""From here on an index of words is cheaper than reading the module again for each finding."""
 _LOCAL_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -42,10 +40,8 @@ def is_in_local_scope(parents: Parents, node: ast.AST) -> bool:
 def scopes_saying(module: Module, word: str) -> list[Scope]:
     pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)" if word.isidentifier() else re.escape(word))
     found: dict[Scope, None] = {}
-    lines = module.source.lines
-    is_indexed = word.isidentifier() and word.isascii() and len(module.functions) > _MANY_FUNCTIONS
-    for row in module.rows_by_word.get(word, ()) if is_indexed else range(1, len(lines) + 1):
-        if word in (line := lines[row - 1]) and (match := pattern.search(line)):
+    for row in module.rows_saying(word):
+        if match := pattern.search(module.source.lines[row - 1]):
             scope = module.scope_at(ast.Pass(lineno=row, col_offset=match.start()))
             found[scope] = None
             if scope.parent and isinstance(scope, Function | Class) and row < scope.node.lineno:
