@@ -131,6 +131,10 @@ CASES = {
         "up",
     ),
     "low keywords-of-private": (memo("_get(item, **named)", "make(item, **named)"), "named"),
+    "high returns-entry, a private function that a public one hands a user's choice": (
+        memo("_get(item, size: int)", "make(item, size)") + "def draw(items, size):\n    return _get(items[0], size)",
+        "size",
+    ),
     "low is-a-label": (memo("get(item, doc=None)", "make(item, doc)"), "doc"),
     "low is-a-permission": (memo("get(item, allow_remote=False)", "make(item, allow_remote)"), "allow_remote"),
     "low is-internal": (memo("get(item, _parent_size=0)", "make(item, _parent_size)"), "_parent_size"),

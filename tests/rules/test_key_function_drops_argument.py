@@ -251,3 +251,28 @@ def test_there_is_no_fix_where_the_key_cannot_change(tmp_path, text):
 )
 def test_a_key_that_takes_all_that_counts_is_quiet(tmp_path, text):
     assert_quiet(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        (
+            "store = {}\n@cached(store)\ndef user(n): return ['u', n]\n@cached(store)\ndef team(n): return ['t', n]",
+            "assert (user(1), team(1)) == (['u', 1], ['t', 1]) and team(1) is team(1)",
+        ),
+        (
+            "class Api:\n def __init__(self): self.store = {}\n"
+            " @cachedmethod(lambda self: self.store)\n def user(self, n): return ['u', n]\n"
+            " @cachedmethod(lambda self: self.store)\n def team(self, n): return ['t', n]",
+            "api = Api(); assert (api.user(1), api.team(1)) == (['u', 1], ['t', 1]) and api.team(1) is api.team(1)",
+        ),
+    ],
+    ids=["functions", "methods"],
+)
+def test_functions_on_one_cachetools_store_are_kept_apart(tmp_path, text, script):
+    assert len(Program(tmp_path, f"from cachetools import cached, cachedmethod\n{text}\n").assert_fix_mends(script)) == 1
+
+
+def test_functions_with_stores_of_their_own_are_quiet(tmp_path):
+    text = "from cachetools import cached\n@cached({})\ndef user(n): return [n]\n@cached({})\ndef team(n): return [n]"
+    assert Program(tmp_path, text).findings() == []

@@ -516,3 +516,29 @@ def test_default_that_is_copied_once_is_doubtful(tmp_path):
                 shutil.copy(default, settings)
     """
     assert {finding.confidence for finding in found(program(tmp_path, text))} == {"low"}
+
+
+def test_each_file_of_a_folder_counts_for_itself(tmp_path):
+    text = """
+        from pathlib import Path
+
+        done = []
+
+        def convert_all(sources: Path, out: Path):
+            for source in sorted(sources.glob("*.md")):
+                target = out / (source.name + ".html")
+                if target.exists():
+                    continue
+                done.append(source.name)
+                target.write_text(source.read_text().upper())
+    """
+    Program(tmp_path, text).assert_fix_mends("""
+        import tempfile
+        sources, out = Path(tempfile.mkdtemp(dir=".")), Path(tempfile.mkdtemp(dir="."))
+        (sources / "b.md").write_text("same")
+        for content in ("one", "two"):
+            (sources / "a.md").write_text(content)
+            convert_all(sources, out)
+            assert (out / "a.md.html").read_text() == content.upper()
+        assert done == ["a.md", "b.md", "a.md"]
+    """)

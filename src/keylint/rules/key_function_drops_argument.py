@@ -7,7 +7,13 @@ from keylint.analysis.facts import Facts
 from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import Gap, gaps
-from keylint.rules.report import Report
+from keylint.rules.report import Note, Report
+from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.gaps.lodgers import lodgers
+from keylint.analysis.sites.site import Site
+from keylint.fixes.keys.tagging import tag_with_name
+
+_ONE_STORE = Evidence("one-store", Weight.SUPPORTS, "the library's key holds the arguments, but not the function")
 
 
 def check(facts: Facts) -> Iterator[Report]:
@@ -18,6 +24,7 @@ def check(facts: Facts) -> Iterator[Report]:
             yield _of_closure(gap)
         else:
             yield _of_argument(gap)
+    yield from (_of_lodger(facts, site, earlier) for site, earlier in lodgers(facts))
 
 
 def _ignores(gap: Gap, subject: str) -> str:
@@ -61,4 +68,19 @@ def _of_request(facts: Facts, gap: Gap) -> Report:
         if is_by_cookie
         else f"Pass `query_string=True`, or add {gap.listed} to a key that you make yourself.",
         partial(vary_by_request, facts, gap.site),
+    )
+
+
+def _of_lodger(facts: Facts, site: Site, earlier: Site) -> Report:
+    name, other = site.function.name, earlier.function.name
+    return Report(
+        "KEY205",
+        f"`{name}` shares its cache with `{other}`, and the key does not say which of them was called",
+        site.node,
+        [_ONE_STORE],
+        [name],
+        [Note(f"`{other}` uses the same cache", facts.module, earlier.node)],
+        f"A call of `{name}` after a call of `{other}` with equal arguments gets the result of `{other}`.",
+        "Give each function a cache of its own, or put its name in the key.",
+        partial(tag_with_name, facts, site),
     )

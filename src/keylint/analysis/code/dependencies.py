@@ -1,7 +1,7 @@
 """What an expression depends on: through locals, branches, loops, mutation, closures and the functions it calls."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from keylint.analysis.code import disk
 from keylint.analysis.code.bindings import ELEMENT, iterate
@@ -52,11 +52,15 @@ class Dependencies:
         self._definitions: dict[Definition, Reads] = {}
         self._summaries: dict[Function, Reads] = {}
         self._watched: Watched = {}
+        self._turns: Collection[ast.stmt] = ()
 
-    def watching(self, watched: Watched) -> "Dependencies":
-        """One to which some local values are inputs too, so that their pieces can be told apart."""
+    def watching(self, watched: Watched, turns: Collection[ast.stmt] = ()) -> "Dependencies":
+        """One to which some local values are inputs too, so that their pieces can be told apart.
+
+        Within one of the `turns` of a loop over a folder, a file counts for itself and not as the folder.
+        """
         other = Dependencies(self.names, self._depth, self._family)
-        other._watched = watched
+        other._watched, other._turns = watched, turns
         return other
 
     def of(self, term: Term) -> Reads:
@@ -215,6 +219,8 @@ class Dependencies:
         if inner := function.children.get(binding.statement):
             return self._captured(inner)
         reads = self._reads(binding.value, function, {}) if binding.value else {}
+        if binding.statement in self._turns:
+            reads = {read: term for read, term in reads.items() if read.input.kind != "file"}
         if binding.value in self._watched:
             reads = {**reads, Read(self._watched[binding.value]): here}
         for step in binding.steps:

@@ -1,5 +1,6 @@
 """The subtraction at the heart of most rules: what a site's value depends on, less what its key covers."""
 
+import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -78,7 +79,10 @@ class Balance:
     @lazy
     def dependencies(self) -> Dependencies:
         watched = watched_locals(self.site, self.facts.near_dependencies) if not self.site.decoration else {}
-        return self._given.watching(watched) if watched else self._given
+        site = self.site
+        around = site.function.layout.outwards(site.guard) if site.guard and site.shape == "file" else ()
+        turns = [loop for loop in around if isinstance(loop, ast.For)]
+        return self._given.watching(watched, turns) if watched or turns else self._given
 
     @lazy
     def key(self) -> Reads:

@@ -202,7 +202,19 @@ def required_of_private(omission: Omission) -> bool:
         site.function.is_private or isinstance(parent, Function) or bool(parent and parent.name.startswith("_"))
     )
     only_steers = omission.roles == {Role.TEST} and sort_of(omission.input) != "bool" and not is_named_cache(site)
-    return is_private and (only_steers or not is_made_for_the_purpose(site.key))
+    return is_private and (only_steers or not (is_made_for_the_purpose(site.key) or _is_a_users_choice(omission)))
+
+
+def _is_a_users_choice(omission: Omission) -> bool:
+    """A plain value that a public function takes as an argument of its own and hands straight on."""
+    function = omission.site.function
+    if sort_of(omission.input) not in PLAIN or not omission.site.key:
+        return False
+    for caller, call in callers(omission.balance.facts.near, function.module, function):
+        given = [Term(node, caller).definition() for node in call.arguments.get(omission.input.name, ())]
+        if not caller.is_private and any(definition and definition.kind == "parameter" for definition in given):
+            return True
+    return False
 
 
 @signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")

@@ -100,7 +100,7 @@ def content_checked(omission: Omission) -> bool:
     balance, site = omission.balance, omission.site
     checked: Reads = merge(dict(balance.key), balance.hit.validated)
     for term in _deciding(omission):
-        merge(checked, balance.facts.dependencies.of(term))
+        merge(checked, (balance.dependencies if site.shape == "file" else balance.facts.dependencies).of(term))
     same, needed = balance.facts.accesses.identities.of, _pattern(omission, omission.use)
     for read, path in checked.items():
         if read.input.kind == "file" and str(same(path)) != site.place.name:

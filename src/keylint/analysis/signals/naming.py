@@ -37,7 +37,7 @@ def how_not_what(omission: Omission) -> bool:
     )
 
 
-@signal(Weight.CAPS, "its name says that it is a means of getting the result")
+@signal(Weight.CAPS, "its name says that it is a means of getting the result", "parameter", "lossy")
 def is_a_handle(omission: Omission) -> bool:
     return (
         ends_in(omission.input.last_name, HANDLES)

@@ -9,6 +9,7 @@ from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission, OmissionKind
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.signals.lookalikes import is_named_cache
+from keylint.analysis.signals.naming import is_an_account
 from keylint.analysis.sites.keys import is_made_for_the_purpose
 from keylint.analysis.sites.lifting import callers, key_parameter
 
@@ -68,6 +69,7 @@ def key_passed_in(omission: Omission) -> bool:
 def registers(omission: Omission) -> bool:
     site = omission.site
     is_verb = starts_with(site.function.name, REGISTERING) and not site.function.is_constructor
+    is_verb = is_verb and site.shape != "flag" and not is_an_account(omission)
     return is_verb and not (is_named_cache(site) and omission.balance.hit.is_returned)
 
 

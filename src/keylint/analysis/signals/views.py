@@ -27,6 +27,15 @@ def keyed_by_identifier(omission: Omission) -> bool:
     return _keyed_by(omission, IDENTIFIERS)
 
 
+@signal(
+    Weight.ACCEPTS, "it is the path of a file that is keyed by its name; what counts is the file's content", "field"
+)
+def path_keyed_by_name(omission: Omission) -> bool:
+    files = (other.use.node for other in omission.balance.omissions if other.kind == "content")
+    is_named = any(read.input.path[-1:] in ((".stem",), (".name",)) for read in omission.in_key)
+    return is_named and omission.use.text in map(dotted, files)
+
+
 @signal(Weight.CAPS, "the key holds the object's name, which may well identify it", "field")
 def keyed_by_name(omission: Omission) -> bool:
     return _keyed_by(omission, NAMES) and len({read.input for read in omission.in_key}) == 1
