@@ -118,7 +118,7 @@ CASES = {
         + "def use(path):\n    return list(get(path, shorten(path)))",
         "short",
     ),
-    "low store-of-a-recursion": (
+    "low store-of-a-batch": (
         memo("get(item, deep=False, TABLE=None)", "[get(kid, deep, TABLE) for kid in item], deep"),
         "deep",
     ),
@@ -135,6 +135,22 @@ CASES = {
         memo("_get(item, size: int)", "make(item, size)") + "def draw(items, size):\n    return _get(items[0], size)",
         "size",
     ),
+    "low required-and-untyped, an object beside its id": (
+        memo("get(font_id, spec)", "make(spec)", "font_id", "check(spec.kind)"),
+        "spec",
+    ),
+    "low more-than-a-getter": (slot("get(self, size=1)", "make(size)", after="return wrap(self._kept)"), "size"),
+    "low identity-may-be-held": (memo("get(item)", "Wrapper(item)", "id(item)"), "item"),
+    "low names-known-to-callers": (memo("_get(kind)", "fields(kind)", "kind.__name__"), "kind"),
+    "low working-state": (SHARED.format(keyed="kind", zone="self.connect()"), "self.zone"),
+    "low changed-in-passing": (
+        slot(
+            "get(self)", "make(self.own)", more="def dispatch(self, own):\n    self.own = own\n    super().dispatch()"
+        ),
+        "self.own",
+    ),
+    "low is-a-callable": (memo("get(item, miss_fn)", "Loader(miss_fn)"), "miss_fn"),
+    "low records-arguments": (slot("get(self, a: int, b: int, c: int)", "{'a': a, 'b': b, 'c': c}"), "a"),
     "low is-a-label": (memo("get(item, doc=None)", "make(item, doc)"), "doc"),
     "low is-a-permission": (memo("get(item, allow_remote=False)", "make(item, allow_remote)"), "allow_remote"),
     "low is-internal": (memo("get(item, _parent_size=0)", "make(item, _parent_size)"), "_parent_size"),
@@ -265,6 +281,15 @@ NOT_MEMOS = {
             @non_memoized_property
             def size(self):
                 return len(self.rows)
+    """,
+    "two assignments in one statement": """
+        STATE = {}
+        def is_paused(path):
+            global seen
+            if path in STATE:
+                return STATE[path]
+            seen, STATE[path] = other(path, seen), load(path)
+            return STATE[path]
     """,
     "a key made from all the locals": memo("get(a, b)", "make(a, b)", "key", "key = digest(locals())"),
     "a derived value that is keyed whole": memo("get(text)", "make(size)", "size", "size = len(text)"),

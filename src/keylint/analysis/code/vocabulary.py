@@ -59,6 +59,7 @@ LABELS = _set("desc description doc docs docstring help label labels reason comm
 """Things that are kept with a result for people to read."""
 PERMISSIONS = _set("allow trust check skip upsert create download offline validate verify fatal raise silent silently")
 """Switches that say what a call may do on its way to the result."""
+CALLABLES = _set("fn func function callable getter creator")
 STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket gate tracker breaker")
 """Objects that are shared for the sake of what happens to them later."""
 HANDLES = _set(

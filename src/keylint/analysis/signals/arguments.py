@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from keylint.analysis.code.inputs import Input, Role
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.sorts import PLAIN, sort_of
-from keylint.analysis.code.syntax import arguments, dotted, is_none, words
+from keylint.analysis.code.syntax import arguments, dotted, is_none, words, work
 from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.signals.base import Signals
 from keylint.analysis.signals.lookalikes import is_named_cache
 from keylint.analysis.signals.naming import is_a_handle, is_an_account, is_choice_of_enum
-from keylint.analysis.sites.keys import is_made_for_the_purpose
+from keylint.analysis.sites.keys import is_made_for_the_purpose, parts
 from keylint.analysis.sites.lifting import callers
 
 signal = Signals("parameter", "field", "lossy")
@@ -182,12 +182,22 @@ def derived_by_callers(omission: Omission) -> bool:
     return bool(calls and keyed) and all(map(is_derived, calls))
 
 
-@signal(Weight.WEAKENS, "every call must pass it, and nothing shows that it is a value of its own", "parameter")
+@signal(Weight.CAPS, "every call must pass it, and nothing shows that it is a value of its own", "parameter")
 def required_and_untyped(omission: Omission) -> bool:
-    site = omission.site
-    is_long = len(site.function.statements) > _LONGEST_PLAIN_MEMO and site.shape != "flag"
-    is_untyped = sort_of(omission.input) == "unknown" and omission.input.owner is site.function
-    return is_long and is_untyped and not is_optional(omission) and not is_made_for_the_purpose(site.key)
+    site, sort = omission.site, sort_of(omission.input)
+    if is_optional(omission) or omission.input.owner is not site.function or site.shape == "flag":
+        return False
+    if sort != "unknown" or is_made_for_the_purpose(site.key) or is_an_account(omission):
+        return False
+    is_beside_its_id = any(read.input.name.endswith("id") for read in omission.balance.key)
+    return len(site.function.statements) > _LONGEST_PLAIN_MEMO or (is_beside_its_id and _is_looked_into(omission))
+
+
+def _is_looked_into(omission: Omission) -> bool:
+    uses = (node for each in work(omission.site.function.body) for node in ast.walk(each))
+    return any(
+        isinstance(node, ast.Attribute | ast.Subscript) and dotted(node.value) == omission.input.name for node in uses
+    )
 
 
 @signal(Weight.DOUBTS, "a private function's required arguments often go together", "parameter")
@@ -217,12 +227,14 @@ def _is_a_users_choice(omission: Omission) -> bool:
     return False
 
 
-@signal(Weight.DOUBTS, "an object that every call must pass is mostly context that the key determines", "parameter")
+@signal(Weight.CAPS, "an object that every call must pass is mostly context that the key determines", "parameter")
 def required_object(omission: Omission) -> bool:
     if is_optional(omission) or is_choice_of_enum(omission) or omission.input.owner is not omission.site.function:
         return False
     has_attributes = any(read.input.path[:1] and read.input.path[0].startswith(".") for read in omission.reads)
-    return sort_of(omission.input) == "object" or has_attributes
+    is_data = sort_of(omission.input) == "mapping" and len(parts(omission.site.key)) < 2
+    is_object = sort_of(omission.input) == "object" or (has_attributes and sort_of(omission.input) == "unknown")
+    return (is_object or is_data) and omission.site.shape != "flag" and not dropped_by_builder(omission)
 
 
 @signal(Weight.HINTS, "it is an option, which callers set independently of the rest", "parameter")

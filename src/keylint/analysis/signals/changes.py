@@ -5,8 +5,9 @@ import ast
 from keylint.analysis.code.inputs import Role
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.state import Change
-from keylint.analysis.code.syntax import among, is_none, last_name
+from keylint.analysis.code.syntax import among, is_none, last_name, work
 from keylint.analysis.code.terms import Term
+from keylint.analysis.code.vocabulary import starts_with
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.counters import own_counter, stamp_counters
 from keylint.analysis.gaps.omissions import Omission, OmissionKind
@@ -18,6 +19,8 @@ from keylint.analysis.sites.stamps import companions
 signal = Signals("state")
 
 _EVERY_KIND: tuple[OmissionKind, ...] = ("parameter", "field", "lossy", "instance", "state", "ambient", "content")
+_SETTING_UP = frozenset({"init", "initialize", "initialise", "setup", "configure", "prepare"})
+_LARGEST_MUTATOR = 6
 _LARGEST_SETTER = 4
 
 
@@ -100,6 +103,23 @@ def sibling_resets(omission: Omission) -> bool:
 
 def _is_read_directly(omission: Omission) -> bool:
     return any(not term.via and read.role is not Role.ASIDE for read, term in omission.reads.items())
+
+
+@signal(Weight.CAPS, "the methods that change it do much else, which may see to the store or come before it is used")
+def changed_in_passing(omission: Omission) -> bool:
+    site = omission.site
+    if learned(omission) or stamp_counters(omission.balance):
+        return False
+    return (site.shape == "stamp" and not site.function.results) or not any(
+        _is_about_the_change(change, store_name(site)) for change in _forgetters(omission)
+    )
+
+
+def _is_about_the_change(change: Change, store: str) -> bool:
+    method = change.method
+    size = len(method.statements) - bool(ast.get_docstring(method.node))
+    names = {last_name(node) for each in work(method.body) for node in ast.walk(each)}
+    return size <= _LARGEST_MUTATOR and names.isdisjoint({store, "super"}) and not starts_with(method.name, _SETTING_UP)
 
 
 @signal(Weight.CAPS, "most methods that change it leave the store alone, which suggests that they come first")

@@ -1,7 +1,6 @@
 """Instances share the store. Can they differ in the attribute that the value reads?"""
 
 from keylint.analysis.code.inputs import Input
-from keylint.analysis.code.syntax import is_none
 from keylint.analysis.code.terms import Term
 from keylint.analysis.code.vocabulary import FOLDERS, HANDLES, IDENTIFIERS, ends_in, says
 from keylint.analysis.confidence import Weight
@@ -34,13 +33,11 @@ def follows_from_key(omission: Omission) -> bool:
     return bool(sources) and all(any(held.holds(source) for held in keyed) for source in sources or ())
 
 
-@signal(Weight.CAPS, "the instance gets it in the course of its work, rather than being made with it")
+@signal(Weight.CAPS, "the instance works it out or gets it on the way, rather than being given it")
 def working_state(omission: Omission) -> bool:
-    state = omission.balance.state
-    first = state.first_value(omission.attribute) if state else None
     sources = _sources(omission, omission.attribute)
-    is_made = first is not None and not is_none(getattr(first.statement, "value", None))
-    return bool(sources) and not is_made and all(source.is_receiver for source in sources or ())
+    is_given = any(not source.is_receiver for source in sources or ())
+    return bool(sources) and not is_given
 
 
 @signal(Weight.HINTS, "whoever makes an instance chooses it")

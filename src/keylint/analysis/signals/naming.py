@@ -5,6 +5,7 @@ from keylint.analysis.code.syntax import last_name, words
 from keylint.analysis.code.vocabulary import (
     ACCESS,
     ACCOUNTS,
+    CALLABLES,
     FOLDERS,
     HANDLES,
     HOW_NOT_WHAT,
@@ -54,7 +55,11 @@ def mostly_how(omission: Omission) -> bool:
 
 
 @signal(
-    Weight.CAPS, "it only lets the call in, and the result is not one that belongs to an account", "parameter", "field"
+    Weight.CAPS,
+    "it only lets the call in, and the result is not one that belongs to an account",
+    "parameter",
+    "field",
+    "instance",
 )
 def only_authenticates(omission: Omission) -> bool:
     return _is_secret(omission) and not _makes_access(omission)
@@ -73,6 +78,11 @@ def _makes_access(omission: Omission) -> bool:
         *(last_name(term.resolved().node) for term in site.value),
     )
     return any(says(name, ACCESS) for name in names)
+
+
+@signal(Weight.CAPS, "it is the function that does the work, which the key mostly stands for", "parameter")
+def is_a_callable(omission: Omission) -> bool:
+    return ends_in(omission.input.name, CALLABLES) and omission.input.owner is omission.site.function
 
 
 @signal(Weight.CAPS, "it says where by-products go", "parameter")

@@ -2,6 +2,7 @@
 
 import ast
 
+from keylint.analysis.code.inputs import Role
 from keylint.analysis.code.scopes import Function
 from keylint.analysis.code.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
 from keylint.analysis.confidence import Weight
@@ -70,22 +71,46 @@ def slot_is_settable(omission: Omission) -> bool:
     )
 
 
-@signal(Weight.CAPS, "the function returns nothing, so the comparison more likely skips a change that is not needed")
+@signal(
+    Weight.CAPS,
+    "the function returns nothing, so the test more likely spares a needless change",
+    "parameter",
+    "field",
+    "lossy",
+)
 def compares_state(omission: Omission) -> bool:
     return omission.site.shape == "stamp" and not omission.site.function.results
 
 
-@signal(Weight.DOUBTS, "the function does more than hand out the slot, and an object often serves one job")
+@signal(Weight.CAPS, "the function does more than hand out the slot, and an object often serves one job")
 def more_than_a_getter(omission: Omission) -> bool:
     site = omission.site
     if site.shape != "slot":
         return False
-    rest = [
-        s
-        for s in flatten(site.hit)
-        if not isinstance(s, ast.Return | ast.Assert) and not is_empty(getattr(s, "value", s))
-    ]
-    return len([s for s in rest if not (isinstance(s, ast.Expr) and is_logging(s.value))]) > 1
+    rest = [s for s in flatten(site.hit) if not isinstance(s, ast.Return | ast.Assert) and not _only_tells(s)]
+    if site.place.lifetime != "instance":
+        return len(rest) > 1
+    results = [s.value for s in flatten(site.hit) if isinstance(s, ast.Return) and s.value]
+    return bool(rest) or not all(map(omission.balance.hit.is_the_entry, results))
+
+
+def _only_tells(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and (is_logging(statement.value) or is_empty(statement.value))
+
+
+@signal(Weight.CAPS, "so many arguments reach the check that it is more likely about their surroundings", "parameter")
+def checks_surroundings(omission: Omission) -> bool:
+    missing = (other for other in omission.balance.omissions if other.kind == "parameter")
+    return omission.site.shape == "flag" and sum(1 for _ in missing) > 3 and not omission.balance.hit.is_returned
+
+
+@signal(Weight.CAPS, "the slot only records the first call's arguments; no work is saved", "parameter")
+def records_arguments(omission: Omission) -> bool:
+    site = omission.site
+    is_record = all(isinstance(term.resolved().node, ast.Dict) for term in site.value)
+    return (
+        site.shape == "slot" and is_record and max(omission.roles) <= Role.PART and len(omission.balance.omissions) > 2
+    )
 
 
 @signal(Weight.PROVES, "only the first call's value is checked, and every call's value is then used", "parameter")

@@ -132,11 +132,13 @@ def store_passed_in(omission: Omission) -> bool:
     return site.place.lifetime == "argument" and is_in_doubt
 
 
-@signal(Weight.CAPS, "the store is handed down a recursion, and lasts as long as the outermost call")
-def store_of_a_recursion(omission: Omission) -> bool:
+@signal(Weight.CAPS, "the store is a plain dict for one recursion or one batch, whose calls go together")
+def store_of_a_batch(omission: Omission) -> bool:
     site = omission.site
     if site.place.lifetime != "argument" or site.place.path:
         return False
+    if store_passed_in(omission) and not is_made_for_the_purpose(site.key):
+        return True
     calls = (node for node in ast.walk(site.function.node) if isinstance(node, ast.Call))
     return is_none(site.function.defaults.get(site.place.name)) and any(
         last_name(c) == site.function.name for c in calls

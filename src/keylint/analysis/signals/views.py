@@ -4,7 +4,7 @@ import ast
 
 from keylint.analysis.code.bindings import ELEMENT
 from keylint.analysis.code.inputs import Role
-from keylint.analysis.code.syntax import dotted
+from keylint.analysis.code.syntax import dotted, last_name
 from keylint.analysis.code.vocabulary import IDENTIFIERS, NAMES, ends_in
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
@@ -57,6 +57,19 @@ def neighbours_not_listed(omission: Omission) -> bool:
     parent = missing._replace(path=missing.path[:-1])
     left_out = [other for other in omission.balance.omissions if other.kind == "field" and parent.holds(other.input)]
     return not missing.path or len(listed - {()}) < max(2, len(left_out))
+
+
+@signal(Weight.CAPS, "the entry is constructed from the object, and may well keep it alive", "lossy")
+def identity_may_be_held(omission: Omission) -> bool:
+    made = (term.resolved().node for term in omission.site.value)
+    constructors = (node for node in made if last_name(node) == "type" or last_name(node).lstrip("_")[:1].isupper())
+    given = (dotted(inner) for node in constructors for inner in ast.walk(node))
+    return _by_identity(omission) and not omission.input.is_receiver and omission.input.text in given
+
+
+@signal(Weight.CAPS, "a private function's callers may know that the names differ", "lossy")
+def names_known_to_callers(omission: Omission) -> bool:
+    return omission.site.function.is_private and names_repeat(omission)
 
 
 def _by_identity(omission: Omission) -> bool:

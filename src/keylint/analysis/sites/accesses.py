@@ -61,7 +61,7 @@ class Accesses:
         for statement in statements:
             if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
                 for target in targets(statement):
-                    if access := self._assignment(Term(target, function, via), function, statement.value):
+                    if access := self._assignment(Term(target, function, via), function, _share_of(target, statement)):
                         yield access
         inside = set(statements)
         for statement, call in function.outline.calls:
@@ -238,3 +238,12 @@ def _payload(call: ast.Call) -> list[ast.expr]:
     return [
         unwrap(node) for name, node in named[1:] if name not in ("ex", "px") and not says(name, HOW_NOT_WHAT | {"age"})
     ]
+
+
+def _share_of(target: ast.expr, statement: ast.Assign | ast.AnnAssign) -> ast.expr:
+    """In `a, b = x, y` each target gets its own value."""
+    match statement:
+        case ast.Assign(targets=[ast.Tuple(elts=written)], value=ast.Tuple(elts=values)):
+            if target in written and len(written) == len(values):
+                return values[written.index(target)]
+    return statement.value or target

@@ -99,7 +99,7 @@ class Hit:
         return any(self._is_about_entry(result, _MOST_WRAPPERS) for result in results)
 
     def _is_about_entry(self, node: ast.expr, steps: int) -> bool:
-        if self._is_the_entry(node):
+        if self.is_the_entry(node):
             return True
         definition = Term(node, self._function).definition()
         origins = [origin.binding for origin in definition.origins()] if definition else []
@@ -116,29 +116,29 @@ class Hit:
         for statement in self._site.hit:
             match statement:
                 case ast.Expr(value=ast.Call(func=ast.Attribute(value=holder, attr=method))) if method in _ACCUMULATING:
-                    if self._is_the_entry(holder) and not self._is_the_table(holder):
+                    if self.is_the_entry(holder) and not self._is_the_table(holder):
                         return True
-                case ast.AugAssign(target=ast.Subscript() | ast.Attribute() as target) if self._is_the_entry(target):
+                case ast.AugAssign(target=ast.Subscript() | ast.Attribute() as target) if self.is_the_entry(target):
                     return True
                 case ast.Assign(targets=[ast.Subscript(value=holder)]):
-                    if self._is_the_entry(holder) and not self._is_the_table(holder):
+                    if self.is_the_entry(holder) and not self._is_the_table(holder):
                         return True
         return False
 
     def _is_the_table(self, node: ast.expr) -> bool:
         return self._site.shape == "table" and bool(dotted(node)) and last_name(node) in self._stores
 
-    def _is_the_entry(self, node: ast.expr, aliases: int = 2) -> bool:
+    def is_the_entry(self, node: ast.expr, aliases: int = 2) -> bool:
         """The entry or a part of it, as opposed to something computed from it."""
         node = unwrap(node)
         if self._is_lookup(node) or (dotted(node) and last_name(node) in self._stores):
             return True
         if isinstance(node, ast.Attribute | ast.Subscript):
-            return self._is_the_entry(node.value, aliases)
+            return self.is_the_entry(node.value, aliases)
         definition = Term(node, self._function).definition()
         origins = [origin.binding for origin in definition.origins()] if definition and aliases else []
         return any(
-            self._is_the_entry(source, aliases - 1)
+            self.is_the_entry(source, aliases - 1)
             for origin in origins
             if origin and origin.value
             for source in (origin.value, *(t for t in targets(origin.statement) if not isinstance(t, ast.Name)))
@@ -176,7 +176,7 @@ class Hit:
         for statement in self.statements:
             own = [node for node in expressions(statement) if not is_logging(unwrap(node))]
             changed = (t.value for t in targets(statement) if isinstance(t, ast.Attribute | ast.Subscript))
-            changes_entry = any(self._is_the_entry(holder) and not self._is_the_table(holder) for holder in changed)
+            changes_entry = any(self.is_the_entry(holder) and not self._is_the_table(holder) for holder in changed)
             steers = isinstance(statement, ast.If) and any(map(self.holds_entry, work(statement.body[:3])))
             for node in own:
                 if changes_entry or steers or statement not in shared or self.holds_entry(node):
