@@ -15,7 +15,7 @@ def site_verdicts(facts: Facts) -> Iterator[SiteVerdict]:
         balance = Balance(facts, site, facts.dependencies)
         omitted = []
         for omission in balance.omissions:
-            found = evidence(omission)
+            found = evidence(omission, in_full=True)
             reasons = tuple(map(_sentence, found)) or ("nothing shows that two calls differ in it alone",)
             omitted.append(OmissionVerdict(omission.name, code_of(omission), judge(found), reasons))
         covered = (read.input.text for read in balance.key if read.input.kind != "global")

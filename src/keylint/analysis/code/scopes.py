@@ -12,7 +12,17 @@ from keylint.analysis.code.layout import Layout
 from keylint.analysis.code.lazy import lazy
 from keylint.analysis.code.outline import Outline
 from keylint.analysis.code.probes import LARGEST_HELPER, consulted_stores
-from keylint.analysis.code.syntax import FunctionNode, Located, dotted, end, expressions, flatten, last_name, start
+from keylint.analysis.code.syntax import (
+    FunctionNode,
+    Located,
+    dotted,
+    end,
+    expressions,
+    flatten,
+    last_name,
+    start,
+    string,
+)
 from keylint.source import Source
 
 _DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
@@ -280,6 +290,12 @@ class Function(Scope):
             if isinstance(given, _RESULTS) and given.value:
                 found.append(given.value)
         return found
+
+    @lazy
+    def tested_names(self) -> set[str]:
+        """The names and strings in the tests of its `if`s."""
+        tests = (branch.test for branch in self.outline.branches if isinstance(branch, ast.If))
+        return {string(node) or last_name(node) for test in tests for node in ast.walk(test)}
 
     @lazy
     def choices(self) -> list[ast.expr]:

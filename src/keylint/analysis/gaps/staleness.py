@@ -9,7 +9,7 @@ from keylint.analysis.code.inputs import Read, Role
 from keylint.analysis.code.lazy import lazy
 from keylint.analysis.code.scopes import Class, Function
 from keylint.analysis.code.state import ANY, Change, State
-from keylint.analysis.code.syntax import atoms, dotted, last_name, string, targets
+from keylint.analysis.code.syntax import atoms, dotted, last_name, targets
 from keylint.analysis.code.vocabulary import DROPPING, REGISTERING, says, starts_with
 from keylint.analysis.facts import Facts
 from keylint.analysis.gaps.omissions import Balance, Omission
@@ -167,8 +167,7 @@ class Upkeep:
         method = change.method
         if _drops_caches(method) or (change.kind == "reset" and starts_with(method.name, _ENDING)):
             return True
-        tests = (branch.test for branch in method.outline.branches if isinstance(branch, ast.If))
-        if any(store_name(self._site) in (string(node), last_name(node)) for t in tests for node in ast.walk(t)):
+        if store_name(self._site) in method.tested_names:
             return True
         hooks = state.methods.get("__setattr__", ()) if not change.steps else ()
         if any(self._reset(state, hook) or _drops_caches(hook) for hook in hooks):

@@ -26,14 +26,15 @@ _SIGNALS = sorted(
 )
 
 
-def evidence(omission: Omission) -> list[Evidence]:
-    """One reason to accept an omission is enough, so those are tried first and end the search."""
+def evidence(omission: Omission, *, in_full: bool = False) -> list[Evidence]:
+    """The strongest doubts come first, and one that settles the verdict ends the search."""
+    last = Weight.ACCEPTS if in_full else Weight.CAPS
     if reason := no_memo(omission.balance):
         return [reason]
     found = []
     for signal in _SIGNALS:
         if omission.kind in signal.kinds and signal.applies(omission):
             found.append(signal.evidence)
-            if signal.evidence.weight is Weight.ACCEPTS:
+            if signal.evidence.weight <= last:
                 break
     return found
