@@ -151,6 +151,15 @@ CASES = {
     ),
     "low is-a-callable": (memo("get(item, miss_fn)", "Loader(miss_fn)"), "miss_fn"),
     "low records-arguments": (slot("get(self, a: int, b: int, c: int)", "{'a': a, 'b': b, 'c': c}"), "a"),
+    "accepted singleton, by a class method": (
+        "class App:\n @classmethod\n def get(cls, size=1):\n"
+        "  if cls.one is None:\n   cls.one = cls(size)\n  return cls.one",
+        "size",
+    ),
+    "accepted entry-unused, but for a comparison": (
+        memo("get(item, size)", "make(size)", after="if TABLE[item] != size:\n    warn()"),
+        "size",
+    ),
     "low is-a-label": (memo("get(item, doc=None)", "make(item, doc)"), "doc"),
     "low is-a-permission": (memo("get(item, allow_remote=False)", "make(item, allow_remote)"), "allow_remote"),
     "low is-internal": (memo("get(item, _parent_size=0)", "make(item, _parent_size)"), "_parent_size"),
@@ -327,6 +336,15 @@ LOUD = {
             data = load(path)
             data[name] = value
             path.write_text(json.dumps(data))
+    """,
+    "a converted download": """
+        def corpus(folder):
+            table = folder / "table.txt"  # low: KEY401 raw
+            if not table.exists():
+                download_into(folder)
+                raw = folder / "raw.txt"
+                table.write_text(convert(raw.read_text()))
+            return table
     """,
     "filled by a closure": """
         TABLE = {}

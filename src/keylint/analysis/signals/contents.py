@@ -6,7 +6,17 @@ from keylint.analysis.code import disk
 from keylint.analysis.code.inputs import Reads, Role, merge
 from keylint.analysis.code.probes import tested_path
 from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import among, arguments, flatten, is_logging, last_name, terminates, unwrap, work
+from keylint.analysis.code.syntax import (
+    among,
+    arguments,
+    flatten,
+    is_logging,
+    last_name,
+    string,
+    terminates,
+    unwrap,
+    work,
+)
 from keylint.analysis.code.terms import Term
 from keylint.analysis.code.vocabulary import FOLDERS, ends_in, says
 from keylint.analysis.confidence import Weight
@@ -26,6 +36,7 @@ _IN_THE_PACKAGE = ("__file__", "importlib.resources", "resource_filename")
 _INPUT = frozenset({"source", "src", "input", "inputs", "data", "dataset", "paths", "files"})
 _LONGEST_STEP = 40
 """Statements."""
+_FETCHING = frozenset({"download", "urlretrieve", "urlopen", "unpack", "unzip", "untar", "extractall"})
 _NOT_ON_DISK = frozenset({"BytesIO", "StringIO"})
 
 
@@ -255,6 +266,21 @@ def writes_through(omission: Omission) -> bool:
         if any(name in outline.written or name in updated for name in loaded):
             return True
     return False
+
+
+@signal(Weight.CAPS, "the function downloads or unpacks files, so the one that it reads is likely to be fixed")
+def reads_a_download(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "file":
+        return False
+    nodes = [node for each in work(site.function.body) for node in ast.walk(each)]
+    has_url = any(string(node).startswith(("http://", "https://", "ftp://")) for node in nodes)
+    return has_url or any(isinstance(node, ast.Call) and says(last_name(node), _FETCHING) for node in nodes)
+
+
+@signal(Weight.ACCEPTS, "what is stored is the open file, not what it holds")
+def stores_the_handle(omission: Omission) -> bool:
+    return all(last_name(term.resolved().node) == "open" for term in omission.site.value)
 
 
 def _calls(node: ast.expr, name: str) -> bool:

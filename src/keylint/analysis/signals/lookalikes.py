@@ -63,6 +63,11 @@ def once_by_name(balance: Balance) -> bool:
 def singleton(balance: Balance) -> bool:
     site = balance.site
     cls = site.function.owner_class
+    made = (
+        [term.resolved().node for term in site.value] if site.shape == "slot" and site.function.receives_class else []
+    )
+    if made and all(isinstance(node, ast.Call) and dotted(node.func) == site.function.receiver for node in made):
+        return True
     is_metaclass = cls is not None and any(last_name(base).endswith(("type", "Meta")) for base in cls.node.bases)
     makes_instances = site.function.name == "__new__" or (site.function.name == "__call__" and is_metaclass)
     is_declared = cls is not None and "singleton" in words(cls.name)

@@ -4,7 +4,7 @@ import ast
 
 from keylint.analysis.code.bindings import ELEMENT
 from keylint.analysis.code.inputs import Role
-from keylint.analysis.code.syntax import dotted, last_name
+from keylint.analysis.code.syntax import dotted, last_name, work
 from keylint.analysis.code.vocabulary import IDENTIFIERS, NAMES, ends_in
 from keylint.analysis.confidence import Weight
 from keylint.analysis.gaps.omissions import Omission
@@ -61,8 +61,8 @@ def neighbours_not_listed(omission: Omission) -> bool:
 
 @signal(Weight.CAPS, "the entry is constructed from the object, and may well keep it alive", "lossy")
 def identity_may_be_held(omission: Omission) -> bool:
-    made = (term.resolved().node for term in omission.site.value)
-    constructors = (node for node in made if last_name(node) == "type" or last_name(node).lstrip("_")[:1].isupper())
+    calls = (node for each in work(omission.site.miss) for node in ast.walk(each) if isinstance(node, ast.Call))
+    constructors = (call for call in calls if last_name(call) == "type" or last_name(call).lstrip("_")[:1].isupper())
     given = (dotted(inner) for node in constructors for inner in ast.walk(node))
     return _by_identity(omission) and not omission.input.is_receiver and omission.input.text in given
 

@@ -87,7 +87,9 @@ class Hit:
             return True
         if isinstance(site.guard, ast.Return | ast.Assign | ast.AnnAssign):
             return True
-        return any(map(self.holds_entry, work(site.hit)))
+        # An entry that is only compared is a record of how things were, not a result.
+        tests = {statement.test for statement in self.statements if isinstance(statement, ast.If)}
+        return any(self.holds_entry(node) for node in work(site.hit) if node not in tests)
 
     @lazy
     def is_returned(self) -> bool:
