@@ -338,12 +338,11 @@ LOUD = {
             path.write_text(json.dumps(data))
     """,
     "a converted download": """
-        def corpus(folder):
-            table = folder / "table.txt"  # low: KEY401 raw
+        def corpus(source):
+            table = source.with_suffix(".csv")  # low: KEY401 source
             if not table.exists():
-                download_into(folder)
-                raw = folder / "raw.txt"
-                table.write_text(convert(raw.read_text()))
+                download_all()
+                table.write_text(convert(source.read_text()))
             return table
     """,
     "filled by a closure": """
