@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from keylint import engine
 from keylint.analysis.files import Files
+from keylint.collector import Sweeper
 from keylint.findings import Edit, Finding
 from keylint.selection import can_fix, is_enabled, select
 from keylint.settings import Settings
@@ -61,12 +62,14 @@ def fix_all(
     texts = dict(originals)
     fixed: list[Finding] = []
     faults: dict[tuple[Path, str], None] = {}
+    sweeper = Sweeper()
     for _ in range(MAX_ROUNDS):
         files = Files(dict(texts))
         candidates: list[Finding] = []
         for target in pending:
             path = target.source.path
             found, messages = _fixable_findings(target._replace(source=texts[path]), files)
+            sweeper.sweep_if_due()
             faults.update(dict.fromkeys((path, message) for message in messages))
             candidates += (finding for finding in found if all(map(may_edit, edited_paths(finding))))
         # Another file's edits count only once they were made for a text that we hold, which the disk cannot change.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from keylint.cli import terminal
 from keylint.cli.arguments import parse_arguments
-from keylint.cli.collector import paused_collector
+from keylint.collector import paused_collector
 
 INTERRUPTED = 130
 PIPE_CLOSED = 141

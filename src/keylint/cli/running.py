@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from keylint.analysis.files import Files
-from keylint.cli.collector import Sweeper
 from keylint.cli.discovery import Task
+from keylint.collector import Sweeper
 
 T = TypeVar("T")
 

@@ -14,9 +14,9 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from keylint.analysis.files import Files
-from keylint.cli.collector import Sweeper
 from keylint.cli.discovery import Task
 from keylint.cli.interrupts import deferred_interrupts
+from keylint.collector import Sweeper
 
 T = TypeVar("T")
 
