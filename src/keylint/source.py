@@ -24,7 +24,7 @@ class SourceError(Exception):
     """A file that cannot be checked. The message is the cause, without the file's name."""
 
 
-def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
     try:
         status = os.stat(path)
         # Opening a named pipe would wait for a writer.

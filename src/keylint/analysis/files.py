@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from keylint.source import Source, SourceError
+from keylint.source import Source, SourceError, read_bytes
 
 
 class Question(NamedTuple):
@@ -61,7 +61,7 @@ class Files:
                 subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
                 for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
                     with suppress(SourceError):
-                        texts.setdefault(path, _compact(Source.read(Path(path)).text))
+                        texts.setdefault(path, _read_compact(path))
             self._searched = root, dict(sorted(texts.items()))
         return self._searched[1]
 
@@ -69,3 +69,8 @@ class Files:
 def _compact(text: str) -> bytes:
     """One emoji makes a `str` take four bytes for every character, and a whole project is kept."""
     return text.encode(errors="replace")
+
+
+def _read_compact(path: str) -> bytes:
+    data = read_bytes(path)
+    return data if data.isascii() else _compact(Source.from_bytes(Path(path), data).text)

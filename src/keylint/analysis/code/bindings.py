@@ -31,11 +31,16 @@ def bindings(statement: ast.stmt) -> Iterable[Binding]:
         return ()
     if type(statement) is ast.Assign and len(statement.targets) == 1 and type(name := statement.targets[0]) is ast.Name:
         return (Binding(name.id, statement, name, statement.value),)
+    if type(statement) is ast.FunctionDef or type(statement) is ast.AsyncFunctionDef or type(statement) is ast.ClassDef:
+        return (Binding(statement.name, statement, statement),)
     return _bindings(statement)
 
 
 def _bindings(statement: ast.stmt) -> Iterator[Binding]:
     match statement:
+        case ast.Import() | ast.ImportFrom():
+            for alias in statement.names:
+                yield Binding(alias.asname or alias.name.partition(".")[0], statement, statement)
         case ast.Assign():
             for target in statement.targets:
                 yield from unpack(statement, target, statement.value)
@@ -47,11 +52,6 @@ def _bindings(statement: ast.stmt) -> Iterator[Binding]:
             for item in statement.items:
                 if item.optional_vars:
                     yield from unpack(statement, item.optional_vars, item.context_expr)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            yield Binding(statement.name, statement, statement)
-        case ast.Import() | ast.ImportFrom():
-            for alias in statement.names:
-                yield Binding(alias.asname or alias.name.partition(".")[0], statement, statement)
         case ast.Try() | ast.TryStar():
             yield from (Binding(handler.name, statement, handler) for handler in statement.handlers if handler.name)
         case ast.Match():

@@ -42,7 +42,7 @@ class Scope:
         self.children: dict[ast.AST, Function | Class] = {}
         for statement in self.statements:
             if type(statement) in _DEFINITIONS:
-                if isinstance(statement, ast.ClassDef):
+                if type(statement) is ast.ClassDef:
                     self.children[statement] = Class(statement, self)
                 elif isinstance(statement, FunctionNode):
                     self.children[statement] = Function(statement, self)
@@ -59,8 +59,9 @@ class Scope:
     @lazy
     def bindings(self) -> dict[str, list[Binding]]:
         found: dict[str, list[Binding]] = {}
+        bound_by = self.bound_by if self.module.walrus_rows else bindings
         for statement in self.statements:
-            for binding in self.bound_by(statement):
+            for binding in bound_by(statement):
                 found.setdefault(binding.name, []).append(binding)
         return found
 

@@ -137,8 +137,10 @@ class State:
 
     def _is_own(self, node: ast.expr, method: Function) -> bool:
         """Whether an expression is one of the attributes, as `self.rows` and `type(self).rows` are."""
-        if not isinstance(node, ast.Attribute) or not method.receiver:
+        if type(node) is not ast.Attribute or not method.receiver:
             return False
+        if type(node.value) is ast.Name and node.value.id == method.receiver:
+            return True
         owners = (method.receiver, f"{method.receiver}.__class__", method.parent and method.parent.name)
         is_call = isinstance(node.value, ast.Call)
         return last_name(node.value) in ("type", "super") if is_call else dotted(node.value) in owners
@@ -147,9 +149,9 @@ class State:
         """For `self.rows[0].name`, `rows` and the steps from there."""
         steps: tuple[str, ...] = ()
         while not self._is_own(node, method):
-            if isinstance(node, ast.Call) and dotted(node.func) == "vars":
+            if type(node) is ast.Call and dotted(node.func) == "vars":
                 return "__dict__", steps
-            if not isinstance(node, ast.Attribute | ast.Subscript):
+            if type(node) is not ast.Attribute and type(node) is not ast.Subscript:
                 return "", ()
             steps = (f".{node.attr}" if isinstance(node, ast.Attribute) else _item_step(node.slice), *steps)
             node = node.value
