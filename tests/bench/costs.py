@@ -98,7 +98,7 @@ def growth(scratch: Path) -> None:
 
     empty = measure("empty", [growing.functions(1)])
     sizes = {"files": lambda n: [growing.functions(1)] * n}
-    sizes |= {program.__name__: lambda n, program=program: [program(n)] * 10 for program in growing.PROGRAMS}
+    sizes |= {program.__name__: lambda n, program=program: [program(n)] * 4 for program in growing.PROGRAMS}
     for name, texts in sizes.items():
         small, large = (measure(f"{name}{n}", texts(n)) for n in (100, 1000))
         ratio = (large.cpu - empty.cpu) / (small.cpu - empty.cpu)
