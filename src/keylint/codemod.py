@@ -11,7 +11,7 @@ from libcst.codemod import CodemodCommand, CodemodContext, SkipFile
 
 from keylint.baseline import Baseline
 from keylint.fixing import Target, fix_all
-from keylint.settings import Settings, SettingsError, SettingsFinder, parse_codes
+from keylint.settings import Settings, SettingsFinder, codes_argument, parse_codes
 from keylint.source import Source, read_bytes
 
 
@@ -23,7 +23,11 @@ class FixCommand(CodemodCommand):
         arg_parser.add_argument("--unsafe-fixes", action="store_true", help="Also apply fixes that need a review.")
         arg_parser.add_argument("--strict", action="store_true", help="Also fix findings of low confidence.")
         arg_parser.add_argument(
-            "--select", action="extend", type=_codes, metavar="CODES", help="Fix only these rules, such as KEY1,KEY201."
+            "--select",
+            action="extend",
+            type=codes_argument,
+            metavar="CODES",
+            help="Fix only these rules, such as KEY1,KEY201.",
         )
 
     def __init__(
@@ -97,10 +101,3 @@ class _Verbatim(libcst.Module):
 def _module(source: Source) -> libcst.Module:
     tree = libcst.parse_module(data := source.to_bytes())
     return tree if tree.bytes == data else _Verbatim(body=(), encoding=source.encoding, text=source.text)
-
-
-def _codes(text: str) -> tuple[str, ...]:
-    try:
-        return parse_codes([text])
-    except SettingsError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None

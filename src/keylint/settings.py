@@ -1,5 +1,6 @@
 """A project's settings, and finding the ones that apply to a file."""
 
+import argparse
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -91,6 +92,14 @@ def parse_codes(texts: Iterable[str]) -> tuple[str, ...]:
             raise SettingsError(f"unknown rule code `{word}`; did you mean `{nearest_code(word)}`?")
         codes.append(code)
     return tuple(codes)
+
+
+def codes_argument(text: str) -> tuple[str, ...]:
+    """`parse_codes` as an argparse type."""
+    try:
+        return parse_codes([text])
+    except SettingsError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def nearest_code(word: str) -> str:

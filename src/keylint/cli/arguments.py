@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from keylint import __version__
-from keylint.settings import SettingsError, parse_codes
+from keylint.settings import codes_argument
 
 _STYLE: dict[str, Any] = {"allow_abbrev": False, "formatter_class": partial(argparse.HelpFormatter, width=100)}
 
@@ -50,7 +50,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 def _add_check_flags(parser: argparse.ArgumentParser) -> None:
     switch = argparse.BooleanOptionalAction
-    codes: dict[str, Any] = {"type": _codes, "action": "extend", "metavar": "CODES"}
+    codes: dict[str, Any] = {"type": codes_argument, "action": "extend", "metavar": "CODES"}
 
     add = parser.add_argument_group("rules").add_argument
     add("--strict", action=switch, help="also show findings of low confidence")
@@ -88,13 +88,6 @@ def _add_file_flags(parser: argparse.ArgumentParser) -> None:
     add("--extend-exclude", **patterns, default=[], help="skip these too")
     add("--force-exclude", action="store_true", help="skip excluded files even if they are named")
     add("--stdin-filename", type=_absolute, metavar="NAME", help="check standard input as if it were this file")
-
-
-def _codes(text: str) -> tuple[str, ...]:
-    try:
-        return parse_codes([text])
-    except SettingsError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _comma_list(text: str) -> list[str]:

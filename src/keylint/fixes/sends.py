@@ -20,7 +20,11 @@ from keylint.fixes.plan import Change, Plan
 from keylint.source import Source
 
 
-def obstacle(repeat: Repeat) -> str:
+def remedy(repeat: Repeat) -> str:
+    return _obstacle(repeat) or "Put each item's position in its payload. No schema needs to declare it."
+
+
+def _obstacle(repeat: Repeat) -> str:
     """What to do where a position cannot simply be added to the payload, or nothing if it can."""
     if not all(key.sees_all for key in repeat.keys):
         return "Remove repeated items before sending, or put the item's position in the payload and in `key_func`."
@@ -33,7 +37,7 @@ def obstacle(repeat: Repeat) -> str:
 
 def add_position(repeat: Repeat) -> Plan | None:
     fan_out = repeat.fan_out
-    if obstacle(repeat):
+    if _obstacle(repeat):
         return None
     source = fan_out.scope.module.source
     unused = unused_fields(fan_out)

@@ -6,7 +6,7 @@ from functools import partial
 from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import faults
-from keylint.fixes.sends import add_position, obstacle
+from keylint.fixes.sends import add_position, remedy
 from keylint.rules.report import Report
 
 NO_CACHE_IN_VIEW = Evidence("no-cache-in-view", Weight.CAPS, "equal payloads do no harm unless their node is cached")
@@ -24,6 +24,6 @@ def check(facts: Facts) -> Iterator[Report]:
                 [],
                 "If the node is cached, two equal items make two tasks with one cache key, "
                 "and one of them runs again on every call.",
-                obstacle(repeat) or "Put each item's position in its payload. No schema needs to declare it.",
+                remedy(repeat),
                 partial(add_position, repeat),
             )

@@ -29,7 +29,7 @@ class Stretch(NamedTuple):
 
 def skipped_work(names: Names, site: Site) -> list[Stretch]:
     """The way from the lookup to the last write, and the functions that are called on it."""
-    last_row = max((write.term.outermost.node.end_lineno or 0 for write in site.writes), default=0)
+    last_row = max((write.node.end_lineno or 0 for write in site.writes), default=0)
     own = [statement for statement in flatten(site.miss) if statement.lineno <= last_row]
     found = [Stretch(site.function, site.function.statements if site.decoration else own)]
     seen = {site.function}

@@ -41,7 +41,7 @@ def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
     tracing = Tracing(facts.names, dict.fromkeys(rebinding.overwrites, _NEW_KEY))
     for access in accesses:
         if any(read.input.root == _NEW_KEY for read in tracing.of_all(access.key)):
-            return access.term.outermost.node
+            return access.node
     return None
 
 

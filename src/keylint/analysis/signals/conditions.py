@@ -19,7 +19,7 @@ signal = Signals("parameter", "field", "lossy")
 @signal(Weight.ACCEPTS, "a test lets only one value of it reach the store")
 def pinned_by_test(omission: Omission) -> bool:
     site = omission.site
-    written = [write.term.outermost.node for write in site.writes if site.shape != "flag"]
+    written = [write.node for write in site.writes if site.shape != "flag"]
     nodes = written or [site.node] * bool(site.guard)
     return bool(nodes) and all(
         any(_pins(omission, *known) for known in _conditions(site.function, node)) for node in nodes
@@ -41,7 +41,7 @@ def _decides_lookup(omission: Omission, *, alone: bool = False) -> bool:
     layout = site.function.layout
     tests = layout.tests_around([site.guard, layout.statement_of(site.node)])
     if alone:
-        around_writes = layout.tests_around(layout.statement_of(write.term.outermost.node) for write in site.writes)
+        around_writes = layout.tests_around(layout.statement_of(write.node) for write in site.writes)
         tests = [test for test in tests if test not in around_writes or test is getattr(site.guard, "test", None)]
     parts = (
         part for test in tests for atom in atoms(test) for part in atoms(Term(atom, site.function).resolved().node)
@@ -77,7 +77,7 @@ def _is_input(omission: Omission, node: ast.expr) -> bool:
 @signal(Weight.CAPS, "whether the result is stored depends on it, which may keep other values out", "parameter")
 def decides_write(omission: Omission) -> bool:
     site, layout = omission.site, omission.site.function.layout
-    statements = [layout.statement_of(write.term.outermost.node) for write in site.writes]
+    statements = [layout.statement_of(write.node) for write in site.writes]
     tests = [test for test in layout.tests_around(statements) if among(test, site.miss)] if len(statements) == 1 else []
     names = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Name))
     return any(_is_input(omission, name) for name in names)

@@ -32,7 +32,7 @@ def records_event(omission: Omission) -> bool:
     inside = set(flatten(site.miss))
     name = last_name(site.lookup.store.node)
     for write in site.writes:
-        outer = [s for s in layout.outwards(layout.statement_of(write.term.outermost.node)) if s in inside]
+        outer = [s for s in layout.outwards(layout.statement_of(write.node)) if s in inside]
         if all(name in map(last_name, atoms(s.test)) for s in outer if isinstance(s, ast.If)):
             return False
     return True

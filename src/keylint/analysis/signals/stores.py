@@ -61,7 +61,7 @@ def entry_not_seen_used(omission: Omission) -> bool:
 def key_passed_in(omission: Omission) -> bool:
     keys = (read.input for read in omission.balance.key if read.input.kind == "parameter" and not read.input.path)
     has_key = any(words(key.name)[-1:] == ("key",) and words(key.name)[-2:-1] not in _SECRETS for key in keys)
-    is_sole = len({read.input for read in omission.balance.key if read.input.kind == "parameter"}) == 1
+    is_sole = _parameters_in_key(omission) == 1
     return (bool(key_parameter(omission.site)) or (has_key and is_sole)) and omission.kind != "content"
 
 
@@ -190,11 +190,11 @@ def key_lists_parts(omission: Omission) -> bool:
     if site.shape != "file" and any(isinstance(node, ast.Tuple | ast.JoinedStr) for node in spelled):
         return True
     is_built = len(spelled) > 1 or any(isinstance(node, ast.Call) or _has_text(node) for node in spelled)
-    return (
-        is_built
-        and not site.decoration
-        and len({read.input for read in omission.balance.key if read.input.kind == "parameter"}) > 1
-    )
+    return is_built and not site.decoration and _parameters_in_key(omission) > 1
+
+
+def _parameters_in_key(omission: Omission) -> int:
+    return len({read.input for read in omission.balance.key if read.input.kind == "parameter"})
 
 
 def _has_text(node: ast.expr) -> bool:

@@ -31,7 +31,7 @@ class Guards:
         for guard, probe in self._candidates.of(function):
             if site := self._site(function, guard, probe):
                 # A second check under a lock guards the same write.
-                nodes = {write.term.outermost.node for write in site.writes} or {site.value[0].node}
+                nodes = {write.node for write in site.writes} or {site.value[0].node}
                 is_repeat = not site.writes and any(other.place.identity == site.place.identity for other in found)
                 if not nodes <= claimed and not is_repeat:
                     claimed |= nodes
@@ -84,7 +84,7 @@ class Guards:
             return None
         if not value:
             return None
-        statements = [function.layout.statement_of(write.term.outermost.node) for write in writes]
+        statements = [function.layout.statement_of(write.node) for write in writes]
         tests = function.layout.tests_around(statements) if len(writes) > 1 else []
         choices = [Term(test, function) for test in tests if among(test, miss) and not within(lookup.term.node, test)]
         library = None
@@ -201,7 +201,7 @@ def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.s
     """For `store[key] = rows = []`, what the miss goes on to put into the new container."""
     found: list[Term] = []
     for write in writes:
-        statement = function.layout.statement_of(write.term.outermost.node)
+        statement = function.layout.statement_of(write.node)
         names = {last_name(target) for target in getattr(statement, "targets", ())}
         for later, call in function.outline.calls:
             is_later = start(later) > start(statement) and among(later, miss) and isinstance(later, ast.Expr)
@@ -224,6 +224,6 @@ def _work(miss: list[ast.stmt], writes: Sequence[Access], shape: Shape) -> list[
     """What a mark stands for: the whole way of a miss, or for a file what leads up to the write."""
     found = work(miss)
     if shape == "file":
-        last = max(write.term.outermost.node.end_lineno or 0 for write in writes)
+        last = max(write.node.end_lineno or 0 for write in writes)
         return [node for node in found if node.lineno <= last] + [t.node for w in writes for t in w.value if not t.via]
     return [node for node in found if not isinstance(node, ast.Constant)]

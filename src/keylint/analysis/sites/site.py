@@ -24,6 +24,11 @@ class Access(NamedTuple):
     key: tuple[Term, ...] = ()
     value: tuple[Term, ...] = ()
 
+    @property
+    def node(self) -> ast.expr:
+        """As the site's own function spells it: for an access in a helper, the helper's call."""
+        return self.term.outermost.node
+
 
 class Decoration(NamedTuple):
     row: Decorator
@@ -68,4 +73,8 @@ class Site(NamedTuple):
     @property
     def node(self) -> ast.expr:
         """The lookup, as the site's own function spells it."""
-        return self.lookup.term.outermost.node
+        return self.lookup.node
+
+    @property
+    def write_statements(self) -> list[ast.stmt]:
+        return list(dict.fromkeys(self.function.layout.statement_of(write.node) for write in self.writes))

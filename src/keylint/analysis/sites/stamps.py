@@ -19,7 +19,7 @@ class Companion(NamedTuple):
 
 def tests_before_work(site: Site) -> Iterator[ast.If]:
     """The guard, and the branches that come before the store is filled."""
-    ends = [start(node) for node in (site.node, *(write.term.outermost.node for write in site.writes))]
+    ends = [start(node) for node in (site.node, *(write.node for write in site.writes))]
     for branch in site.function.outline.branches if site.guard else ():
         if isinstance(branch, ast.If) and start(branch) <= max(ends):
             yield branch

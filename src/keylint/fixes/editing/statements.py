@@ -90,7 +90,7 @@ def narrow_hit(
     draft: Draft, site: Site, branch: ast.If, is_lookup: Callable[[ast.expr], bool], current: str, stale: str
 ) -> None:
     """Makes a branch count a lookup as a hit only where `current` holds, which is the opposite of `stale`."""
-    is_hit_in_body = not any(among(write.term.outermost.node, branch.body) for write in site.writes)
+    is_hit_in_body = not any(among(write.node, branch.body) for write in site.writes)
     found = next((each for each in literals(branch.test, is_hit_in_body) if is_lookup(each[0])), None)
     if not found:
         raise NoFix

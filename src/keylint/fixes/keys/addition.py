@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from keylint.analysis.code.sorts import Sort
@@ -82,6 +82,10 @@ class Addition(NamedTuple):
     def renamed(self, names: Mapping[str, str]) -> "Addition":
         text = re.sub(r"""(?<![\w.'"])\w+""", lambda word: names.get(word[0], word[0]), self.text)
         return self._replace(text=text, label=self.name)
+
+
+def variables_of(additions: Iterable[Addition]) -> list[str]:
+    return list(dict.fromkeys(variable for addition in additions for variable in addition.variables))
 
 
 def free_names(text: str) -> list[str]:

@@ -73,7 +73,7 @@ def _agree(draft: Draft, mismatch: Mismatch) -> None:
 def _keep_first_values(draft: Draft, mismatch: Mismatch) -> None:
     """Where the key's parts go to the store one by one, a part that changes on the way is saved for the write."""
     site, write, only_read, only_written = mismatch
-    function, call = site.function, write.term.outermost.node
+    function, call = site.function, write.node
     anchor = common_start(function, [site.node, call])
     if not anchor or not only_read or len(only_read) != len(only_written):
         raise NoFix

@@ -9,7 +9,7 @@ from keylint.analysis.code.syntax import argument, string
 from keylint.analysis.code.terms import Term
 from keylint.analysis.sites.site import Decoration, Site
 from keylint.fixes.editing.draft import Draft, formatted, text_of
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.addition import Addition, variables_of
 from keylint.fixes.keys.extension import Extension, Reach, suffixed
 from keylint.fixes.keys.key_forms import separator
 from keylint.fixes.keys.key_functions import widen_key_function
@@ -28,7 +28,7 @@ def widen_decoration(draft: Draft, site: Site, additions: Sequence[Addition], re
     if not decoration or any(addition.is_one_shot for addition in additions):
         raise NoFix
     package = site.library.package if site.library else ""
-    variables = {variable for addition in additions for variable in addition.variables}
+    variables = set(variables_of(additions))
     is_captured = bool(variables) and all(
         function.owner_of(name) not in (function, function.module) for name in variables
     )
@@ -146,7 +146,7 @@ def _bare(parameter: ast.arg) -> ast.arg:
 
 def _give_key_function(draft: Draft, site: Site, decoration: Decoration, additions: Sequence[Addition]) -> None:
     call, function, scope = decorator_call(site), site.function, site.lookup.term.scope
-    variables = {variable for addition in additions for variable in addition.variables}
+    variables = set(variables_of(additions))
     if argument(call, 1, "key") or variables & {"args", "kwargs", *function.parameters} - {function.receiver}:
         raise NoFix
     for module in (module for addition in additions for module in addition.imports):

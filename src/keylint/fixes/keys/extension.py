@@ -13,7 +13,7 @@ from keylint.analysis.code.syntax import dotted, is_logging, is_none, last_name,
 from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.code.vocabulary import KEY, says
 from keylint.fixes.editing.draft import Draft, formatted, quoted, text_of
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.addition import Addition, variables_of
 from keylint.fixes.keys.key_forms import built, is_text, separator, template
 from keylint.fixes.keys.passing import append_items, is_local, parameter_for, pass_on
 from keylint.fixes.keys.store_types import extend_tuple_type
@@ -45,7 +45,7 @@ def origin(term: Term, additions: Sequence[Addition], readers: Collection[ast.ex
     if not (definition and definition.value and isinstance(function, Function)):
         return term
     name, value = definition.name, definition.value
-    if not all(is_bound(function, variable, value) for addition in additions for variable in addition.variables):
+    if not all(is_bound(function, variable, value) for variable in variables_of(additions)):
         return term
     pending: list[ast.AST] = list(function.body)
     while pending:

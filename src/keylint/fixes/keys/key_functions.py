@@ -10,7 +10,7 @@ from keylint.analysis.code.terms import Call, Term
 from keylint.analysis.sites.site import Decoration, Site
 from keylint.fixes.editing.draft import Draft, quoted, text_of
 from keylint.fixes.editing.mentions import references
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.addition import Addition, variables_of
 from keylint.fixes.keys.extension import Extension, Medium, Reach, origin
 from keylint.fixes.keys.key_forms import is_text
 from keylint.fixes.keys.passing import append_parameters, check_gains
@@ -24,7 +24,7 @@ def widen_key_function(
     function, maker = site.function, call.callee
     names: dict[str, str] = {}
     lacking = []
-    for variable in dict.fromkeys(variable for addition in additions for variable in addition.variables):
+    for variable in variables_of(additions):
         if function.owner_of(variable) is not function:
             if maker.owner_of(variable) is not function.owner_of(variable):
                 raise NoFix

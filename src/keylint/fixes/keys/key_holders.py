@@ -14,7 +14,7 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.sites.places import place_of
 from keylint.analysis.sites.site import Access, Site
 from keylint.fixes.editing.mentions import parents_in, references
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.addition import Addition, variables_of
 from keylint.fixes.keys.key_forms import are_apart, pattern
 from keylint.fixes.keys.key_walks import comes_from
 from keylint.fixes.keys.store_uses import Store, Use
@@ -177,7 +177,7 @@ class KeyHolders:
     def can_add(self, scope: Scope, additions: Sequence[Addition]) -> bool:
         """Whether the same words mean the same in another function."""
         function = self.site.function
-        for variable in (variable for addition in additions for variable in addition.variables):
+        for variable in variables_of(additions):
             owner, other = function.owner_of(variable), scope.owner_of(variable)
             if isinstance(owner, Module | Class) or owner is other:
                 if owner is not other:

@@ -10,7 +10,7 @@ from keylint.analysis.code.terms import Call
 from keylint.findings import Position
 from keylint.fixes.editing.draft import Draft, text_of
 from keylint.fixes.editing.mentions import is_overridden, references
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.addition import Addition, variables_of
 from keylint.fixes.plan import NoFix
 
 
@@ -51,7 +51,7 @@ def pass_on(draft: Draft, call: Call, additions: Sequence[Addition]) -> list[Add
         raise NoFix
     names: dict[str, str] = {}
     passed, gained = [], []
-    for variable in dict.fromkeys(variable for addition in additions for variable in addition.variables):
+    for variable in variables_of(additions):
         if parameter := parameter_for(call, variable):
             names[variable] = parameter
         elif callee.owner_of(variable) is caller.owner_of(variable):

@@ -32,15 +32,19 @@ def widen_key_type(draft: Draft, store: Store, additions: Sequence[Addition], st
         extend_tuple_type(draft, Term(declared, scope), additions)
     elif step.startswith("pair") and last_name(declared) not in ("Any", "Hashable", "object"):
         types = [text_of(scope, declared)] * (step == "pair 1") + [_type_in(scope, each) for each in additions]
-        draft.replace(scope, declared, f"{_generic(store, 'tuple')}[{', '.join(types)}]" if types[1:] else types[0])
+        draft.replace(scope, declared, _key_type(store, types))
 
 
 def nest_value_type(draft: Draft, store: Store, additions: Sequence[Addition]) -> None:
     if store.annotation and len(members := _members(store.annotation.node)) == 2:
         scope = store.annotation.scope
         types = [_type_in(scope, each) for each in additions]
-        key = f"{_generic(store, 'tuple')}[{', '.join(types)}]" if types[1:] else types[0]
+        key = _key_type(store, types)
         draft.replace(scope, members[1], f"{_generic(store, 'dict')}[{key}, {text_of(scope, members[1])}]")
+
+
+def _key_type(store: Store, types: Sequence[str]) -> str:
+    return f"{_generic(store, 'tuple')}[{', '.join(types)}]" if types[1:] else types[0]
 
 
 def _members(node: ast.expr) -> list[ast.expr]:

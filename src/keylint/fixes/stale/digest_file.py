@@ -40,7 +40,7 @@ def add_digest_file(draft: Draft, omissions: Sequence[Omission]) -> None:
         f"{is_current} = {record}.exists() and {record}.read_text() == {digest}",
     ]
     _allow_second_run(draft, site)
-    saves = list(dict.fromkeys(function.layout.statement_of(write.term.outermost.node) for write in site.writes))
+    saves = site.write_statements
     if isinstance(guard, ast.If) and not site.inner and not any(terminates([save]) for save in saves):
         lines_before(draft, function, guard, *opening)
         narrow_hit(draft, site, guard, lambda test: _looks_up(site, test), is_current, f"not {is_current}")

@@ -91,7 +91,7 @@ class _Stamping:
 
     def _guard(self, site: Site, parts: Parts) -> None:
         function, slot = site.function, slot_of(site)
-        fills = list(dict.fromkeys(function.layout.statement_of(write.term.outermost.node) for write in site.writes))
+        fills = site.write_statements
         branches = self._branches(site, fills) if isinstance(site.guard, ast.If) else []
         anchor = _dominator(function, [*branches, *filter(None, [site.guard]), *fills])
         value = self._value(site, anchor, parts(site, anchor))

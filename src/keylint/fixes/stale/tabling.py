@@ -48,7 +48,7 @@ def _test_and_fill(site: Site) -> tuple[ast.Compare, ast.Assign]:
     """`if slot is None`, or its opposite, and one assignment that every miss reaches."""
     match site.guard, site.writes:
         case ast.If(test=ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[other]) as test), [write]:
-            fill = site.function.layout.statement_of(write.term.outermost.node)
+            fill = site.function.layout.statement_of(write.node)
             is_direct = left is site.lookup.store.node and not write.term.via and fill in site.miss
             if is_direct and is_none(other) and isinstance(fill, ast.Assign) and site.shape == "slot":
                 return test, fill
