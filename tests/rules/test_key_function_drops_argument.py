@@ -270,7 +270,9 @@ def test_a_key_that_takes_all_that_counts_is_quiet(tmp_path, text):
     ids=["functions", "methods"],
 )
 def test_functions_on_one_cachetools_store_are_kept_apart(tmp_path, text, script):
-    assert len(Program(tmp_path, f"from cachetools import cached, cachedmethod\n{text}\n").assert_fix_mends(script)) == 1
+    assert (
+        len(Program(tmp_path, f"from cachetools import cached, cachedmethod\n{text}\n").assert_fix_mends(script)) == 1
+    )
 
 
 def test_functions_with_stores_of_their_own_are_quiet(tmp_path):

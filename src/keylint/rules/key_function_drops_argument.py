@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
+from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
+from keylint.analysis.gaps.lodgers import lodgers
+from keylint.analysis.sites.site import Site
+from keylint.fixes.keys.tagging import tag_with_name
 from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import Gap, gaps
 from keylint.rules.report import Note, Report
-from keylint.analysis.confidence import Evidence, Weight
-from keylint.analysis.gaps.lodgers import lodgers
-from keylint.analysis.sites.site import Site
-from keylint.fixes.keys.tagging import tag_with_name
 
 _ONE_STORE = Evidence("one-store", Weight.SUPPORTS, "the library's key holds the arguments, but not the function")
 

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from keylint.analysis.code.inputs import Role
+from keylint.analysis.code.scopes import Function
 from keylint.analysis.confidence import Evidence, judge
 from keylint.analysis.facts import Facts
-from keylint.analysis.code.inputs import Role
 from keylint.analysis.gaps.omissions import Omission
-from keylint.analysis.code.scopes import Function
 from keylint.analysis.signals.surroundings import differs_by_request
 from keylint.analysis.sites.site import Site
 from keylint.analysis.verdicts import Weighed, weighed

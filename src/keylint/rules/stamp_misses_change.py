@@ -5,22 +5,21 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from keylint.analysis.confidence import Evidence, Weight, judge
-from keylint.analysis.gaps.counters import missing_counters, own_counter, stamp_counters
-from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.omissions import Balance, Omission, balances
 from keylint.analysis.code.scopes import Function
+from keylint.analysis.code.state import Change
+from keylint.analysis.confidence import Evidence, Weight, judge
+from keylint.analysis.facts import Facts
+from keylint.analysis.gaps.counters import missing_counters, own_counter, stamp_counters
+from keylint.analysis.gaps.omissions import Balance, Omission, balances
+from keylint.analysis.gaps.staleness import changing_name, learned, store_name, upkeep
+from keylint.analysis.gaps.upsets import Intrusion, intrusions, undoings
 from keylint.analysis.signals.lookalikes import no_memo
 from keylint.analysis.sites.site import Site
-from keylint.analysis.gaps.staleness import changing_name, learned, store_name, upkeep
-from keylint.analysis.code.state import Change
-from keylint.analysis.gaps.upsets import Intrusion, intrusions, undoings
-from keylint.fixes.plan import NoFix
 from keylint.fixes.editing.draft import Draft
-from keylint.fixes.stale.freshness import follow_counters
-from keylint.fixes.plan import Plan
-from keylint.fixes.stale.resetting import add_resets
 from keylint.fixes.editing.statements import planned
+from keylint.fixes.plan import NoFix, Plan
+from keylint.fixes.stale.freshness import follow_counters
+from keylint.fixes.stale.resetting import add_resets
 from keylint.rules.omitted import Gap, gaps, key_node
 from keylint.rules.report import Note, Report, listed
 
