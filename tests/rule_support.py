@@ -5,10 +5,10 @@ import subprocess
 import sys
 import textwrap
 
-from keylint import engine
-from keylint.analysis.conventions import Conventions
-from keylint.analysis.files import Files
-from keylint.source import Source
+from keylint.config.conventions import Conventions
+from keylint.engine import analyzer
+from keylint.source.files import Files
+from keylint.source.text import Source
 
 MARK = re.compile(r"  # (high|low): (KEY\d+)(.*)$")
 
@@ -34,7 +34,7 @@ class Program:
     def findings(self):
         found = []
         for path in self.paths:
-            outcome = engine.check(Source.read(path), Files(), self.conventions, wants_fix=lambda finding: True)
+            outcome = analyzer.check(Source.read(path), Files(), self.conventions, wants_fix=lambda finding: True)
             assert outcome.faults == []
             found += outcome.findings
         return found

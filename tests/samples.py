@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from keylint import engine
-from keylint.analysis.conventions import Conventions
-from keylint.analysis.files import Files
-from keylint.findings import Finding
-from keylint.source import Source
+from keylint.config.conventions import Conventions
+from keylint.engine import analyzer
+from keylint.reporting.findings import Finding
+from keylint.source.files import Files
+from keylint.source.text import Source
 
 SAFE = """\
 _kernels = {}
@@ -63,7 +63,7 @@ SAVED_AS: dict[str, Callable[[str], bytes]] = {
 
 
 def findings_in(source: Source, *, fixes: bool = False) -> list[Finding]:
-    outcome = engine.check(source, Files(), Conventions(), wants_fix=lambda _: fixes)
+    outcome = analyzer.check(source, Files(), Conventions(), wants_fix=lambda _: fixes)
     assert not outcome.faults, outcome.faults
     return outcome.findings
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from samples import SAFE, SAVED_AS, findings_in
 
-from keylint.baseline import Baseline, BaselineError, write_baseline
-from keylint.source import Source
+from keylint.reporting.baseline import Baseline, BaselineError, write_baseline
+from keylint.source.text import Source
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "baseline-version-1.json"
 TWO_MISSING = SAFE.replace("dtype: str", "dtype: str, device: str").replace("dtype]", "dtype, device]")

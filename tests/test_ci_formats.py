@@ -9,9 +9,10 @@ import pytest
 from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED, findings_in, write
 
 from keylint.cli.formats import github, gitlab, sarif
-from keylint.findings import Finding, Position
-from keylint.rules.catalog import page
-from keylint.source import Source
+from keylint.config.catalog import page
+from keylint.reporting.findings import Finding
+from keylint.source.positions import Position
+from keylint.source.text import Source
 
 Json = dict[str, Any]
 

@@ -8,9 +8,9 @@ import pytest
 from libcst.codemod import CodemodContext, SkipFile
 from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED, SAVED_AS, UNSAFE, UNSAFE_FIXED, findings_in, write
 
-from keylint.baseline import write_baseline
 from keylint.codemod import FixCommand
-from keylint.source import Source
+from keylint.reporting.baseline import write_baseline
+from keylint.source.text import Source
 
 
 def run(folder: Path, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from lsp_client import Client, edited
 from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAVED_AS, UNSAFE, findings_in, write
 
-from keylint.baseline import write_baseline
-from keylint.source import Source
+from keylint.reporting.baseline import write_baseline
+from keylint.source.text import Source
 
 SETTINGS = """\
 [tool.keylint]

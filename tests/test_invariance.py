@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from keylint import engine
-from keylint.analysis.conventions import Conventions
-from keylint.analysis.files import Files
 from keylint.cli import main
-from keylint.source import Source
+from keylint.config.conventions import Conventions
+from keylint.engine import analyzer
+from keylint.source.files import Files
+from keylint.source.text import Source
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.py"))
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
@@ -25,7 +25,7 @@ def text_of(case):
 
 
 def findings(folder, data):
-    outcome = engine.check(Source.from_bytes(folder / "main.py", data), Files(), Conventions())
+    outcome = analyzer.check(Source.from_bytes(folder / "main.py", data), Files(), Conventions())
     assert outcome.faults == []
     return [(finding.code, finding.confidence, len(finding.missing)) for finding in outcome.findings]
 

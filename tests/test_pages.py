@@ -7,7 +7,7 @@ import pytest
 from rule_support import Program
 
 from keylint.cli import main
-from keylint.rules.catalog import RULES, page
+from keylint.config.catalog import RULES, page
 from keylint.rules.registry import CHECKS
 
 ROOT = Path(__file__).parent.parent

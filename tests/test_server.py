@@ -23,9 +23,9 @@ from samples import (
     write,
 )
 
-from keylint.baseline import write_baseline
-from keylint.rules.catalog import page
-from keylint.source import Source
+from keylint.config.catalog import page
+from keylint.reporting.baseline import write_baseline
+from keylint.source.text import Source
 
 CONTENT_MODIFIED = -32801
 INVALID_PARAMS = -32602

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from keylint.analysis.conventions import CacheClass, CacheDecorator, Conventions
-from keylint.settings import Settings, SettingsError, load_settings
+from keylint.config.conventions import CacheClass, CacheDecorator, Conventions
+from keylint.config.finder import load_settings
+from keylint.config.settings import Settings, SettingsError
 
 EVERYTHING = """\
 [tool.keylint]

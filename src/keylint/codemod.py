@@ -9,10 +9,11 @@ from pathlib import Path
 import libcst
 from libcst.codemod import CodemodCommand, CodemodContext, SkipFile
 
-from keylint.baseline import Baseline
-from keylint.fixing import Target, fix_all
-from keylint.settings import Settings, SettingsFinder, codes_argument, parse_codes
-from keylint.source import Source, read_bytes
+from keylint.config.finder import SettingsFinder
+from keylint.config.settings import Settings, codes_argument, parse_codes
+from keylint.engine.fixing import Target, fix_all
+from keylint.reporting.baseline import Baseline
+from keylint.source.text import Source, read_bytes
 
 
 class FixCommand(CodemodCommand):

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from keylint.analysis.files import Files
-from keylint.findings import Finding
-from keylint.printable import printable
-from keylint.rules.catalog import RULES
-from keylint.settings import Settings, SettingsError, SettingsFinder
-from keylint.source import Source, SourceError
+from keylint.config.catalog import RULES
+from keylint.config.finder import SettingsFinder
+from keylint.config.settings import Settings, SettingsError
+from keylint.reporting.findings import Finding
+from keylint.source.files import Files
+from keylint.source.printable import printable
+from keylint.source.text import Source, SourceError
 
 if TYPE_CHECKING:
-    from keylint.baseline import Baseline
+    from keylint.reporting.baseline import Baseline
 
 NOT_CHECKED = "KEY000"
 """The code under which faulty settings, a file beyond the limits and a fault in keylint are reported."""
@@ -34,8 +35,8 @@ class _Run:
 
     def check(self, source: Source, tree: ast.Module) -> tuple[list[Finding], list[str]]:
         """The findings to report, and what went wrong."""
-        from keylint import engine
-        from keylint.selection import select
+        from keylint.engine import analyzer
+        from keylint.reporting.selection import select
 
         settings = self._finder.for_file(source.path)
         is_piped = "-" in self._options.filenames
@@ -43,7 +44,7 @@ class _Run:
             return [], []
         source.enforce_limits(tree)
         files = Files({source.path: source}) if is_piped else self._files
-        outcome = engine.check(source, files, settings.conventions, tree=tree)
+        outcome = analyzer.check(source, files, settings.conventions, tree=tree)
         if not outcome.findings:
             return [], outcome.faults
         settings = settings.reselected(extend_select=self._full_codes)
@@ -63,7 +64,7 @@ class _Run:
     def _baseline(self, settings: Settings) -> tuple["Baseline | None", list[str]]:
         if settings.baseline is None:
             return None, []
-        from keylint.baseline import Baseline, BaselineError
+        from keylint.reporting.baseline import Baseline, BaselineError
 
         if settings.baseline not in self._baselines:
             try:

@@ -5,13 +5,13 @@ import textwrap
 import pytest
 from rule_support import Program
 
-from keylint.analysis.code.inputs import Role
-from keylint.analysis.code.modules import ParsedModules
-from keylint.analysis.code.project import Project
-from keylint.analysis.conventions import Conventions
+from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.facts import Facts
-from keylint.analysis.files import Files
-from keylint.source import Source
+from keylint.analysis.semantic.modules import ParsedModules
+from keylint.analysis.semantic.project import Project
+from keylint.config.conventions import Conventions
+from keylint.source.files import Files
+from keylint.source.text import Source
 
 
 def inputs(folder, main, **others):

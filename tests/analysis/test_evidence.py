@@ -5,15 +5,15 @@ import textwrap
 import pytest
 from rule_support import Program
 
-from keylint import engine
-from keylint.analysis.conventions import CacheClass, CacheDecorator, Conventions
-from keylint.analysis.files import Files
-from keylint.source import Source
+from keylint.config.conventions import CacheClass, CacheDecorator, Conventions
+from keylint.engine import analyzer
+from keylint.source.files import Files
+from keylint.source.text import Source
 
 
 def verdict(folder, text, name, conventions=None, **others):
     program = Program(folder, text, conventions, **others)
-    sites = engine.sites(Source.read(program.paths[0]), Files(), program.conventions)
+    sites = analyzer.sites(Source.read(program.paths[0]), Files(), program.conventions)
     (found,) = [omission for site in sites for omission in site.omitted if omission.name == name]
     shown = {finding.confidence for finding in program.findings() if name in finding.missing}
     assert shown == {found.verdict} - {"accepted"}

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from keylint.settings import SettingsFinder
-from keylint.source import Source
+from keylint.config.finder import SettingsFinder
+from keylint.source.text import Source
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from lsp_client import Client

@@ -7,7 +7,7 @@ import pytest
 from runs import COMMAND, Keylint, put, run
 from samples import SAFE
 
-from keylint.limits import MAX_BYTES, MAX_DEPTH
+from keylint.source.limits import MAX_BYTES, MAX_DEPTH
 
 
 def with_value(expression: str) -> str:

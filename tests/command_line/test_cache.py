@@ -80,7 +80,7 @@ def test_keylint_s_own_source_counts(project: Path) -> None:
     put({"a.py": SAFE})
     environment = {**os.environ, "PYTHONPATH": str(project / "copy")}
     assert run(*COMMAND, "check", "a.py", env=environment).status == 1
-    with open("copy/keylint/engine.py", "a") as engine:
+    with open("copy/keylint/engine/analyzer.py", "a") as engine:
         engine.write("\n\ndef check(*_, **__):\n    return Outcome([], [], {})\n")
     assert run(*COMMAND, "check", "a.py", env=environment).status == 0
 
@@ -89,7 +89,7 @@ def test_checking_imports_little_and_an_unchanged_run_less() -> None:
     put({"a.py": SAFE, "keys.py": KEYS, "reports.py": REPORTS})
     configure("never-in-key = ['a', 'b', 'c', 'd']")
     cold, warm = (modules_imported_by("keylint", "check") for _ in range(2))
-    assert "keylint.engine" in cold and "keylint.engine" not in warm
+    assert "keylint.engine.analyzer" in cold and "keylint.engine.analyzer" not in warm
     assert not (cold | warm) & {"libcst", "pygls", "flake8", "pathspec", "tqdm", "multiprocessing"}
 
 

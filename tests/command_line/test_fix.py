@@ -7,7 +7,7 @@ import pytest
 from runs import Keylint, configure, put, run, text_of
 from samples import KEYS, KEYS_FIXED, REPORTS, SAFE, SAFE_FIXED, SAVED_AS, UNSAFE, UNSAFE_FIXED
 
-from keylint.cli.saving import Rewrite, SaveError, save_together
+from keylint.cli.writing.saving import Rewrite, SaveError, save_together
 
 
 @pytest.mark.parametrize("form", SAVED_AS)

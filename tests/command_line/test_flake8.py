@@ -9,9 +9,9 @@ from flake8.main.cli import main as flake8_main
 from runs import Keylint, Ran, configure, modules_imported_by, put, run
 from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED, SAVED_AS, findings_in
 
-from keylint import engine
-from keylint.noqa import Noqa
-from keylint.source import Source
+from keylint.engine import analyzer
+from keylint.reporting.noqa import Noqa
+from keylint.source.text import Source
 
 Flake8 = Callable[..., Ran]
 
@@ -30,7 +30,7 @@ def test_it_is_on_by_default_and_imports_neither_libcst_nor_pygls() -> None:
     put({"a.py": SAFE})
     assert run(sys.executable, "-m", "flake8", "a.py").found == ["a.py:5:11 KEY201"]
     assert not modules_imported_by("flake8", "a.py") & {"libcst", "pygls"}
-    assert "keylint.engine" not in modules_imported_by("flake8", "--version")
+    assert "keylint.engine.analyzer" not in modules_imported_by("flake8", "--version")
 
 
 def test_it_agrees_with_the_command_line_on_files_however_saved(flake8: Flake8, keylint: Keylint) -> None:
@@ -88,7 +88,7 @@ def test_what_stops_a_check_is_reported_and_the_run_goes_on(flake8: Flake8, monk
     put({"a.py": SAFE, "sub/a.py": SAFE, "sub/pyproject.toml": "[tool.keylint]\nstrikt = true"})
     ran = flake8()
     assert ran.found == ["a.py:5:11 KEY201", "sub/a.py:1:1 KEY000"] and "did you mean `strict`" in ran.out
-    monkeypatch.setattr(engine, "check", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(analyzer, "check", lambda *_, **__: 1 / 0)
     assert "a.py:1:1: KEY000 internal error, which is a bug in keylint: ZeroDivisionError" in flake8("a.py").out
 
 

@@ -8,8 +8,8 @@ import pytest
 from runs import Keylint, put, run, text_of
 from samples import SAFE, SAFE_FIXED
 
-from keylint.cli.notebook import Notebook
-from keylint.source import Source, SourceError
+from keylint.documents.notebook import Notebook
+from keylint.source.text import Source, SourceError
 
 MAGICS = """\
 %matplotlib inline

@@ -8,7 +8,7 @@ from runs import Keylint, put
 from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED, SAVED_AS, UNSAFE
 
 from keylint import __version__
-from keylint.rules.catalog import RULES, page
+from keylint.config.catalog import RULES, page
 
 
 def marked(output: str, sign: str) -> list[str]:

@@ -12,10 +12,10 @@ import pytest
 from runs import COMMAND, Keylint, put, run, text_of
 from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED
 
-from keylint.analysis.files import Files
-from keylint.cli import running
-from keylint.cli.discovery import Task
-from keylint.settings import Settings
+from keylint.cli.execution import running
+from keylint.cli.inputs.discovery import Task
+from keylint.config.settings import Settings
+from keylint.source.files import Files
 
 
 def put_many(count: int, text: str = SAFE) -> list[str]:

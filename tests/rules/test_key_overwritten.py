@@ -2,7 +2,7 @@ import pytest
 from graph_support import cases
 from rule_support import Program
 
-from keylint.source import Source
+from keylint.source.text import Source
 
 CALLER = """
     PLANS = {}

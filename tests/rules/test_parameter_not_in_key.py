@@ -781,9 +781,9 @@ def test_planning_a_fix_does_not_import_libcst(tmp_path):
     script = """
 import sys
 from pathlib import Path
-from keylint import engine
-source = engine.Source.read(Path("main.py").resolve())
-outcome = engine.check(source, engine.Files(), engine.Conventions(), wants_plan=bool)
+from keylint.engine import analyzer
+source = analyzer.Source.read(Path("main.py").resolve())
+outcome = analyzer.check(source, analyzer.Files(), analyzer.Conventions(), wants_plan=bool)
 print(outcome.findings[0].fixable, "libcst" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from keylint.analysis.code.dependencies import DEPTH, Dependencies
-from keylint.analysis.code.lazy import lazy
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.project import Project
-from keylint.analysis.code.scopes import Class, Function
-from keylint.analysis.code.state import GlobalState, State
+from keylint.analysis.dataflow.dependence import DEPTH, Dependencies
+from keylint.analysis.dataflow.mutations import GlobalState, State
+from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.project import Project
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.accesses import Accesses
 from keylint.analysis.sites.decorators import decorated_sites
 from keylint.analysis.sites.guards import Guards

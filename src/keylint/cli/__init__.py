@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from keylint.cli import terminal
 from keylint.cli.arguments import parse_arguments
-from keylint.collector import paused_collector
+from keylint.engine.collector import paused_collector
 
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -45,15 +45,15 @@ def _run(options: Namespace) -> int:
         server.main()
         return 0
     if options.command == "rule":
-        from keylint.cli.rule import rule
+        from keylint.cli.commands.rule import rule
 
         return rule(options.code)
     with paused_collector():
         if options.command == "sites":
-            from keylint.cli.sites import sites
+            from keylint.cli.commands.sites import sites
 
             return sites(options)
-        from keylint.cli.check import check
+        from keylint.cli.commands.check import check
 
         return check(options)
 

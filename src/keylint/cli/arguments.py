@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from keylint import __version__
-from keylint.settings import codes_argument
+from keylint.config.settings import codes_argument
 
 _STYLE: dict[str, Any] = {"allow_abbrev": False, "formatter_class": partial(argparse.HelpFormatter, width=100)}
 

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from keylint.printable import printable
+from keylint.source.printable import printable
 
 BOLD, RED, YELLOW, BLUE = "1", "1;31", "1;33", "1;34"
 

@@ -4,13 +4,13 @@ import ast
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from keylint.analysis.code.inputs import Read
-from keylint.analysis.code.syntax import dotted, last_name, string, within
-from keylint.analysis.code.terms import Term
+from keylint.analysis.dataflow.access_paths import Read
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.policies import KeyFunction
-from keylint.findings import Span
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import dotted, last_name, string, within
 from keylint.fixes.plan import Change, Plan
+from keylint.source.positions import Span
 
 Fields = Mapping[str, tuple[Read, Term]]
 """By name, with the node's own read of each."""

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from keylint.findings import Applicability, Edit, Fix, Span
-from keylint.source import Source
+from keylint.reporting.findings import Applicability, Fix
+from keylint.source.positions import Edit, Span
+from keylint.source.text import Source
 
 
 class NoFix(Exception):

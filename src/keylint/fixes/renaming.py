@@ -12,13 +12,13 @@ from functools import partial
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from keylint.analysis.code.layout import LOOPS
-from keylint.analysis.code.occurrences import Occurrence
-from keylint.analysis.code.syntax import FunctionNode, Located, end, start, string, targets, within
 from keylint.analysis.rebound.rebinding import Rebinding
-from keylint.findings import Position, Span
+from keylint.analysis.semantic.occurrences import Occurrence
+from keylint.analysis.semantic.statement_tree import LOOPS
+from keylint.analysis.semantic.syntax import FunctionNode, Located, end, start, string, targets, within
 from keylint.fixes.plan import Change
-from keylint.source import Source
+from keylint.source.positions import Position, Span
+from keylint.source.text import Source
 
 _MOST_REGIONS = 50
 """With more bindings than this, one copy at the top serves them all."""

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from keylint.analysis.code.syntax import arguments, dotted, end, last_name, string, within
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.langgraph.fanouts import FanOut
+from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.faults import Repeat
 from keylint.analysis.langgraph.items import LateBinding, LostItem
 from keylint.analysis.langgraph.loops import Loop, names_in
@@ -15,9 +13,11 @@ from keylint.analysis.langgraph.node_inputs import node_inputs
 from keylint.analysis.langgraph.payloads import entries, is_dict, rejects_new_fields, unused_fields
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.langgraph.sharing import Sharing, copied
-from keylint.findings import Position, Span
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.syntax import arguments, dotted, end, last_name, string, within
 from keylint.fixes.plan import Change, Plan
-from keylint.source import Source
+from keylint.source.positions import Position, Span
+from keylint.source.text import Source
 
 
 def remedy(repeat: Repeat) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from keylint.analysis.confidence import Evidence, Weight, judge
+from keylint.analysis.coverage.key_coverage import Balance
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.omissions import Balance
-from keylint.analysis.signals.weigh import evidence
-from keylint.findings import OmissionVerdict, SiteVerdict
+from keylint.analysis.verdict.evidence import Evidence, Weight, judge
+from keylint.analysis.verdict.weigh import evidence
+from keylint.reporting.findings import OmissionVerdict, SiteVerdict
 from keylint.rules.omitted import code_of
 
 

@@ -2,8 +2,8 @@
 
 import ast
 
-from keylint.analysis.gaps.omissions import Omission
-from keylint.analysis.gaps.paths import Speller, Unspellable
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.inliner import Speller, Unspellable
 from keylint.fixes.editing.statements import spelled
 from keylint.rules.omitted import Gap
 

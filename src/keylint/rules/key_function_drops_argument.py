@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.coverage.shared_stores import lodgers
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.lodgers import lodgers
 from keylint.analysis.sites.site import Site
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.keys.tagging import tag_with_name
 from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.keys.widening import add_missing

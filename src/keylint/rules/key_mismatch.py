@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from keylint.analysis.coverage.mismatches import Mismatch, mismatches
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.mismatches import Mismatch, mismatches
-from keylint.analysis.signals.disagreement import mismatch_evidence
+from keylint.analysis.verdict.disagreement import mismatch_evidence
 from keylint.fixes.keys.agreement import use_one_key
 from keylint.rules.report import Note, Report, listed
 

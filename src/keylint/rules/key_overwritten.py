@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.code.syntax import is_empty, last_name, targets
-from keylint.analysis.code.terms import Term
-from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.overwrites import Caller, callers, lookup_with_new_key
 from keylint.analysis.rebound.rebinding import Rebinding, rebindings
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import is_empty, last_name, targets
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed

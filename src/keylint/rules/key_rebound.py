@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.code.syntax import within
-from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.cuts import Cut, cut_of
 from keylint.analysis.rebound.rebinding import Rebinding, rebindings
+from keylint.analysis.semantic.syntax import within
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.plan import Plan
 from keylint.fixes.renaming import fresh_name, rename, rename_each

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from keylint.analysis.code.bindings import ELEMENT
+from keylint.analysis.coverage.key_coverage import Omission
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import gaps
 from keylint.rules.report import Report

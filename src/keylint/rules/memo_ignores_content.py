@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+from keylint.analysis.coverage.file_writers import file_writers
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.rewrites import file_writers
 from keylint.fixes.stale.freshness import follow_content
 from keylint.rules.contents import file_names
 from keylint.rules.omitted import gaps

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.code.inputs import Read, Role
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import words
-from keylint.analysis.code.terms import Term
-from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.dataflow.access_paths import Read, Role
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.graphs import Action, Graphs, Node
 from keylint.analysis.langgraph.node_inputs import NodeInputs, is_covered, node_inputs
 from keylint.analysis.langgraph.policies import KeyFunction, fields_of, key_function_users, key_functions
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import words
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.node_keys import Fields, add_fields
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.inputs import Role
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.confidence import Evidence, judge
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.omissions import Omission
-from keylint.analysis.signals.surroundings import differs_by_request
+from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.sites.site import Site
-from keylint.analysis.verdicts import Weighed, weighed
+from keylint.analysis.verdict.evidence import Evidence, judge
+from keylint.analysis.verdict.surroundings import differs_by_request
+from keylint.analysis.verdict.verdicts import Weighed, weighed
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed
 

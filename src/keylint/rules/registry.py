@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from keylint.analysis.facts import Facts
-from keylint.findings import Finding
+from keylint.reporting.findings import Finding
 from keylint.rules import (
     ambient_input_not_in_key,
     field_not_in_key,

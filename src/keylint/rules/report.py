@@ -4,8 +4,8 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from keylint.analysis.code.scopes import Module
-from keylint.analysis.confidence import Evidence
+from keylint.analysis.semantic.scopes import Module
+from keylint.analysis.verdict.evidence import Evidence
 from keylint.fixes.plan import Plan
 
 Node = ast.expr | ast.stmt | ast.arg | ast.keyword

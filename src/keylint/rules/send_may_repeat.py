@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import faults
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.sends import add_position, remedy
 from keylint.rules.report import Report
 

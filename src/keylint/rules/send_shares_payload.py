@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.code.syntax import spelling
-from keylint.analysis.confidence import Evidence, Weight
 from keylint.analysis.facts import Facts
-from keylint.analysis.langgraph.fanouts import FanOut
+from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.faults import faults
 from keylint.analysis.langgraph.items import LateBinding, LostItem
 from keylint.analysis.langgraph.sharing import Sharing
+from keylint.analysis.semantic.syntax import spelling
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.sends import add_item, bind_now, copy_shared
 from keylint.rules.report import Note, Report, listed
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.code.tracing import is_tracer
-from keylint.analysis.confidence import Evidence, Weight
+from keylint.analysis.dataflow.taint import is_tracer
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import Repeat, faults
 from keylint.analysis.langgraph.graphs import Graphs
+from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.sends import add_position, remedy
 from keylint.rules.report import Note, Report, listed
 

@@ -5,17 +5,17 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.state import Change
-from keylint.analysis.confidence import Evidence, Weight, judge
+from keylint.analysis.coverage.counters import missing_counters, own_counter, stamp_counters
+from keylint.analysis.coverage.external_mutations import Intrusion, intrusions, undoings
+from keylint.analysis.coverage.invalidation import changing_name, learned, store_name, upkeep
+from keylint.analysis.coverage.key_coverage import Balance, Omission, balances
+from keylint.analysis.dataflow.mutations import Change
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.counters import missing_counters, own_counter, stamp_counters
-from keylint.analysis.gaps.omissions import Balance, Omission, balances
-from keylint.analysis.gaps.staleness import changing_name, learned, store_name, upkeep
-from keylint.analysis.gaps.upsets import Intrusion, intrusions, undoings
-from keylint.analysis.signals.lookalikes import no_memo
+from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft
+from keylint.analysis.verdict.evidence import Evidence, Weight, judge
+from keylint.analysis.verdict.lookalikes import no_memo
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.statements import planned
 from keylint.fixes.plan import NoFix, Plan
 from keylint.fixes.stale.freshness import follow_counters

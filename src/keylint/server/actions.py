@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from keylint.findings import Edit, Finding
-from keylint.fixing import fix_all
-from keylint.noqa import Noqa
-from keylint.selection import can_fix, is_enabled
+from keylint.engine.fixing import fix_all
+from keylint.reporting.findings import Finding
+from keylint.reporting.noqa import Noqa
+from keylint.reporting.selection import can_fix, is_enabled
 from keylint.server.abilities import Abilities
 from keylint.server.diagnostics import diagnostics
 from keylint.server.documents import Document
 from keylint.server.workspace import Workspace
+from keylint.source.positions import Edit
 
 QUICK_FIX = "quickfix"
 FIX_ALL = "source.fixAll.keylint"

@@ -4,11 +4,12 @@ from functools import cache
 
 from lsprotocol import types
 
-from keylint.findings import Finding, Position, Span
+from keylint.reporting.findings import Finding
 from keylint.server.abilities import Abilities
 from keylint.server.documents import Document
 from keylint.server.workspace import Workspace
-from keylint.source import SourceError
+from keylint.source.positions import Position, Span
+from keylint.source.text import SourceError
 
 _SEVERITY = {"high": types.DiagnosticSeverity.Warning, "low": types.DiagnosticSeverity.Information}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from keylint.findings import Position, Span
-from keylint.source import Source
+from keylint.source.positions import Position, Span
+from keylint.source.text import Source
 
 _BOM = "\ufeff"
 _CODEC_AND_UNIT_SIZE = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

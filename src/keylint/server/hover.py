@@ -4,10 +4,10 @@ import re
 
 from lsprotocol import types
 
-from keylint import noqa
-from keylint.findings import Position, Span
-from keylint.rules.catalog import RULES, page
+from keylint.config.catalog import RULES, page
+from keylint.reporting import noqa
 from keylint.server.documents import Document
+from keylint.source.positions import Position, Span
 
 
 def hover(document: Document, pointer: types.Position) -> types.Hover | None:

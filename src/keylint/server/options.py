@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from keylint.patterns import anchored
+from keylint.config.finder import SettingsFinder, load_settings
+from keylint.config.patterns import anchored
+from keylint.config.settings import Settings, SettingsError, nearest, parse_codes
 from keylint.server.documents import path_of
-from keylint.settings import Settings, SettingsError, SettingsFinder, load_settings, nearest, parse_codes
 
 _PREFERENCES = ("editorFirst", "filesystemFirst", "editorOnly")
 _KINDS = {bool: "true or false", int: "a whole number", str: "a string", list: "a list of strings"}

@@ -8,7 +8,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from keylint.baseline import BaselineError
+from keylint.config.settings import SettingsError
+from keylint.reporting.baseline import BaselineError
 from keylint.server.abilities import Abilities
 from keylint.server.actions import FIX_ALL, QUICK_FIX, Actions
 from keylint.server.compat import Connection
@@ -17,7 +18,6 @@ from keylint.server.documents import Document, path_of
 from keylint.server.hover import hover
 from keylint.server.options import read_editor_options
 from keylint.server.workspace import Report, Workspace
-from keylint.settings import SettingsError
 
 _logger = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from keylint import engine
-from keylint.analysis.files import Files, Question
-from keylint.baseline import Baseline
-from keylint.findings import Finding
-from keylint.fixing import Target
-from keylint.selection import select
+from keylint.engine import analyzer
+from keylint.engine.fixing import Target
+from keylint.reporting.baseline import Baseline
+from keylint.reporting.findings import Finding
+from keylint.reporting.selection import select
 from keylint.server.documents import Document, path_of
 from keylint.server.options import EditorOptions, Options
-from keylint.source import Source, SourceError
+from keylint.source.files import Files, Question
+from keylint.source.text import Source, SourceError
 
 
 class Report(NamedTuple):
@@ -79,14 +79,14 @@ class Workspace:
         return Target(document.source, settings, self._baseline(settings.baseline) if settings.baseline else None)
 
     def check(
-        self, document: Document, wants_fix: engine.Wish | None = None, wants_plan: engine.Wish | None = None
+        self, document: Document, wants_fix: analyzer.Wish | None = None, wants_plan: analyzer.Wish | None = None
     ) -> Report:
         if not (target := self.target(document)):
             return Report([], [], {})
         source, settings, baseline = target
         try:
             files = Files(self.buffers())
-            outcome = engine.check(
+            outcome = analyzer.check(
                 source, files, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
             )
         except SourceError as error:

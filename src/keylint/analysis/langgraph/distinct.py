@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from keylint.analysis.code.inputs import WHOLE_VIEWS, Read, Reads, Role
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Class, Scope
-from keylint.analysis.code.syntax import last_name, unwrap
-from keylint.analysis.code.terms import Term
+from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Reads, Role
+from keylint.analysis.langgraph.loop_dependence import UNIQUE, Turns, variable
 from keylint.analysis.langgraph.loops import Comprehension, Loop, clauses, collecting_loops, names_in
-from keylint.analysis.langgraph.turns import UNIQUE, Turns, variable
-from keylint.analysis.langgraph.values import alternatives, declared_type, sources
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Class, Scope
+from keylint.analysis.semantic.syntax import last_name, unwrap
+from keylint.analysis.semantic.values import alternatives, declared_type, sources
 
 _DISTINCT_CALLS = frozenset(
     {

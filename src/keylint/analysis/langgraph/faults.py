@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from keylint.analysis.code.inputs import Reads, Role
-from keylint.analysis.code.tracing import is_tracer
+from keylint.analysis.dataflow.access_paths import Reads, Role
+from keylint.analysis.dataflow.taint import is_tracer
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.distinct import Distinctness
-from keylint.analysis.langgraph.fanouts import FanOut, fan_outs
+from keylint.analysis.langgraph.fan_outs import FanOut, fan_outs
 from keylint.analysis.langgraph.graphs import Graphs, Node
 from keylint.analysis.langgraph.items import LateBinding, LostItem, late_bindings, lost_item
 from keylint.analysis.langgraph.loops import Loop

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Class, Function, Module, Scope
-from keylint.analysis.code.syntax import argument, is_none, last_name, spelling
-from keylint.analysis.code.terms import Term
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.loops import Placed, calls_in, own_calls
-from keylint.analysis.langgraph.values import alternatives, sources, strings
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
+from keylint.analysis.semantic.syntax import argument, is_none, last_name, spelling
+from keylint.analysis.semantic.values import alternatives, sources, strings
 
 _CHAINING = frozenset(
     {

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.inputs import Reads
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import atoms, is_logging, last_name, string, unwrap, within, work
-from keylint.analysis.code.terms import Term
-from keylint.analysis.langgraph.fanouts import FanOut
+from keylint.analysis.dataflow.access_paths import Reads
+from keylint.analysis.langgraph.fan_outs import FanOut
+from keylint.analysis.langgraph.loop_dependence import UNIQUE, variable
 from keylint.analysis.langgraph.loops import Loop, names_in
-from keylint.analysis.langgraph.turns import UNIQUE, variable
-from keylint.analysis.langgraph.values import alternatives
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import atoms, is_logging, last_name, string, unwrap, within, work
+from keylint.analysis.semantic.values import alternatives
 
 
 class LostItem(NamedTuple):

@@ -2,9 +2,9 @@
 
 import ast
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Scope
-from keylint.analysis.code.syntax import dotted
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Scope
+from keylint.analysis.semantic.syntax import dotted
 
 _MOST_HOPS = 4
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from keylint.analysis.code.layout import LOOPS
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Function, Module, Scope
-from keylint.analysis.code.syntax import dotted, expressions, flatten, last_name, targets, within
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Function, Module, Scope
+from keylint.analysis.semantic.statement_tree import LOOPS
+from keylint.analysis.semantic.syntax import dotted, expressions, flatten, last_name, targets, within
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 

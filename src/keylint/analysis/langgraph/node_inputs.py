@@ -3,17 +3,17 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.code.bindings import ELEMENT
-from keylint.analysis.code.dependencies import Dependencies, Locals
-from keylint.analysis.code.inputs import WHOLE_VIEWS, Read, Reads, Role, stepped
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Scope
-from keylint.analysis.code.syntax import dotted, last_name, string, targets
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.tracing import tracer
+from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Reads, Role, stepped
+from keylint.analysis.dataflow.dependence import Dependencies, Locals
+from keylint.analysis.dataflow.taint import tracer
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.policies import fields_of
+from keylint.analysis.semantic.bindings import ELEMENT
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Scope
+from keylint.analysis.semantic.syntax import dotted, last_name, string, targets
 
 _CONFIG, _RUNTIME = tracer("get_config()"), tracer("get_runtime()")
 _SETTINGS = {"config": ("configurable", "metadata"), "runtime": ("context",)}

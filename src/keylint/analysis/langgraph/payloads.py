@@ -5,14 +5,14 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import chain, count
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Class, Function, Scope
-from keylint.analysis.code.syntax import dotted, last_name, string
-from keylint.analysis.code.terms import Term
 from keylint.analysis.langgraph.distinct import elements
-from keylint.analysis.langgraph.fanouts import FanOut
+from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.graphs import Action, Graphs
-from keylint.analysis.langgraph.values import alternatives, declared_type
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Class, Function, Scope
+from keylint.analysis.semantic.syntax import dotted, last_name, string
+from keylint.analysis.semantic.values import alternatives, declared_type
 
 _DICT_CALLS = frozenset({"dict", "model_dump", "asdict", "_asdict", "to_dict", "vars", "OrderedDict"})
 _DICT_TYPES = frozenset({"dict", "Dict", "Mapping", "MutableMapping", "TypedDict", "MessagesState", "AgentState"})

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.bindings import ELEMENT
-from keylint.analysis.code.inputs import WHOLE_VIEWS, Input, Read, Role
-from keylint.analysis.code.syntax import argument, last_name, string
-from keylint.analysis.code.terms import Term
+from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Input, Read, Role
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.graphs import Action, Graphs, action_of
-from keylint.analysis.langgraph.values import alternatives
+from keylint.analysis.semantic.bindings import ELEMENT
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import argument, last_name, string
+from keylint.analysis.semantic.values import alternatives
 
 _WHOLE_INPUT = frozenset({"str", "repr", "dumps", "default_cache_key"})
 

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.code.flow import Definition
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import arguments, dotted, expressions, last_name, string, targets, unwrap, within
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.tracing import is_tracer
-from keylint.analysis.langgraph.fanouts import FanOut
+from keylint.analysis.dataflow.taint import is_tracer
+from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.payloads import is_typed_dict
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.reaching_definitions import Definition
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import arguments, dotted, expressions, last_name, string, targets, unwrap, within
 
 Path = tuple[str, ...]
 """A variable and the steps from it to an object."""

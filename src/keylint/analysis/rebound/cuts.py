@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.bindings import ELEMENT, Binding
-from keylint.analysis.code.flow import Definition
-from keylint.analysis.code.inputs import WHOLE_VIEWS, Read, Role
-from keylint.analysis.code.syntax import last_name
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.tracing import Tracing, tracer
+from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Role
+from keylint.analysis.dataflow.taint import Tracing, tracer
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.rebinding import Rebinding
+from keylint.analysis.semantic.bindings import ELEMENT, Binding
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.reaching_definitions import Definition
+from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.site import Site
 
 _CUT_KEY = tracer("cut key")

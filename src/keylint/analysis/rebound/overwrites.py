@@ -4,16 +4,16 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.bindings import ELEMENT
-from keylint.analysis.code.inputs import WHOLE_VIEWS, Input, Reads, Role
-from keylint.analysis.code.occurrences import Occurrence
-from keylint.analysis.code.scopes import Function, Module
-from keylint.analysis.code.syntax import expressions, last_name
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.code.tracing import Tracing, tracer
-from keylint.analysis.code.vocabulary import READING, WRITING, says
+from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Input, Reads, Role
+from keylint.analysis.dataflow.taint import Tracing, tracer
 from keylint.analysis.facts import Facts
+from keylint.analysis.models.vocabulary import READING, WRITING, says
 from keylint.analysis.rebound.rebinding import Rebinding
+from keylint.analysis.semantic.bindings import ELEMENT
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.occurrences import Occurrence
+from keylint.analysis.semantic.scopes import Function, Module
+from keylint.analysis.semantic.syntax import expressions, last_name
 
 _NEW_KEY = tracer("new key")
 

@@ -3,12 +3,12 @@
 import ast
 import re
 
-from keylint.analysis.code.flow import Definition
-from keylint.analysis.code.lazy import lazy
-from keylint.analysis.code.occurrences import Occurrence, is_read_by_name, occurrences
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import expressions, start, within
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.occurrences import Occurrence, is_read_by_name, occurrences
+from keylint.analysis.semantic.reaching_definitions import Definition
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import expressions, start, within
 
 _KEY_PARAMETER = re.compile(r"key\s*[,:=)#\\]")
 _REFLECTION = re.compile("locals|vars|dir|eval|exec|frame|query")

@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.code import disk
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.probes import LARGEST_HELPER, Probe, helper_probes
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import (
+from keylint.analysis.models import cache_libraries, file_io
+from keylint.analysis.models.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
+from keylint.analysis.semantic.expressions import Call, Identities, Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import (
     arguments,
     dotted,
     flatten,
@@ -18,11 +19,9 @@ from keylint.analysis.code.syntax import (
     unwrap,
     words,
 )
-from keylint.analysis.code.terms import Call, Identities, Term
-from keylint.analysis.code.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
-from keylint.analysis.sites import libraries
-from keylint.analysis.sites.places import Place, place_of
+from keylint.analysis.sites.lookups import LARGEST_HELPER, Probe, helper_probes
 from keylint.analysis.sites.site import Access
+from keylint.analysis.sites.store_locations import Place, place_of
 
 _HELPER_DEPTH = 2
 _NOT_SAVING = frozenset({"mkdir", "makedirs", "remove", "unlink", "rmtree", "dirname", "basename", "join", "append"})
@@ -39,7 +38,7 @@ class Accesses:
         self._near = near
         self.identities = Identities()
         own = (text for row in names.project.conventions.cache_classes for text in (*row.read, *row.write))
-        self.own_methods = frozenset(libraries.signature(text).name for text in own)
+        self.own_methods = frozenset(cache_libraries.signature(text).name for text in own)
 
     def lookups(self, function: Function, probe: Probe, via: Via = ()) -> Iterator[tuple[Probe, Access]]:
         """What a probe reads, each with the innermost probe, which says what kind of store that is."""
@@ -68,16 +67,16 @@ class Accesses:
             if statement in inside and not is_logging(call):
                 yield from self._call_writes(Term(call, function, via), function, statement, call)
 
-    def signature(self, function: Function, call: ast.Call, role: str) -> libraries.Signature | None:
+    def signature(self, function: Function, call: ast.Call, role: str) -> cache_libraries.Signature | None:
         """The library's own signature for a method; if only one library has that name, the object need not be known."""
         if not isinstance(call.func, ast.Attribute):
             return None
         name = call.func.attr
-        offers = libraries.offering(self._names.project.conventions, role, name)
+        offers = cache_libraries.offering(self._names.project.conventions, role, name)
         if len(offers) == 1 and name not in self.own_methods:
             return next(iter(offers.values()))
         names = self._names if name in self.own_methods else self._near
-        library = libraries.library_of(names, function, call.func.value) if offers else None
+        library = cache_libraries.library_of(names, function, call.func.value) if offers else None
         return offers.get(library.package) if library else None
 
     def _file(self, path: Term) -> Place:
@@ -166,7 +165,7 @@ class Accesses:
 
     def _call_writes(self, term: Term, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Access]:
         name, given = last_name(call.func), arguments(call)
-        if path := disk.written_path(function, call):
+        if path := file_io.written_path(function, call):
             body = flatten(statement.body) if isinstance(statement, ast.With | ast.AsyncWith) else []
             value = [inner.value for inner in body if isinstance(inner, ast.Expr)] if name == "open" else given
             yield Access(self._file(term.to(path)), term, term.to(path), (term.to(path),), tuple(map(term.to, value)))
@@ -204,9 +203,9 @@ class Accesses:
             name = last_name(call.func)
             if statement not in inside or name in _NOT_SAVING or is_logging(call):
                 continue
-            if (written := disk.written_path(function, call)) and self._lies_in(Term(written, function), lookup):
+            if (written := file_io.written_path(function, call)) and self._lies_in(Term(written, function), lookup):
                 yield Access(lookup.place, Term(call, function), lookup.store, lookup.key, ())
-            if disk.read_path(function, call) and not disk.saved_path(function, call):
+            if file_io.read_path(function, call) and not file_io.saved_path(function, call):
                 continue
             term, given = Term(call, function), arguments(call)
             paths = [node for node in given if self._file(term.to(node)) == lookup.place]

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from keylint.analysis.code.probes import Probe, branch_probes
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import arguments, dotted, flatten, last_name, words
-from keylint.analysis.code.vocabulary import READING, WRITING, is_cache_name, says
-from keylint.analysis.sites.places import is_new_container
+from keylint.analysis.models.vocabulary import READING, WRITING, is_cache_name, says
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import arguments, dotted, flatten, last_name, words
+from keylint.analysis.sites.lookups import Probe, branch_probes
+from keylint.analysis.sites.store_locations import is_new_container
 
 _VERBS = READING | WRITING
 _FILE_VERBS = WRITING | {"open", "touch"}

@@ -4,15 +4,15 @@ import ast
 import re
 from collections.abc import Iterator
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import argument, last_name, string
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.code.vocabulary import CACHE, says
-from keylint.analysis.sites import libraries
-from keylint.analysis.sites.libraries import Decorator, Library, Option
-from keylint.analysis.sites.places import Place, place_of
+from keylint.analysis.models import cache_libraries
+from keylint.analysis.models.cache_libraries import Decorator, Library, Option
+from keylint.analysis.models.vocabulary import CACHE, says
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import argument, last_name, string
 from keylint.analysis.sites.site import Access, Decoration, Site
+from keylint.analysis.sites.store_locations import Place, place_of
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
 _NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})
@@ -22,7 +22,7 @@ _NOT_A_MEMO = frozenset(
 
 
 def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
-    rows = libraries.table(names.project.conventions)
+    rows = cache_libraries.table(names.project.conventions)
     for node in function.node.decorator_list:
         if last_name(node) in _NEVER_A_MEMO:
             continue
@@ -35,12 +35,12 @@ def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
             if isinstance(call.func, ast.Name):
                 name = scope.qualify(call.func).rpartition(".")[2] or name
             if any(name in decorator.names for row in rows for decorator in row.decorators):
-                library = libraries.library_of(names, scope, call.func)
+                library = cache_libraries.library_of(names, scope, call.func)
         row = (
             next((decorator for decorator in library.decorators if name in decorator.names), None) if library else None
         )
         if not row and says(name, CACHE) and not says(name, _NOT_A_MEMO):
-            row, library = libraries.HOME_MADE, None
+            row, library = cache_libraries.HOME_MADE, None
         if row and function.results and (site := _site(names, function, node, call, row, library)):
             yield site
 

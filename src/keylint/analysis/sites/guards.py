@@ -3,17 +3,27 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.probes import Probe
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import among, flatten, is_empty, last_name, start, terminates, unwrap, within, work
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.vocabulary import READING, is_cache_name, says
-from keylint.analysis.sites import libraries
+from keylint.analysis.models import cache_libraries
+from keylint.analysis.models.vocabulary import READING, is_cache_name, says
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import (
+    among,
+    flatten,
+    is_empty,
+    last_name,
+    start,
+    terminates,
+    unwrap,
+    within,
+    work,
+)
 from keylint.analysis.sites.accesses import Accesses
 from keylint.analysis.sites.candidates import Candidates
-from keylint.analysis.sites.places import place_of
+from keylint.analysis.sites.lookups import Probe
 from keylint.analysis.sites.site import Access, Shape, Site
+from keylint.analysis.sites.store_locations import place_of
 
 _FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
 
@@ -89,7 +99,7 @@ class Guards:
         choices = [Term(test, function) for test in tests if among(test, miss) and not within(lookup.term.node, test)]
         library = None
         if isinstance(lookup.term.node, ast.Call) and probe.kind == "table":
-            library = libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
+            library = cache_libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
         return Site(shape, function, lookup, writes, value, choices, guard, hit + shared, miss, library, shared=shared)
 
     def _writes_to(self, function: Function, block: list[ast.stmt], probe: Probe, lookup: Access) -> list[Access]:
@@ -125,7 +135,9 @@ class Guards:
             return
         term = Term(call, function)
         library = (
-            None if call.func.attr == "setdefault" else libraries.library_of(self._near, function, call.func.value)
+            None
+            if call.func.attr == "setdefault"
+            else cache_libraries.library_of(self._near, function, call.func.value)
         )
         if call.func.attr == "setdefault" and call.args:
             key, value = call.args[:1], call.args[1:] if isinstance(unwrap(call.args[-1]), ast.Call) else []

@@ -3,12 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from keylint.analysis.code.dependencies import Dependencies
-from keylint.analysis.code.flow import Definition
-from keylint.analysis.code.inputs import Reads, merge
-from keylint.analysis.code.lazy import lazy
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import (
+from keylint.analysis.dataflow.access_paths import Reads, merge
+from keylint.analysis.dataflow.dependence import Dependencies
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.reaching_definitions import Definition
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import (
     among,
     arguments,
     atoms,
@@ -22,7 +23,6 @@ from keylint.analysis.code.syntax import (
     unwrap,
     work,
 )
-from keylint.analysis.code.terms import Term
 from keylint.analysis.sites.site import Site
 
 _MOST_WRAPPERS = 3

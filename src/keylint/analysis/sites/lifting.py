@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.scopes import Function, Module
-from keylint.analysis.code.syntax import expressions, last_name
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.code.vocabulary import KEY, ends_in
-from keylint.analysis.sites.places import place_of
+from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.scopes import Function, Module
+from keylint.analysis.semantic.syntax import expressions, last_name
 from keylint.analysis.sites.site import Access, Site
+from keylint.analysis.sites.store_locations import place_of
 
 
 def key_parameter(site: Site) -> str:

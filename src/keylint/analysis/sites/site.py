@@ -4,10 +4,10 @@ import ast
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.terms import Term
-from keylint.analysis.sites.libraries import Decorator, Library, Option
-from keylint.analysis.sites.places import Place
+from keylint.analysis.models.cache_libraries import Decorator, Library, Option
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.sites.store_locations import Place
 
 Shape = Literal["table", "seen", "slot", "flag", "stamp", "file", "decorator"]
 """A `table` keeps values by key and `seen` only the keys; a `slot` keeps one value and a `flag` only that the work was

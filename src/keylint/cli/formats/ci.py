@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from keylint.findings import Finding, Span
+from keylint.reporting.findings import Finding
+from keylint.source.positions import Span
 
 
 def relative_path(path: Path, root: Path) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from keylint.cli.formats.ci import headline, in_notebook, relative_path
-from keylint.findings import Finding, Span
+from keylint.reporting.findings import Finding
+from keylint.source.positions import Span
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})

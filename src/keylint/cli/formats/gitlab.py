@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from keylint.cli.formats.ci import fingerprinted, headline, in_notebook, relative_path
-from keylint.findings import Finding
+from keylint.reporting.findings import Finding
 
 
 def render(findings: Sequence[Finding], root: Path) -> str:

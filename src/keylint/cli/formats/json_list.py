@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from keylint.cli.checker import Report
-from keylint.cli.document import Document, Place
-from keylint.findings import Finding
+from keylint.cli.execution.checker import Report
+from keylint.documents.document import Document, Place
+from keylint.reporting.findings import Finding
 
 
 def render_json(reports: Sequence[Report]) -> str:

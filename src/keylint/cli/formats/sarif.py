@@ -9,8 +9,9 @@ from urllib.parse import quote
 
 from keylint import __version__
 from keylint.cli.formats.ci import fingerprinted, headline, in_notebook, relative_path
-from keylint.findings import Finding, Fix, Span
-from keylint.rules.catalog import RULES, page
+from keylint.config.catalog import RULES, page
+from keylint.reporting.findings import Finding, Fix
+from keylint.source.positions import Span
 
 Json = dict[str, object]
 

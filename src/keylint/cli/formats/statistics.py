@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from keylint.cli.checker import Report
-from keylint.rules.catalog import RULES
-from keylint.selection import can_fix
+from keylint.cli.execution.checker import Report
+from keylint.config.catalog import RULES
+from keylint.reporting.selection import can_fix
 
 
 def render_statistics(reports: Sequence[Report], *, as_json: bool) -> str:

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from keylint.cli.checker import Report
-from keylint.cli.document import Document, Place, open_document, read_data
+from keylint.cli.execution.checker import Report
 from keylint.cli.terminal import BLUE, BOLD, RED, YELLOW, painted, shown_path
-from keylint.findings import Finding, Span
-from keylint.printable import printable
-from keylint.selection import can_fix
-from keylint.source import SourceError
+from keylint.documents.document import Document, Place
+from keylint.documents.opening import open_document, read_data
+from keylint.reporting.findings import Finding
+from keylint.reporting.selection import can_fix
+from keylint.source.positions import Span
+from keylint.source.printable import printable
+from keylint.source.text import SourceError
 
 _LONGEST_LINE = 160
 _MOST_ROWS_OF_A_MARK = 4

@@ -2,12 +2,12 @@
 
 import ast
 
-from keylint.analysis.code.bindings import Binding
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import flatten, targets
-from keylint.findings import Position, Span
+from keylint.analysis.semantic.bindings import Binding
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import flatten, targets
 from keylint.fixes.plan import Change
-from keylint.source import Source
+from keylint.source.positions import Position, Span
+from keylint.source.text import Source
 
 
 def delete_bindings(function: Function, bindings: list[Binding]) -> list[Change] | None:

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Callable
 
-from keylint.findings import Span
-from keylint.source import Source
+from keylint.source.positions import Span
+from keylint.source.text import Source
 
 _NARROWEST, _WIDEST = 88, 120
 

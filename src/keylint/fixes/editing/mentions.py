@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from keylint.analysis.code.scopes import Class, Function, Module, Scope
-from keylint.analysis.code.syntax import FunctionNode
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
+from keylint.analysis.semantic.syntax import FunctionNode
 
 Parents = dict[ast.AST, ast.AST]
 _LOCAL_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

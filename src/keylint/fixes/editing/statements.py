@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from keylint.analysis.code.scopes import Function, Module, Scope
-from keylint.analysis.code.syntax import among
+from keylint.analysis.semantic.scopes import Function, Module, Scope
+from keylint.analysis.semantic.syntax import among
 from keylint.analysis.sites.site import Site
-from keylint.findings import Position
-from keylint.fixes.editing.draft import Draft, quote_of
+from keylint.fixes.editing.builder import Draft, quote_of
 from keylint.fixes.plan import NoFix, Plan
+from keylint.source.positions import Position
 
 
 def planned(draft: Draft, message: str, edit: Callable[[], object], *, is_safe: bool = False) -> Plan | None:

@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import start, within
-from keylint.analysis.code.terms import Term
+from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.mismatches import Mismatch
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import start, within
+from keylint.fixes.editing.builder import Draft, text_of
 from keylint.fixes.editing.deletion import delete_bindings
-from keylint.fixes.editing.draft import Draft, text_of
 from keylint.fixes.keys.extension import origin
 from keylint.fixes.keys.key_forms import are_apart, pattern
 from keylint.fixes.keys.key_walks import comes_from
-from keylint.fixes.keys.respelling import common_start, name_once
+from keylint.fixes.keys.rewrite_uses import common_start, name_once
 from keylint.fixes.keys.store_uses import Store
 from keylint.fixes.plan import NoFix, Plan
 

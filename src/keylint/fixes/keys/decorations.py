@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from keylint.analysis.code.syntax import argument, string
-from keylint.analysis.code.terms import Term
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import argument, string
 from keylint.analysis.sites.site import Decoration, Site
-from keylint.fixes.editing.draft import Draft, formatted, text_of
-from keylint.fixes.keys.addition import Addition, variables_of
+from keylint.fixes.editing.builder import Draft, formatted, text_of
+from keylint.fixes.keys.component import Addition, variables_of
 from keylint.fixes.keys.extension import Extension, Reach, suffixed
 from keylint.fixes.keys.key_forms import separator
 from keylint.fixes.keys.key_functions import widen_key_function

@@ -7,13 +7,13 @@ from enum import IntEnum
 from functools import partial
 from typing import Literal
 
-from keylint.analysis.code.inputs import WHOLE_VIEWS, Read, Role
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import dotted, is_logging, is_none, last_name, string
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.code.vocabulary import KEY, says
-from keylint.fixes.editing.draft import Draft, formatted, quoted, text_of
-from keylint.fixes.keys.addition import Addition, variables_of
+from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Role
+from keylint.analysis.models.vocabulary import KEY, says
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import dotted, is_logging, is_none, last_name, string
+from keylint.fixes.editing.builder import Draft, formatted, quoted, text_of
+from keylint.fixes.keys.component import Addition, variables_of
 from keylint.fixes.keys.key_forms import built, is_text, separator, template
 from keylint.fixes.keys.passing import append_items, is_local, parameter_for, pass_on
 from keylint.fixes.keys.store_types import extend_tuple_type

@@ -5,18 +5,18 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import last_name, within
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.vocabulary import says
+from keylint.analysis.models.vocabulary import says
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import last_name, within
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.mentions import parents_in
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.extension import Extension, Reach, as_bytes, is_bound, origin
 from keylint.fixes.keys.key_forms import built, separator, template
 from keylint.fixes.keys.passing import check_gains, pass_on
-from keylint.fixes.keys.respelling import read_iterators_once, respell
+from keylint.fixes.keys.rewrite_uses import read_iterators_once, respell
 from keylint.fixes.keys.templates import check_spelled_nowhere_else
 from keylint.fixes.plan import NoFix
 

@@ -2,12 +2,12 @@
 
 import ast
 
-from keylint.analysis.code.names import Names, Variable
-from keylint.analysis.code.scopes import Class, Function, Scope
-from keylint.analysis.code.sorts import PLAIN, Sort, alternatives, annotated_sort, literal_sort
-from keylint.analysis.code.syntax import argument, is_none, last_name
-from keylint.analysis.code.terms import Term
-from keylint.fixes.keys.addition import Addition
+from keylint.analysis.dataflow.types import PLAIN, Sort, alternatives, annotated_sort, literal_sort
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names, Variable
+from keylint.analysis.semantic.scopes import Class, Function, Scope
+from keylint.analysis.semantic.syntax import argument, is_none, last_name
+from keylint.fixes.keys.component import Addition
 
 _MOST_HOPS = 4
 _CONTAINERS: tuple[Sort, ...] = ("list", "set", "mapping")

@@ -3,9 +3,9 @@
 import ast
 import re
 
-from keylint.analysis.code.names import Names
-from keylint.analysis.code.syntax import last_name, string, unwrap
-from keylint.analysis.code.terms import Term
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.syntax import last_name, string, unwrap
 from keylint.fixes.keys.hashability import described
 
 _TEXT_MAKERS = frozenset(

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.sorts import literal_sort
-from keylint.analysis.code.syntax import is_none
-from keylint.analysis.code.terms import Call, Term
+from keylint.analysis.dataflow.types import literal_sort
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import is_none
 from keylint.analysis.sites.site import Decoration, Site
-from keylint.fixes.editing.draft import Draft, quoted, text_of
+from keylint.fixes.editing.builder import Draft, quoted, text_of
 from keylint.fixes.editing.mentions import references
-from keylint.fixes.keys.addition import Addition, variables_of
+from keylint.fixes.keys.component import Addition, variables_of
 from keylint.fixes.keys.extension import Extension, Medium, Reach, origin
 from keylint.fixes.keys.key_forms import is_text
 from keylint.fixes.keys.passing import append_parameters, check_gains

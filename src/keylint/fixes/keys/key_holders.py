@@ -5,16 +5,16 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from keylint.analysis.code.lazy import lazy
-from keylint.analysis.code.scopes import Class, Function, Module, Scope
-from keylint.analysis.code.syntax import dotted, last_name
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.facts import Facts
-from keylint.analysis.sites.places import place_of
+from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
+from keylint.analysis.semantic.syntax import dotted, last_name
 from keylint.analysis.sites.site import Access, Site
+from keylint.analysis.sites.store_locations import place_of
 from keylint.fixes.editing.mentions import parents_in, references
-from keylint.fixes.keys.addition import Addition, variables_of
+from keylint.fixes.keys.component import Addition, variables_of
 from keylint.fixes.keys.key_forms import are_apart, pattern
 from keylint.fixes.keys.key_walks import comes_from
 from keylint.fixes.keys.store_uses import Store, Use

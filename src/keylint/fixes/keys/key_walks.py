@@ -2,8 +2,8 @@
 
 import ast
 
-from keylint.analysis.code.syntax import is_logging, last_name
-from keylint.analysis.code.terms import Term
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import is_logging, last_name
 from keylint.fixes.editing.mentions import above
 from keylint.fixes.keys.store_uses import Use
 

@@ -3,18 +3,18 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.code.bindings import ELEMENT
-from keylint.analysis.code.inputs import Input, Reads, Role
-from keylint.analysis.code.names import Names, Variable
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.sorts import PLAIN
-from keylint.analysis.code.syntax import dotted, is_empty, last_name, start, string
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.vocabulary import HANDLES, ends_in
-from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.access_paths import Input, Reads, Role
+from keylint.analysis.dataflow.types import PLAIN
+from keylint.analysis.models.vocabulary import HANDLES, ends_in
+from keylint.analysis.semantic.bindings import ELEMENT
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.resolver import Names, Variable
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, start, string
 from keylint.analysis.sites.lifting import key_parameter
-from keylint.fixes.editing.draft import quoted
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.editing.builder import quoted
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.extension import is_bound
 from keylint.fixes.keys.hashability import described, loose_mapping
 from keylint.fixes.plan import NoFix

@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Sequence
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import start
-from keylint.analysis.code.terms import Term
-from keylint.fixes.editing.draft import Draft, text_of
-from keylint.fixes.keys.addition import Addition
-from keylint.fixes.keys.respelling import common_start, is_always_reached, read_iterators_once
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import start
+from keylint.fixes.editing.builder import Draft, text_of
+from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.rewrite_uses import common_start, is_always_reached, read_iterators_once
 from keylint.fixes.keys.store_types import nest_value_type
 from keylint.fixes.keys.store_uses import Store, Use
 from keylint.fixes.plan import NoFix

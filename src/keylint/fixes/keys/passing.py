@@ -4,14 +4,14 @@ import ast
 from collections.abc import Sequence
 from functools import partial
 
-from keylint.analysis.code.scopes import Function, Scope
-from keylint.analysis.code.syntax import dotted, within
-from keylint.analysis.code.terms import Call
-from keylint.findings import Position
-from keylint.fixes.editing.draft import Draft, text_of
+from keylint.analysis.semantic.expressions import Call
+from keylint.analysis.semantic.scopes import Function, Scope
+from keylint.analysis.semantic.syntax import dotted, within
+from keylint.fixes.editing.builder import Draft, text_of
 from keylint.fixes.editing.mentions import is_overridden, references
-from keylint.fixes.keys.addition import Addition, variables_of
+from keylint.fixes.keys.component import Addition, variables_of
 from keylint.fixes.plan import NoFix
+from keylint.source.positions import Position
 
 
 def append_items(

@@ -5,11 +5,11 @@ import builtins
 import re
 from collections.abc import Sequence
 
-from keylint.analysis.code.scopes import Scope
-from keylint.analysis.code.syntax import last_name
-from keylint.analysis.code.terms import Term
-from keylint.fixes.editing.draft import Draft, text_of
-from keylint.fixes.keys.addition import Addition
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Scope
+from keylint.analysis.semantic.syntax import last_name
+from keylint.fixes.editing.builder import Draft, text_of
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.keys.store_uses import Store
 

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.code.lazy import lazy
-from keylint.analysis.code.names import Variable
-from keylint.analysis.code.scopes import Class, Function, Scope, imported_name
-from keylint.analysis.code.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
-from keylint.analysis.code.terms import Call, Term
-from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.facts import Facts
-from keylint.analysis.sites.places import place_of
+from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.resolver import Variable
+from keylint.analysis.semantic.scopes import Class, Function, Scope, imported_name
+from keylint.analysis.semantic.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
+from keylint.analysis.sites.store_locations import place_of
 from keylint.fixes.editing.mentions import Parents, modules_saying, parents_in, scopes_saying
 
 UseKind = Literal["test", "read", "write", "remove", "keys", "values", "size", "bulk", "escape", "other"]

@@ -4,23 +4,23 @@ import ast
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from keylint.analysis.code.scopes import Function, Scope
-from keylint.analysis.code.syntax import is_logging
-from keylint.analysis.code.terms import Term
-from keylint.analysis.code.vocabulary import KEY, ends_in
 from keylint.analysis.facts import Facts
+from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function, Scope
+from keylint.analysis.semantic.syntax import is_logging
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.mentions import parents_in, references
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.extension import Extension, Medium, Reach
+from keylint.fixes.keys.key_encoding import is_used_as_mapping, medium_of, without_secrets
 from keylint.fixes.keys.key_forms import built
 from keylint.fixes.keys.key_holders import Keyed, KeyHolders
-from keylint.fixes.keys.key_medium import is_used_as_mapping, medium_of, without_secrets
 from keylint.fixes.keys.key_walks import notices
 from keylint.fixes.keys.nesting import nest
 from keylint.fixes.keys.passing import check_gains, is_local, pass_on
-from keylint.fixes.keys.respelling import read_iterators_once, respell
+from keylint.fixes.keys.rewrite_uses import read_iterators_once, respell
 from keylint.fixes.keys.store_types import widen_key_type
 from keylint.fixes.keys.templates import check_spelled_nowhere_else
 from keylint.fixes.plan import NoFix

@@ -4,7 +4,7 @@ import ast
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft, quoted
+from keylint.fixes.editing.builder import Draft, quoted
 from keylint.fixes.plan import NoFix, Plan
 
 

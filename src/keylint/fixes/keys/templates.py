@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Collection
 
-from keylint.analysis.code.scopes import Scope
-from keylint.analysis.code.syntax import is_logging
-from keylint.analysis.code.terms import Term
-from keylint.fixes.editing.draft import Draft
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Scope
+from keylint.analysis.semantic.syntax import is_logging
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
 from keylint.fixes.keys.key_forms import template
 from keylint.fixes.plan import NoFix

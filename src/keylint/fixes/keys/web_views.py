@@ -1,13 +1,13 @@
 """Makes a cached web view's key hold the part of the request that its page depends on."""
 
-from keylint.analysis.code.syntax import argument, last_name
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.syntax import argument, last_name
 from keylint.analysis.sites.site import Site
-from keylint.findings import Position
-from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.keys.decorations import decorator_call
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix, Plan
+from keylint.source.positions import Position
 
 
 def vary_by_request(facts: Facts, site: Site) -> Plan | None:

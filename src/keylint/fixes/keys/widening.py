@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from keylint.analysis.coverage.key_coverage import Omission
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.omissions import Omission
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.editing.builder import Draft
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.decorations import widen_decoration
 from keylint.fixes.keys.extension import Extension, Reach
 from keylint.fixes.keys.file_names import rename_file
 from keylint.fixes.keys.missing import additions_for
-from keylint.fixes.keys.respelling import respell
+from keylint.fixes.keys.rewrite_uses import respell
 from keylint.fixes.keys.table_keys import ways_to_widen
 from keylint.fixes.plan import NoFix, Plan
 

@@ -3,13 +3,13 @@
 import ast
 import re
 
-from keylint.analysis.code.scopes import Class, Function
+from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.site import Site
-from keylint.findings import Position, Span
-from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.mentions import references
 from keylint.fixes.editing.statements import indent_of, is_annotated
 from keylint.fixes.plan import NoFix
+from keylint.source.positions import Position, Span
 
 _BINDERS = ("staticmethod", "classmethod")
 

@@ -7,14 +7,14 @@ outputs, so inputs that return to an earlier state do not find a marker whose ou
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.code import disk
-from keylint.analysis.code.probes import probes
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.syntax import argument, dotted, last_name, string, terminates
-from keylint.analysis.gaps.input_files import skipped_work
-from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.coverage.file_inputs import skipped_work
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.models import file_io
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import argument, dotted, last_name, string, terminates
+from keylint.analysis.sites.lookups import probes
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.statements import indent_step, line_after, lines_before, narrow_hit, spelled
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix
@@ -89,8 +89,8 @@ def _allow_second_run(draft: Draft, site: Site) -> None:
     """The work will now meet its own earlier outputs."""
     stretches = skipped_work(draft.facts.names, site)
     for function, call in ((stretch.function, call) for stretch in stretches for call in stretch.calls()):
-        name, path = last_name(call.func), disk.written_path(function, call)
-        mode = disk.mode_of(call, path) if path and name == "open" else ""
+        name, path = last_name(call.func), file_io.written_path(function, call)
+        mode = file_io.mode_of(call, path) if path and name == "open" else ""
         is_marker = any(write.term.node is call for write in site.writes)
         if mode.startswith("x") or ("a" in mode and is_marker) or name in ("symlink", "symlink_to"):
             raise NoFix

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Sequence
 from fnmatch import fnmatch
 
-from keylint.analysis.code.scopes import Function, Scope
-from keylint.analysis.code.sorts import alternatives
-from keylint.analysis.code.syntax import dotted, last_name, string
-from keylint.analysis.code.terms import Term
-from keylint.analysis.gaps.input_files import reader_of
-from keylint.analysis.gaps.omissions import Omission
-from keylint.analysis.gaps.paths import Speller, Unspellable, components
-from keylint.fixes.editing.draft import Draft, quote_of
+from keylint.analysis.coverage.file_inputs import reader_of
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.inliner import Speller, Unspellable, components
+from keylint.analysis.dataflow.types import alternatives
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function, Scope
+from keylint.analysis.semantic.syntax import dotted, last_name, string
+from keylint.fixes.editing.builder import Draft, quote_of
 from keylint.fixes.editing.statements import define_helper, is_annotated, spelled
 from keylint.fixes.plan import NoFix
 

@@ -3,27 +3,27 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.sorts import Sort
-from keylint.analysis.code.syntax import last_name
+from keylint.analysis.coverage.file_writers import file_writers
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.types import Sort
 from keylint.analysis.facts import Facts
-from keylint.analysis.gaps.omissions import Omission
-from keylint.analysis.gaps.rewrites import file_writers
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.site import Site
-from keylint.analysis.sites.stamps import companions
-from keylint.fixes.editing.draft import Draft
+from keylint.analysis.sites.version_fields import companions
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.statements import planned
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.widening import widen
 from keylint.fixes.plan import NoFix, Plan
 from keylint.fixes.stale.delegation import delegate
 from keylint.fixes.stale.digest_file import add_digest_file
 from keylint.fixes.stale.digests import digest_call
 from keylint.fixes.stale.resetting import add_resets
+from keylint.fixes.stale.slot_to_dict import make_table
 from keylint.fixes.stale.slots import is_only_compared
 from keylint.fixes.stale.snapshots import snapshot, varying
 from keylint.fixes.stale.stamping import add_stamp
-from keylint.fixes.stale.tabling import make_table
 
 
 def follow_arguments(facts: Facts, omissions: Sequence[Omission], names: str) -> Plan | None:

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.code.scopes import Function
-from keylint.analysis.code.state import State
-from keylint.analysis.code.syntax import blocks, is_empty, last_name, string
-from keylint.analysis.gaps.staleness import Answer, store_name
+from keylint.analysis.coverage.invalidation import Answer, store_name
+from keylint.analysis.dataflow.mutations import State
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import blocks, is_empty, last_name, string
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft, quoted, text_of
+from keylint.fixes.editing.builder import Draft, quoted, text_of
 from keylint.fixes.editing.statements import declare, line_after
 from keylint.fixes.plan import NoFix
 

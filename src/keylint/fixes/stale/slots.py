@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.code.bindings import bindings
-from keylint.analysis.code.scopes import Class, Function, Scope
-from keylint.analysis.code.syntax import dotted, last_name, string
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.bindings import bindings
+from keylint.analysis.semantic.scopes import Class, Function, Scope
+from keylint.analysis.semantic.syntax import dotted, last_name, string
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
 from keylint.fixes.plan import NoFix

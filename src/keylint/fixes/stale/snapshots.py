@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.code.sorts import PLAIN
-from keylint.analysis.code.syntax import dotted, targets
-from keylint.analysis.code.terms import Term
-from keylint.analysis.gaps.omissions import Omission
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.types import PLAIN
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import dotted, targets
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.draft import Draft
+from keylint.fixes.editing.builder import Draft
 from keylint.fixes.editing.statements import define_helper, is_annotated
-from keylint.fixes.keys.addition import Addition
+from keylint.fixes.keys.component import Addition
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.plan import NoFix
 

@@ -4,10 +4,9 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
-from keylint.analysis.code.probes import probes
-from keylint.analysis.code.scopes import Class, Function, Scope
-from keylint.analysis.code.state import fills_lazily
-from keylint.analysis.code.syntax import (
+from keylint.analysis.dataflow.mutations import fills_lazily
+from keylint.analysis.semantic.scopes import Class, Function, Scope
+from keylint.analysis.semantic.syntax import (
     among,
     atoms,
     dotted,
@@ -20,9 +19,10 @@ from keylint.analysis.code.syntax import (
     start,
     unwrap,
 )
+from keylint.analysis.sites.lookups import probes
 from keylint.analysis.sites.site import Site
-from keylint.analysis.sites.stamps import tests_before_work
-from keylint.fixes.editing.draft import Draft, quoted, text_of
+from keylint.analysis.sites.version_fields import tests_before_work
+from keylint.fixes.editing.builder import Draft, quoted, text_of
 from keylint.fixes.editing.statements import declare, indent_step, line_after, lines_before, literals, narrow_hit
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix

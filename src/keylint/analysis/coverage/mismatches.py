@@ -1,0 +1,57 @@
+"""Sites whose lookup and write do not agree on the key."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import spelling
+from keylint.analysis.sites.key_components import parts
+from keylint.analysis.sites.site import Access, Site
+
+
+class Mismatch(NamedTuple):
+    site: Site
+    write: Access
+    only_read: list[Term]
+    """The parts of the lookup's key that the write's lacks."""
+    only_written: list[Term]
+
+
+def _is_rebuilt_by_helper(key: Term) -> bool:
+    """A helper that overwrites the key that it is given has a fault of its own."""
+    definition = key.definition()
+    return bool(key.via and definition and definition.binding and definition.name in key.via[0].arguments)
+
+
+def mismatches(facts: Facts) -> Iterator[Mismatch]:
+    for site in facts.sites:
+        if site.shape in ("table", "stamp") and not site.inner and site.place.lifetime != "call":
+            writes = site.writes if site.shape == "table" else _stamp_writes(site)
+            found = [_compare(facts, site, write) for write in writes]
+            # Beside a write that agrees, another key is another entry, unless it is spelled just like the lookup's.
+            odd = [m for m in found if m and (all(found) or _texts(m.only_read) == _texts(m.only_written) != [])]
+            yield from odd[-1:]
+
+
+def _stamp_writes(site: Site) -> list[Access]:
+    """Those that save the stamp which the guard compares, with that stamp as their key."""
+    node = site.node
+    sides = {spelling(side) for side in (node.left, *node.comparators)} if isinstance(node, ast.Compare) else set()
+    is_key = all(isinstance(term.resolved().node, ast.Tuple) for term in site.key)
+    return [write._replace(key=write.value) for write in site.writes if is_key and write.term.text in sides]
+
+
+def _compare(facts: Facts, site: Site, write: Access) -> Mismatch | None:
+    same = facts.accesses.identities.of
+    if set(map(same, write.key)) == set(map(same, site.key)) or any(map(_is_rebuilt_by_helper, write.key)):
+        return None
+    read, written = ({same(part): part for part in parts(key)} for key in (site.key, write.key))
+    only_read = [part for identity, part in read.items() if identity not in written]
+    only_written = [part for identity, part in written.items() if identity not in read]
+    return Mismatch(site, write, only_read, only_written) if list(read) != list(written) else None
+
+
+def _texts(terms: list[Term]) -> list[str]:
+    return [term.text for term in terms]

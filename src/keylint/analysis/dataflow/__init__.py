@@ -1,0 +1,1 @@
+"""What an expression depends on, what it determines, and what mutates an object. Knows nothing of caches."""

@@ -1,0 +1,1 @@
+"""Tables of facts about libraries, and of the words that programmers use."""

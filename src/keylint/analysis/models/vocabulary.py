@@ -1,0 +1,85 @@
+"""Words that Python programmers use alike, whatever the project."""
+
+from functools import lru_cache
+
+from keylint.analysis.semantic.syntax import words
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def says(name: str, vocabulary: frozenset[str]) -> bool:
+    return not vocabulary.isdisjoint(words(name))
+
+
+def ends_in(name: str, vocabulary: frozenset[str]) -> bool:
+    """The last word of a name says what kind of thing it is."""
+    return not vocabulary.isdisjoint(words(name)[-1:])
+
+
+def starts_with(name: str, vocabulary: frozenset[str]) -> bool:
+    return not vocabulary.isdisjoint(words(name)[:1])
+
+
+CACHE = _set("cache cached caches caching memo memos memoize memoized memoise memoised memoizer lru cacheit")
+
+
+@lru_cache(4096)
+def is_cache_name(name: str) -> bool:
+    return "cache" in name.lower() or says(name, CACHE)
+
+
+KEY = _set("key keys fingerprint digest hash signature sig checksum")
+READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached already")
+WRITING = _set(
+    """set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump
+    cache"""
+)
+DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
+REGISTERING = _set(
+    """register add set setdefault put insert declare define append attach bind track record update note
+    init initialize enable setup configure start ensure prepare create enqueue save submit"""
+)
+FOLDERS = _set("dir directory folder root path file filename location home")
+
+HOW_NOT_WHAT = _set(
+    """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff poll verbose
+    verbosity quiet debug logger logging progress pbar tqdm tracer telemetry otel lock workers concurrency
+    stacklevel warn proxies"""
+)
+"""Settings that change how a result is got, but not the result."""
+MOSTLY_HOW = _set(
+    """log span trace metrics callback callbacks hooks jobs threads proc multiprocessing depth age now delay binary
+    executable tmp seconds minutes duration parallelism"""
+)
+"""The same in most code, though in some fields each is part of the question."""
+SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
+LABELS = _set("desc description doc docs docstring help label labels reason comment hint")
+"""Things that are kept with a result for people to read."""
+PERMISSIONS = _set("allow trust check skip upsert create download offline validate verify fatal raise silent silently")
+"""Switches that say what a call may do on its way to the result."""
+CALLABLES = _set("fn func function callable getter creator")
+STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket gate tracker breaker")
+"""Objects that are shared for the sake of what happens to them later."""
+HANDLES = _set(
+    """client session connection conn db database cursor engine pool loop executor http transport socket redis
+    store storage backend manager registry service app api context ctx request compiler builder visitor parent
+    transaction tx fs filesystem loader factory provider runtime stream auth"""
+)
+"""Things through which a result is got."""
+ACCOUNTS = _set("credentials credential creds scope scopes tenant account region audience")
+"""Things that say on whose behalf a result is got."""
+SECRETS = _set("token secret password apikey")
+"""Things that open a door, behind which everybody mostly finds the same."""
+ACCESS = _set("client clients token session connection connect auth authenticate login credentials user llm")
+"""Results that are made for one account."""
+IDENTIFIERS = _set("id ids uid uuid pk slug alias uri url key hash fingerprint digest signature identifier code")
+NAMES = _set("name path filename qualname")
+"""These identify an object only among its neighbours."""
+ONCE_PER_LIFE = _set(
+    """closed close closing started start stopped stop finished finish settled running connected opened open
+    active enabled disabled entered exited ended done complete completed cancelled canceled shutdown installed
+    patched registered sent emitted frozen locked attached logged warned shown reported"""
+)
+"""Flags that say which phase of its life an object is in, rather than that a result is at hand."""

@@ -1,0 +1,208 @@
+"""What a name, an attribute or a call refers to, as far as the project's source shows."""
+
+import ast
+from typing import NamedTuple
+
+from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.project import Project
+from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, imported_name
+from keylint.analysis.semantic.syntax import dotted, is_none, last_name, string, unwrap
+
+_MOST_HOPS = 8
+"""Through re-exports, aliases and base classes; this also ends import cycles."""
+_MOST_BASES = 12
+
+
+class Variable(NamedTuple):
+    """A name that is bound to a value, as opposed to a function, a class or a module."""
+
+    owner: Scope
+    name: str
+
+    @property
+    def values(self) -> list[Term]:
+        found = self.owner.bindings.get(self.name, ())
+        return [Term(binding.value, self.owner) for binding in found if binding.value and not binding.steps]
+
+
+Meaning = Module | Class | Function | Variable | None
+
+
+class Names:
+    """With `far` off, nothing beyond the module of the expression is loaded."""
+
+    def __init__(self, project: Project, *, far: bool = True) -> None:
+        self.project = project
+        self._far = far
+        self._lineages: dict[Class, list[Class]] = {}
+        self._imports: dict[tuple[Module, str], Meaning] = {}
+        self._lambdas: dict[ast.Lambda, Function] = {}
+
+    def meaning(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Meaning:
+        if not hops:
+            return None
+        if isinstance(node, ast.Lambda):
+            if node not in self._lambdas:
+                self._lambdas[node] = Function.from_lambda(node, scope)
+            return self._lambdas[node]
+        if isinstance(node, ast.Name):
+            owner = scope.owner_of(node.id)
+            return self._bound(owner, node.id, hops) if owner else None
+        if not isinstance(node, ast.Attribute):
+            return None
+        if imported := scope.qualify(node):
+            return self._imported(scope.module, imported, hops)
+        holder = self.meaning(scope, node.value, hops - 1)
+        if not isinstance(holder, Module | Class):
+            holder = self.class_of(scope, node.value, hops - 1)
+        return self.member(holder, node.attr, hops) if holder else None
+
+    def member(self, holder: Module | Class, name: str, hops: int = _MOST_HOPS) -> Meaning:
+        if holder.binds(name):
+            return self._bound(holder, name, hops)
+        if isinstance(holder, Module) or (self._far and self._is_own_data(holder, name)):
+            return None
+        above = next((base for base in self.lineage(holder) if base.binds(name)), None)
+        return self._bound(above, name, hops) if above else None
+
+    def _is_own_data(self, cls: Class, name: str) -> bool:
+        """What a class's methods assign is not worth opening the modules of its bases for."""
+        return any(method.parent is cls for method in cls.module.writers.get(name, ()))
+
+    def lineage(self, cls: Class) -> list[Class]:
+        """The class and those of its bases that are in view."""
+        if cls not in self._lineages:
+            found = self._lineages[cls] = [cls]
+            for base in cls.node.bases:
+                meaning = self.meaning(cls.parent or cls, base.value if isinstance(base, ast.Subscript) else base)
+                if isinstance(meaning, Class):
+                    found += [above for above in self.lineage(meaning)[:_MOST_BASES] if above not in found]
+        return self._lineages[cls]
+
+    def call(self, scope: Scope, node: ast.Call) -> Call | None:
+        """A call of a function or a method, though not of a class."""
+        func = node.func
+        if isinstance(func, ast.Attribute) and isinstance(func.value, ast.Call) and last_name(func.value) == "super":
+            return self._super_call(scope, node, func)
+        callee = self.meaning(scope, func)
+        if not isinstance(callee, Function) or callee.is_property:
+            return None
+        if callee.receiver and isinstance(func, ast.Attribute):
+            unbound = isinstance(self.meaning(scope, func.value), Class) and not callee.receives_class
+            return Call(node, scope, callee, None if unbound else func.value)
+        return Call(node, scope, callee)
+
+    def class_of(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Class | None:
+        """The class of an object, from an annotation or from the call that made it."""
+        if hops <= 0:
+            return None
+        node = unwrap(node)
+        if isinstance(node, ast.Call):
+            made = self.meaning(scope, node.func, hops - 1)
+            if isinstance(made, Function) and made.node.returns and made.parent:
+                return self._annotated_class(made.parent, made.node.returns, hops - 1)
+            return made if isinstance(made, Class) else None
+        if isinstance(node, ast.Name):
+            owner = scope.owner_of(node.id)
+            if isinstance(owner, Function) and node.id == owner.receiver:
+                return owner.owner_class
+        if annotation := self.annotation(scope, node, hops - 1):
+            return self._annotated_class(annotation.scope, annotation.node, hops - 1)
+        values = [value for value in self.values(scope, node, hops - 1) if not is_none(value.node)]
+        return self.class_of(values[0].scope, values[0].node, hops - 2) if values else None
+
+    def values(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> list[Term]:
+        """What is assigned to a variable, or to an attribute in its class."""
+        found = []
+        if isinstance(node, ast.Attribute) and (cls := self.class_of(scope, node.value, hops - 1)):
+            for method in self._assigning(cls, node.attr):
+                found += Variable(method, f"{method.receiver}.{node.attr}").values
+        meaning = self.meaning(scope, node, hops) if hops > 0 else None
+        return found + meaning.values if isinstance(meaning, Variable) else found
+
+    def annotation(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Term | None:
+        """The declared type of a variable or an attribute."""
+        declared: list[Variable] = []
+        if isinstance(node, ast.Attribute) and (cls := self.class_of(scope, node.value, hops - 1)):
+            for above in self.lineage(cls):
+                if node.attr in above.annotations:
+                    return Term(above.annotations[node.attr], above)
+            declared = [
+                Variable(method, f"{method.receiver}.{node.attr}") for method in self._assigning(cls, node.attr)
+            ]
+        elif isinstance(node, ast.Name) and (owner := scope.owner_of(node.id)):
+            if isinstance(owner, Function) and node.id in owner.parameters:
+                annotation = owner.parameters[node.id].annotation
+                return Term(annotation, owner.parent or owner) if annotation else None
+            declared = [Variable(owner, node.id)]
+        for owner, name in declared:
+            for binding in owner.bindings.get(name, ()):
+                if isinstance(binding.statement, ast.AnnAssign) and dotted(binding.statement.annotation) != "Final":
+                    return Term(binding.statement.annotation, owner)
+        return None
+
+    def constant(self, scope: Scope, node: ast.expr) -> str:
+        """A string literal, written out or behind a name that is assigned once."""
+        values = [] if isinstance(node, ast.Constant) else self.values(scope, node)
+        return string(values[0].node if len(values) == 1 else node)
+
+    def _assigning(self, cls: Class, attribute: str) -> list[Function]:
+        writers = ((above, above.module.writers.get(attribute, ())) for above in self.lineage(cls))
+        return [method for above, methods in writers for method in methods if method.parent is above]
+
+    def _annotated_class(self, scope: Scope, node: ast.expr, hops: int) -> Class | None:
+        match node:
+            case ast.BinOp(left=inner, right=ast.Constant(value=None)):
+                return self._annotated_class(scope, inner, hops)
+            case ast.Subscript(value=outer, slice=inner):
+                return self._annotated_class(scope, inner if last_name(outer) in ("Optional", "Final") else outer, hops)
+            case ast.Constant(value=str(name)) if name.isidentifier():
+                node = ast.Name(name)
+        meaning = self.meaning(scope, node, hops) if hops > 0 else None
+        return meaning if isinstance(meaning, Class) else None
+
+    def _super_call(self, scope: Scope, node: ast.Call, func: ast.Attribute) -> Call | None:
+        if isinstance(scope, Function) and scope.owner_class and scope.receiver:
+            for above in self.lineage(scope.owner_class)[1:]:
+                if isinstance(callee := self.member(above, func.attr), Function):
+                    receiver = ast.copy_location(ast.Name(scope.receiver, ast.Load()), func.value)
+                    return Call(node, scope, callee, receiver if callee.receiver else None)
+        return None
+
+    def _bound(self, owner: Scope, name: str, hops: int) -> Meaning:
+        found = owner.bindings.get(name)
+        if not found or (isinstance(owner, Function) and name in owner.parameters):
+            return Variable(owner, name)
+        defined = (
+            [owner.children[b.statement] for b in found if b.statement in owner.children] if owner.children else []
+        )
+        real = [scope for scope in defined if not (isinstance(scope, Function) and _is_sidekick(scope))]
+        if real:
+            return real[-1] if len(defined) == len(found) else None
+        if imported := imported_name(found[0]):
+            return self._imported(owner.module, imported, hops)
+        value = found[0].value
+        if len(found) == 1 and value and not found[0].steps and (dotted(value) or isinstance(value, ast.Lambda)):
+            alias = self.meaning(owner, value, hops - 1)
+            if isinstance(alias, Module | Class) or (isinstance(alias, Function) and not alias.receiver):
+                return alias
+        return Variable(owner, name)
+
+    def _imported(self, importer: Module, name: str, hops: int) -> Meaning:
+        if not self._far or hops <= 0:
+            return None
+        if (importer, name) not in self._imports:
+            self._imports[importer, name] = None
+            module, rest = self.project.locate(importer, name)
+            meaning: Meaning = module
+            for part in rest:
+                if isinstance(meaning, Variable):
+                    meaning = self.class_of(meaning.owner, ast.Name(meaning.name))
+                meaning = self.member(meaning, part) if isinstance(meaning, Module | Class) else None
+            self._imports[importer, name] = meaning
+        return self._imports[importer, name]
+
+
+def _is_sidekick(function: Function) -> bool:
+    """A definition that shares its name with the one that a call or a read reaches."""
+    return not {"overload", "setter", "deleter"}.isdisjoint(function.decorators)

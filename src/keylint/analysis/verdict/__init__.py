@@ -1,0 +1,1 @@
+"""Decides whether a missing input is reported, reported with `--strict`, or accepted."""

@@ -1,0 +1,45 @@
+"""Is a write under another key than the lookup's a slip, or is the entry filed elsewhere on purpose?"""
+
+import ast
+
+from keylint.analysis.coverage.mismatches import Mismatch
+from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.syntax import last_name
+from keylint.analysis.sites.hits import Hit
+from keylint.analysis.sites.key_components import parts
+from keylint.analysis.verdict.evidence import Evidence, Weight
+
+_NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
+_UNRELATED = Evidence("unrelated-keys", Weight.ACCEPTS, "the two keys share nothing, so these are different entries")
+_PART_LOST = Evidence("part-lost", Weight.SUPPORTS, "one key is the other with a part left out, or in another order")
+_CLOBBERED = Evidence("key-clobbered", Weight.SUPPORTS, "a name in the key gets an unrelated value before the write")
+
+
+def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
+    site, write, only_read, only_written = mismatch
+    hit = Hit(site, facts.near_dependencies)
+    if not hit.is_returned or hit.is_added_to:
+        return [_NO_MEMO]
+    if site.shape == "stamp" and only_read and only_written:
+        return []
+    if write.term.via and all(isinstance(part.node, ast.Constant) for part in only_read + only_written):
+        return [_UNRELATED]
+    if not only_read or not only_written:
+        is_spelled_out = not isinstance(write.term.node, ast.Call) or len(write.key) == len(site.key)
+        callees = [
+            [last_name(node) for term in key if isinstance(node := term.resolved().node, ast.Call)]
+            for key in (site.key, write.key)
+        ]
+        return [_PART_LOST] if is_spelled_out and callees[0] == callees[1] else [_UNRELATED]
+
+    def inputs(terms: list[Term]) -> set[object]:
+        return {read.input.root for read in facts.near_dependencies.of_all(terms) if read.input.kind == "parameter"}
+
+    shares_a_part = len(parts(site.key)) > len(only_read)
+    if [part.text for part in only_read] == [part.text for part in only_written]:
+        definitions = [part.definition() for part in only_written]
+        origins = [origin for definition in definitions if definition for origin in definition.origins()]
+        constants = any(isinstance(origin.value, ast.Constant) for origin in origins)
+        return [_CLOBBERED] if constants and shares_a_part else []
+    return [] if shares_a_part or inputs(only_read) & inputs(only_written) else [_UNRELATED]

@@ -1,0 +1,132 @@
+"""Work that is done once, with no key at all. Is a later call meant to get its own answer?"""
+
+import ast
+
+from keylint.analysis.coverage.invalidation import store_name
+from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.dataflow.access_paths import Role
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
+from keylint.analysis.verdict.base import Signals
+from keylint.analysis.verdict.evidence import Weight
+
+signal = Signals("parameter", "field")
+
+
+def _is_used_afterwards(omission: Omission) -> bool:
+    return any(omission.input.holds(read.input) for read in omission.balance.hit.afterwards)
+
+
+@signal(Weight.ACCEPTS, "the flag guards a first-time effect, and nothing that follows leans on its result")
+def first_time_effect(omission: Omission) -> bool:
+    hit = omission.balance.hit
+    return omission.site.shape == "flag" and not hit.is_used and not checks_something(omission)
+
+
+@signal(Weight.ACCEPTS, "the flag is raised only under further conditions, so it records an event")
+def records_event(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "flag":
+        return False
+    layout = site.function.layout
+    inside = set(flatten(site.miss))
+    name = last_name(site.lookup.store.node)
+    for write in site.writes:
+        outer = [s for s in layout.outwards(layout.statement_of(write.node)) if s in inside]
+        if all(name in map(last_name, atoms(s.test)) for s in outer if isinstance(s, ast.If)):
+            return False
+    return True
+
+
+@signal(Weight.ACCEPTS, "the object is set up once and then serves one job, rather than answering each call")
+def sets_up_owner(omission: Omission) -> bool:
+    site = omission.site
+    is_own = site.shape == "slot" and site.place.lifetime == "instance"
+    return is_own and not omission.balance.hit.is_returned and not site.function.results
+
+
+@signal(Weight.CAPS, "the guard has other conditions that bring the work back")
+def redone_otherwise(omission: Omission) -> bool:
+    guard = omission.site.guard
+    if omission.site.shape not in ("slot", "flag", "stamp") or not isinstance(guard, ast.If):
+        return False
+    site = omission.site
+    names = {last_name(site.lookup.store.node)}
+    names.update(name for name, values in site.function.outline.assigned.items() if site.node in values)
+    others = (atom for atom in atoms(guard.test) if site.node not in ast.walk(atom))
+    return any(names.isdisjoint(map(last_name, ast.walk(atom))) and last_name(atom) != "hasattr" for atom in others)
+
+
+@signal(Weight.CAPS, "other methods put values of their own in the slot, so it is a setting with a default")
+def slot_is_settable(omission: Omission) -> bool:
+    site = omission.site
+    state = omission.balance.state if site.place.attribute else omission.balance.facts.global_state
+    changes = state.changes.get(store_name(site), []) if state and site.shape == "slot" else []
+    own = {write.term.scope for write in site.writes}
+    return any(
+        change.kind == "assign"
+        and change.method not in own
+        and change.method.name.lstrip("_a") != site.function.name.lstrip("_a")
+        for change in changes
+    )
+
+
+@signal(
+    Weight.CAPS,
+    "the function returns nothing, so the test more likely spares a needless change",
+    "parameter",
+    "field",
+    "lossy",
+)
+def compares_state(omission: Omission) -> bool:
+    return omission.site.shape == "stamp" and not omission.site.function.results
+
+
+@signal(Weight.CAPS, "the function does more than hand out the slot, and an object often serves one job")
+def more_than_a_getter(omission: Omission) -> bool:
+    site = omission.site
+    if site.shape != "slot":
+        return False
+    rest = [s for s in flatten(site.hit) if not isinstance(s, ast.Return | ast.Assert) and not _only_tells(s)]
+    if site.place.lifetime != "instance":
+        return len(rest) > 1
+    results = [s.value for s in flatten(site.hit) if isinstance(s, ast.Return) and s.value]
+    return bool(rest) or not all(map(omission.balance.hit.is_the_entry, results))
+
+
+def _only_tells(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and (is_logging(statement.value) or is_empty(statement.value))
+
+
+@signal(Weight.CAPS, "so many arguments reach the check that it is more likely about their surroundings", "parameter")
+def checks_surroundings(omission: Omission) -> bool:
+    missing = (other for other in omission.balance.omissions if other.kind == "parameter")
+    return omission.site.shape == "flag" and sum(1 for _ in missing) > 3 and not omission.balance.hit.is_returned
+
+
+@signal(Weight.CAPS, "the slot only records the first call's arguments; no work is saved", "parameter")
+def records_arguments(omission: Omission) -> bool:
+    site = omission.site
+    is_record = all(isinstance(term.resolved().node, ast.Dict) for term in site.value)
+    return (
+        site.shape == "slot" and is_record and max(omission.roles) <= Role.PART and len(omission.balance.omissions) > 2
+    )
+
+
+@signal(Weight.PROVES, "only the first call's value is checked, and every call's value is then used", "parameter")
+def checked_once(omission: Omission) -> bool:
+    return omission.site.shape == "flag" and checks_something(omission) and _is_used_afterwards(omission)
+
+
+def checks_something(omission: Omission) -> bool:
+    """Whether the guarded work can refuse its input, itself or in a function that it calls for nothing else."""
+    site = omission.site
+    statements = flatten(site.miss)
+    for node in work(statement for statement in statements if isinstance(statement, ast.Expr)):
+        if isinstance(call := unwrap(node), ast.Call):
+            callee = omission.balance.facts.near.meaning(site.function, call.func)
+            if isinstance(callee, Function) and not callee.outline.written:
+                statements = [*statements, *callee.statements]
+            elif not callee and last_name(call).lstrip("_").startswith(("check", "validate", "verify", "assert")):
+                return True
+    return any(isinstance(statement, ast.Raise | ast.Assert) for statement in statements)

@@ -1,0 +1,1 @@
+"""From the command line's arguments to the files to check and their settings."""

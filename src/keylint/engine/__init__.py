@@ -1,0 +1,1 @@
+"""The core behind every front end: `analyzer` checks a file, and `fixing` applies fixes until none is left."""

@@ -1,0 +1,125 @@
+"""Gives one function's uses of a key the wider key: where it is built, or under a name that it now gets."""
+
+import ast
+from collections.abc import Callable, Sequence
+
+from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import start, within
+from keylint.fixes.editing.builder import Draft, Text
+from keylint.fixes.editing.mentions import above, is_in_local_scope, parents_in
+from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.extension import is_bound, origin
+from keylint.fixes.plan import NoFix
+
+
+def respell(
+    draft: Draft, keys: Sequence[Term], additions: Sequence[Addition], extend: Callable[[Term], None], *names: str
+) -> None:
+    """The keys are equal and in one function. A key that is spelled more than once gets one of those names."""
+    function = keys[0].scope
+    if not isinstance(function, Function):
+        raise NoFix
+    keys = sorted(set(keys), key=lambda key: start(key.node))
+    readers = [key.node for key in keys]
+    origins = list(dict.fromkeys(origin(key, additions, readers) for key in keys))
+    variables = [variable for addition in additions for variable in addition.variables]
+    if any(isinstance(node, ast.NamedExpr) for node in readers) and len(origins) > 1:
+        raise NoFix
+    anchor = common_start(function, readers, variables) if len(origins) > 1 else None
+    if anchor:
+        extend(keys[0])
+        name_once(draft, function, anchor, keys[0].node, readers, draft.fresh_name(function, *names))
+        return
+    for variable in variables:
+        seen = {function.flow.at(variable, each.node) for each in origins} if function.binds(variable) else set()
+        if len(seen) > 1 or not all(is_bound(function, variable, each.node) for each in origins):
+            raise NoFix
+    for each in origins:
+        extend(each)
+
+
+def name_once(
+    draft: Draft, function: Function, anchor: ast.stmt, model: ast.expr, places: Sequence[ast.expr], name: str
+) -> None:
+    draft.insert_before(function, anchor, _assignment(name, draft.take(function, model)))
+    for node in places:
+        draft.replace(function, node, name)
+    draft.dropped += ((function, node) for node in places if node is not model)
+
+
+def _assignment(name: str, value: Text) -> Text:
+    def line() -> str:
+        text = value()
+        try:
+            # A tuple without brackets takes those that are put around it for its own.
+            is_tuple = isinstance(ast.parse(text, mode="eval").body, ast.Tuple)
+            is_bare = is_tuple and ast.parse(f"({text})", mode="eval").body.col_offset == 0
+        except SyntaxError:
+            # It spanned lines by grace of the brackets around it.
+            is_bare = True
+        return f"{name} = ({text})" if is_bare else f"{name} = {text}"
+
+    return line
+
+
+def common_start(function: Function, nodes: Sequence[ast.expr], variables: Sequence[str] = ()) -> ast.stmt | None:
+    """The statement before which the first of some equal expressions can be worked out for them all."""
+    layout, first, parents = function.layout, nodes[0], parents_in(function)
+    if any(node not in parents for node in nodes):
+        return None
+    for anchor in layout.outwards(layout.statement_of(first)):
+        block = layout.seats[anchor].block
+        is_elif = function.module.source.lines[anchor.lineno - 1].lstrip().startswith("elif")
+        if not is_elif and any(within(nodes[-1], statement) for statement in block):
+            break
+    if isinstance(anchor, ast.While) or not all(is_bound(function, name, anchor) for name in variables):
+        return None
+    names = [node for node in ast.walk(first) if isinstance(node, ast.Name)]
+    if is_in_local_scope(parents, first) and not all(function.owner_of(node.id) for node in names):
+        return None
+    for name in (*(node.id for node in names), *variables):
+        if function.binds(name) and function.flow.at(name, anchor) is not function.flow.at(name, first):
+            return None
+    can_fail = any(isinstance(node, ast.Attribute | ast.Call | ast.Subscript | ast.BinOp) for node in ast.walk(first))
+    return None if can_fail and not is_always_reached(function, first, anchor) else anchor
+
+
+def is_always_reached(function: Function, node: ast.expr, anchor: ast.stmt) -> bool:
+    inner: ast.AST = node
+    for outer in above(parents_in(function), node):
+        if isinstance(outer, ast.BoolOp) and outer.values[0] is not inner:
+            return False
+        if isinstance(outer, ast.IfExp) and outer.test is not inner:
+            return False
+        inner = outer
+    for statement in function.layout.outwards(function.layout.statement_of(node)):
+        if statement is anchor:
+            break
+        parent, block, _ = function.layout.seats[statement]
+        if not isinstance(parent, ast.With | ast.AsyncWith | ast.Try) or block is not parent.body:
+            return False
+    return True
+
+
+def read_iterators_once(draft: Draft, function: Function, additions: Sequence[Addition]) -> list[Addition]:
+    """An argument that may be an iterator becomes a tuple before anything reads it, so that key and work both can."""
+    found = []
+    for addition in additions:
+        if addition.is_one_shot:
+            name = addition.text
+            value = f"None if {name} is None else tuple({name})" if addition.is_optional else f"tuple({name})"
+            draft.need_builtins(function, value)
+            draft.insert_before(function, _first_work(function), f"{name} = {value}")
+            draft.is_safe = False
+            addition = addition._replace(is_one_shot=False, freezer=addition.freezer or "{}")
+        found.append(addition)
+    return found
+
+
+def _first_work(function: Function) -> ast.stmt:
+    def is_preamble(statement: ast.stmt) -> bool:
+        is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        return is_docstring or isinstance(statement, ast.Global | ast.Nonlocal | ast.Import | ast.ImportFrom)
+
+    return next(statement for statement in function.body if not is_preamble(statement))

@@ -1,0 +1,69 @@
+"""Turns a single slot into a table, with an entry for each value of some arguments."""
+
+import ast
+from collections.abc import Sequence
+
+from keylint.analysis.dataflow.types import alternatives
+from keylint.analysis.semantic.scopes import Class
+from keylint.analysis.semantic.syntax import among, end, is_none, last_name, start
+from keylint.analysis.sites.site import Site
+from keylint.fixes.editing.builder import Draft, text_of
+from keylint.fixes.editing.mentions import modules_saying
+from keylint.fixes.keys.component import Addition
+from keylint.fixes.plan import NoFix
+from keylint.fixes.stale.slots import Use, slot_of, uses_of
+
+
+def make_table(draft: Draft, site: Site, parts: Sequence[Addition]) -> None:
+    """Only where nothing but the site's function reads the slot, and the arguments are names or switches."""
+    function, slot = site.function, slot_of(site)
+    is_fit = all(
+        part.sort in ("text", "bool") and part.is_hashable and part.text in function.parameters for part in parts
+    )
+    if not is_fit or any(part.text in function.bindings for part in parts) or not last_name(slot).startswith("_"):
+        raise NoFix
+    test, fill = _test_and_fill(site)
+    key = ", ".join(part.text for part in parts)
+    uses = list(uses_of(draft.facts, site))
+    if all(use.scope is function for use in uses):
+        raise NoFix
+    for use in uses:
+        if use.scope is not function:
+            _start_empty(draft, use, parts)
+        elif use.node is slot:
+            operator = "not in" if isinstance(test.ops[0], ast.Is) else "in"
+            draft.replace(
+                function, test, f"{f'({key})' if len(parts) > 1 else key} {operator} {text_of(function, slot)}"
+            )
+        elif use.statement is fill if use.is_write else start(use.node) > end(fill) or among(use.node, site.hit):
+            draft.replace(function, use.node, f"{text_of(function, use.node)}[{key}]")
+        else:
+            raise NoFix
+    owner = function.owner_class if isinstance(slot, ast.Attribute) else function.owner_of(slot.id)
+    if not owner or len(modules_saying(draft.facts, owner, last_name(slot))) > 1:
+        raise NoFix
+
+
+def _test_and_fill(site: Site) -> tuple[ast.Compare, ast.Assign]:
+    """`if slot is None`, or its opposite, and one assignment that every miss reaches."""
+    match site.guard, site.writes:
+        case ast.If(test=ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[other]) as test), [write]:
+            fill = site.function.layout.statement_of(write.node)
+            is_direct = left is site.lookup.store.node and not write.term.via and fill in site.miss
+            if is_direct and is_none(other) and isinstance(fill, ast.Assign) and site.shape == "slot":
+                return test, fill
+    raise NoFix
+
+
+def _start_empty(draft: Draft, use: Use, parts: Sequence[Addition]) -> None:
+    if isinstance(use.scope, Class) or not use.value or not is_none(use.value):
+        raise NoFix
+    if isinstance(use.parent, ast.AnnAssign):
+        held = " | ".join(ast.unparse(each) for each in alternatives(use.parent.annotation) if not is_none(each))
+        key = ", ".join(part.annotation for part in parts)
+        declared = f"dict[{f'tuple[{key}]' if len(parts) > 1 else key}, {held or 'object'}]"
+        is_quoted = any(isinstance(node, ast.Constant) and node.value for node in ast.walk(use.parent.annotation))
+        draft.replace(use.scope, use.parent.annotation, f'"{declared}"' if is_quoted else declared)
+    elif isinstance(use.parent, ast.Assign) and len(use.parent.targets) > 1:
+        raise NoFix
+    draft.replace(use.scope, use.value, "{}")

@@ -1,0 +1,56 @@
+"""From all of a file's findings to those that are shown."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from keylint.config import patterns
+from keylint.config.settings import Settings
+from keylint.reporting.findings import Finding
+from keylint.reporting.noqa import Noqa
+from keylint.source.text import Source
+
+if TYPE_CHECKING:
+    from keylint.reporting.baseline import Baseline
+
+
+class Selection(NamedTuple):
+    shown: list[Finding]
+    silenced: list[Finding]
+    """Those that only a suppression comment hides."""
+    more_with_strict: int
+
+
+def select(
+    findings: Sequence[Finding], source: Source, settings: Settings, baseline: "Baseline | None" = None
+) -> Selection:
+    noqa = Noqa(source)
+    selected = [finding for finding in findings if _is_selected(finding, settings)]
+    silenced = [finding for finding in selected if _is_certain_enough(finding, settings) and noqa.hides(finding)]
+    with_strict = [finding for finding in selected if not noqa.hides(finding)]
+    shown = [finding for finding in with_strict if _is_certain_enough(finding, settings)]
+    if baseline is not None and with_strict:
+        shown, with_strict = baseline.new(shown, source), baseline.new(with_strict, source)
+    return Selection(shown, silenced, len(with_strict) - len(shown))
+
+
+def is_enabled(finding: Finding, settings: Settings) -> bool:
+    """Whether the settings ask for this finding, comments and baseline aside."""
+    return _is_certain_enough(finding, settings) and _is_selected(finding, settings)
+
+
+def can_fix(finding: Finding, settings: Settings) -> bool:
+    return finding.fixable == "safe" or (finding.fixable == "unsafe" and settings.unsafe_fixes)
+
+
+def _is_certain_enough(finding: Finding, settings: Settings) -> bool:
+    return finding.confidence == "high" or settings.strict or finding.code in settings.select + settings.extend_select
+
+
+def _is_selected(finding: Finding, settings: Settings) -> bool:
+    def longest(prefixes: tuple[str, ...]) -> int:
+        return max((len(prefix) for prefix in prefixes if finding.code.startswith(prefix)), default=0)
+
+    if longest(settings.select + settings.extend_select) <= longest(settings.ignore):
+        return False
+    ignored_in = tuple(pattern for pattern, codes in settings.per_file_ignores if longest(codes))
+    return not (ignored_in and patterns.matches_below(ignored_in, finding.span.path, settings.root))

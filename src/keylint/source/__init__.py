@@ -1,0 +1,1 @@
+"""Python files as text: reading, decoding, positions and limits."""
