@@ -22,7 +22,7 @@ NOT_CHECKED = "KEY000"
 """The code under which faulty settings, a file beyond the limits and a fault in keylint are reported."""
 
 
-class _Run:
+class _Flake8Run:
     """What the files of one flake8 run share within a process."""
 
     def __init__(self, options: Namespace) -> None:
@@ -75,7 +75,7 @@ class _Run:
 
 
 class Plugin:
-    _run: ClassVar[_Run]
+    _run: ClassVar[_Flake8Run]
 
     def __init__(self, tree: ast.Module, lines: list[str], filename: str) -> None:
         self._tree = tree
@@ -93,7 +93,7 @@ class Plugin:
 
     @classmethod
     def parse_options(cls, options: Namespace) -> None:
-        cls._run = _Run(options)
+        cls._run = _Flake8Run(options)
 
     def run(self) -> Iterator[tuple[int, int, str, type["Plugin"]]]:
         findings: list[Finding] = []

@@ -21,9 +21,9 @@ def inputs(folder, main, **others):
     function = next(function for function in facts.module.functions if function.name == "f")
     reads = facts.dependencies.summary(function)
     return {
-        f"{read.input.text}:{read.view}".rstrip(":")
+        f"{read.input.text}:{read.projection}".rstrip(":")
         for read in reads
-        if read.role is not Role.ASIDE and read.input.kind != "global"
+        if read.role is not Role.NOT_IN_RESULT and read.input.kind != "global"
     }
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from keylint.analysis.dataflow.dependence import DEPTH, Dependencies
-from keylint.analysis.dataflow.mutations import GlobalState, State
+from keylint.analysis.dataflow.dependence import DEPTH, DependenceAnalysis
+from keylint.analysis.dataflow.mutations import GlobalMutationIndex, MutationIndex
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.project import Project
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.accesses import Accesses
 from keylint.analysis.sites.decorators import decorated_sites
@@ -24,11 +24,11 @@ class Facts:
         """Whether to find even the sites that plainly can have no fault, as an audit wants."""
         self.project = project
         self.module = project.module
-        self.names = Names(project)
-        self.near = Names(project, far=False)
-        self.dependencies = Dependencies(self.names)
-        self.near_dependencies = Dependencies(self.near, DEPTH - 1)
-        self._states: dict[Class, State] = {}
+        self.resolver = Resolver(project)
+        self.near = Resolver(project, far=False)
+        self.dependencies = DependenceAnalysis(self.resolver)
+        self.near_dependencies = DependenceAnalysis(self.near, DEPTH - 1)
+        self._states: dict[Class, MutationIndex] = {}
         self._results: dict[Callable[[Facts], Any], Any] = {}
 
     def once(self, compute: Callable[["Facts"], T]) -> T:
@@ -38,14 +38,14 @@ class Facts:
         result: T = self._results[compute]
         return result
 
-    def state(self, cls: Class) -> State:
+    def state(self, cls: Class) -> MutationIndex:
         if cls not in self._states:
-            self._states[cls] = State(self.near.lineage(cls))
+            self._states[cls] = MutationIndex(self.near.mro(cls))
         return self._states[cls]
 
     @lazy
-    def global_state(self) -> GlobalState:
-        return GlobalState(self.module)
+    def global_state(self) -> GlobalMutationIndex:
+        return GlobalMutationIndex(self.module)
 
     @lazy
     def sites_in(self) -> dict[Function, list[Site]]:
@@ -56,7 +56,7 @@ class Facts:
 
     @lazy
     def accesses(self) -> Accesses:
-        return Accesses(self.names, self.near)
+        return Accesses(self.resolver, self.near)
 
     @lazy
     def sites(self) -> list[Site]:
@@ -66,8 +66,8 @@ class Facts:
         guards = Guards(self.accesses, self.near, every=self._every_site)
         has_fills = "setdefault" in self.module.source.text or "get_or_" in self.module.source.text
         for function in self.module.functions:
-            if function.outline.branches or has_fills:
+            if function.statement_index.branches or has_fills:
                 found += guards.sites(function)
             if function.node.decorator_list:
-                found += decorated_sites(self.names, function)
+                found += decorated_sites(self.resolver, function)
         return found + list(lifted_sites(self.near, found))

@@ -16,13 +16,13 @@ from keylint.reporting.findings import Finding, Related, SiteVerdict
 from keylint.rules.audit import site_verdicts
 from keylint.rules.registry import CHECKS, most_specific
 from keylint.rules.report import Report
-from keylint.source.files import Files, Question
+from keylint.source.files import FileQuery, Files
 from keylint.source.text import Source
 
 _RECURSION_LIMIT = 100_000
 """The analysis follows nesting and chains of assignments by recursion, a few frames for each step."""
 
-Wish = Callable[[Finding], bool]
+FindingFilter = Callable[[Finding], bool]
 
 _parsed = ParsedModules()
 
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     """Of every rule and both confidences, in source order, before selection, noqa and baseline."""
     faults: list[str]
     """Rules that failed on this file, each as a sentence. The other rules' findings stand."""
-    consulted: dict[Question, str]
+    file_dependencies: dict[FileQuery, str]
     """All that the result depends on besides the text and the conventions; see `Files.answer`."""
 
 
@@ -42,8 +42,8 @@ def check(
     conventions: Conventions,
     *,
     tree: ast.Module | None = None,
-    wants_plan: Wish | None = None,
-    wants_fix: Wish | None = None,
+    wants_plan: FindingFilter | None = None,
+    wants_fix: FindingFilter | None = None,
 ) -> Outcome:
     """Raises `SourceError` if the text cannot be checked.
 
@@ -67,7 +67,7 @@ def check(
                     faults.append(f"{code} failed: {error!r}")
     findings = most_specific(findings)
     findings.sort(key=lambda finding: (finding.span.start, finding.code))
-    return Outcome(findings, faults, facts.project.consulted)
+    return Outcome(findings, faults, facts.project.file_dependencies)
 
 
 def sites(source: Source, files: Files, conventions: Conventions) -> list[SiteVerdict]:
@@ -104,7 +104,12 @@ def _finding(facts: Facts, report: Report) -> Finding:
 
 
 def _with_fix(
-    facts: Facts, report: Report, finding: Finding, wants_plan: Wish, wants_fix: Wish | None, faults: list[str]
+    facts: Facts,
+    report: Report,
+    finding: Finding,
+    wants_plan: FindingFilter,
+    wants_fix: FindingFilter | None,
+    faults: list[str],
 ) -> Finding:
     facts.project.has_skipped_modules = False
     try:

@@ -27,13 +27,13 @@ class Target(NamedTuple):
     baseline: "Baseline | None" = None
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     before: Source
     after: Source
 
 
 class FixResult(NamedTuple):
-    changes: dict[Path, Change]
+    changes: dict[Path, FileChange]
     """Every edited file, target or not. Each new text parses and fits the file's encoding."""
     fixed: list[Finding]
     """With their fixes; positions are those of the round in which each was fixed."""
@@ -92,7 +92,7 @@ def fix_all(
         rest = fix_all([target for target in targets if target.source.path not in restless], buffers, may_edit)
         return rest._replace(faults=rest.faults + [(path, "not fixed: its fixes do not settle") for path in restless])
     changes = {
-        path: Change(old, texts[path]) for path, old in sorted(originals.items()) if old.text != texts[path].text
+        path: FileChange(old, texts[path]) for path, old in sorted(originals.items()) if old.text != texts[path].text
     }
     return FixResult(changes, fixed, list(faults))
 

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from keylint.analysis.dataflow.access_paths import Read
+from keylint.analysis.dataflow.access_paths import Dependence
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.policies import KeyFunction
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, last_name, string, within
-from keylint.fixes.plan import Change, Plan
+from keylint.fixes.plan import Plan, PlannedEdit
 from keylint.source.positions import Span
 
-Fields = Mapping[str, tuple[Read, Term]]
+Fields = Mapping[str, tuple[Dependence, ScopedExpr]]
 """By name, with the node's own read of each."""
 
 
@@ -22,26 +22,26 @@ def add_fields(key: KeyFunction, action: Action, fields: Fields, *, is_shared: b
     values = [_spelled(state, field, action, *fields[field], is_shared=is_shared) for field in fields]
     if key.action:
         changes = _extend_results(key.action, state, values)
-    elif key.term and isinstance(getter := key.term.node, ast.Call):
-        source, picked = key.term.scope.module.source, string(getter.args[0])
+    elif key.expr and isinstance(getter := key.expr.node, ast.Call):
+        source, picked = key.expr.scope.module.source, string(getter.args[0])
         first = f'{state}["{picked}"]' if last_name(getter.func) == "itemgetter" else f"{state}.{picked}"
-        changes = [Change(source, source.span(getter), f"lambda {state}: repr(({', '.join([first, *values])}))")]
+        changes = [PlannedEdit(source, source.span(getter), f"lambda {state}: repr(({', '.join([first, *values])}))")]
     else:
         return None
     return Plan(f"Add {', '.join(f'`{field}`' for field in fields)} to the key", "unsafe", changes) if changes else None
 
 
-def _extend_results(key: Action, state: str, values: Sequence[str]) -> list[Change]:
+def _extend_results(key: Action, state: str, values: Sequence[str]) -> list[PlannedEdit]:
     function, source = key.function, key.function.module.source
     if not function.results or state in function.bindings:
         return []
     is_bytes = bool(function.node.returns and dotted(function.node.returns) == "bytes")
     rewrite = partial(_with_values, values=values, is_bytes=is_bytes)
-    changes = [Change(source, source.span(result), rewrite) for result in function.results]
+    changes = [PlannedEdit(source, source.span(result), rewrite) for result in function.results]
     if state != key.state:
         first = source.span(function.parameters[key.state]).start
         last = first._replace(column=first.column + len(key.state))
-        changes.append(Change(source, Span(source.path, first, last), state))
+        changes.append(PlannedEdit(source, Span(source.path, first, last), state))
     return changes
 
 
@@ -51,9 +51,9 @@ def _with_values(text: str, values: Sequence[str], is_bytes: bool) -> str:
     return with_values(text, values, is_bytes=is_bytes)
 
 
-def _spelled(state: str, field: str, action: Action, read: Read, term: Term, *, is_shared: bool) -> str:
+def _spelled(state: str, field: str, action: Action, read: Dependence, expr: ScopedExpr, *, is_shared: bool) -> str:
     if read.input.path[0].startswith("."):
-        is_optional = is_shared or last_name(term.node) in ("getattr", "hasattr")
+        is_optional = is_shared or last_name(expr.node) in ("getattr", "hasattr")
         return f'getattr({state}, "{field}", None)' if is_optional else f"{state}.{field}"
     return f'{state}["{field}"]' if not is_shared and _always_reads(action, field) else f'{state}.get("{field}")'
 

@@ -12,7 +12,7 @@ class NoFix(Exception):
     """No edit would be right. Raised anywhere in planning, and caught where the plan is handed over."""
 
 
-class Change(NamedTuple):
+class PlannedEdit(NamedTuple):
     source: Source
     span: Span
     new: str | Callable[[str], str]
@@ -22,7 +22,7 @@ class Change(NamedTuple):
 class Plan(NamedTuple):
     message: str
     applicability: Applicability
-    changes: Sequence[Change]
+    changes: Sequence[PlannedEdit]
 
 
 def build(plan: Plan) -> Fix:

@@ -16,7 +16,7 @@ from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.occurrences import Occurrence
 from keylint.analysis.semantic.statement_tree import LOOPS
 from keylint.analysis.semantic.syntax import FunctionNode, Located, end, start, string, targets, within
-from keylint.fixes.plan import Change
+from keylint.fixes.plan import PlannedEdit
 from keylint.source.positions import Position, Span
 from keylint.source.text import Source
 
@@ -44,7 +44,7 @@ def _is_in(name: str, text: str) -> bool:
     return name in text and name in re.findall(r"\w+", text)
 
 
-def rename(rebinding: Rebinding, new: str) -> list[Change] | None:
+def rename(rebinding: Rebinding, new: str) -> list[PlannedEdit] | None:
     """Nothing where the program can see the variable's name."""
     if rebinding.is_read_by_name:
         return None
@@ -65,16 +65,16 @@ def rename(rebinding: Rebinding, new: str) -> list[Change] | None:
     return changes and copies + changes
 
 
-def rename_each(rebinding: Rebinding, renamed: Collection[Occurrence], new: str) -> list[Change] | None:
+def rename_each(rebinding: Rebinding, renamed: Collection[Occurrence], new: str) -> list[PlannedEdit] | None:
     source, old = rebinding.function.module.source, rebinding.name
     changes = []
     for anchor in dict.fromkeys(occurrence.anchor for occurrence in renamed):
         if isinstance(anchor, ast.JoinedStr):
             if not _can_rewrite(anchor, old, {occurrence.node for occurrence in renamed}):
                 return None
-            changes.append(Change(source, source.span(anchor), partial(_rename_in_text, old=old, new=new)))
+            changes.append(PlannedEdit(source, source.span(anchor), partial(_rename_in_text, old=old, new=new)))
         elif span := _name_span(source, anchor, old):
-            changes.append(Change(source, span, new))
+            changes.append(PlannedEdit(source, span, new))
         else:
             return None
     return changes
@@ -89,7 +89,7 @@ def _rename_in_text(text: str, old: str, new: str) -> str:
 def _region(rebinding: Rebinding, binding: Occurrence) -> _Region:
     """The smallest stretch of code around a binding, outside of which nothing can see the new value."""
     function, everywhere = rebinding.function, rebinding.occurrences
-    layout, source = function.layout, function.module.source
+    layout, source = function.statement_tree, function.module.source
     earlier = _between(everywhere, 0, start(binding.anchor) + binding.is_deferred)
     first = next((each for each in earlier if each.is_deferred), None)
     outwards = list(layout.outwards(layout.statement_of((first or binding).anchor)))
@@ -97,7 +97,7 @@ def _region(rebinding: Rebinding, binding: Occurrence) -> _Region:
     if may_be_small and (region := _without_copy(rebinding, binding, outwards[0])):
         return region
     for statement in outwards[:-1] if may_be_small else ():
-        renamed = _between(everywhere, start(statement), end(layout.seats[statement].block[-1]))
+        renamed = _between(everywhere, start(statement), end(layout.positions[statement].block[-1]))
         if not _is_elif(source, statement) and _is_closed(rebinding, statement, renamed, is_copied=True):
             return _Region(statement, renamed, True)
     last = outwards[-1]
@@ -108,7 +108,7 @@ def _without_copy(rebinding: Rebinding, binding: Occurrence, statement: ast.stmt
     """For a statement that always binds the name, after its own reads of the old value."""
     if binding.is_deferred or not isinstance(binding.node, ast.Name) or isinstance(binding.parent, ast.NamedExpr):
         return None
-    everywhere, block = rebinding.occurrences, rebinding.function.layout.seats[statement].block
+    everywhere, block = rebinding.occurrences, rebinding.function.statement_tree.positions[statement].block
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         header, last = end(statement), block[-1]
     elif isinstance(statement, ast.For | ast.AsyncFor):
@@ -130,15 +130,15 @@ def _without_copy(rebinding: Rebinding, binding: Occurrence, statement: ast.stmt
 
 def _is_closed(rebinding: Rebinding, statement: ast.stmt, renamed: list[Occurrence], *, is_copied: bool) -> bool:
     """Whether no other mention can run once the block of this statement has been left."""
-    layout, everywhere = rebinding.function.layout, rebinding.occurrences
+    layout, everywhere = rebinding.function.statement_tree, rebinding.occurrences
     outwards = list(layout.outwards(statement))
     loops = [outer for outer in outwards[1:] if isinstance(outer, LOOPS)]
     if loops and (is_copied or len(_between(everywhere, start(loops[-1]), end(loops[-1]))) > len(renamed)):
         return False
     if not all(isinstance(outer, ast.If) for outer in outwards[1:]):
-        return start(everywhere[-1].anchor) < end(layout.seats[statement].block[-1])
+        return start(everywhere[-1].anchor) < end(layout.positions[statement].block[-1])
     for outer in outwards:
-        block = layout.seats[outer].block
+        block = layout.positions[outer].block
         if outer is not statement and _between(everywhere, end(outer), end(block[-1])):
             return False
         if isinstance(block[-1], ast.Return | ast.Raise):
@@ -160,11 +160,11 @@ def _is_elif(source: Source, statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and source.lines[statement.lineno - 1].lstrip().startswith("elif")
 
 
-def _insert_before(source: Source, statement: ast.stmt, text: str) -> Change:
+def _insert_before(source: Source, statement: ast.stmt, text: str) -> PlannedEdit:
     row, column = source.span(statement).start
     indent = source.lines[row - 1][: column - 1]
     place = Position(_top(statement) >> 32, column)
-    return Change(source, Span(source.path, place, place), f"{text}; " if indent.strip() else f"{text}\n{indent}")
+    return PlannedEdit(source, Span(source.path, place, place), f"{text}; " if indent.strip() else f"{text}\n{indent}")
 
 
 def _name_span(source: Source, node: Located, name: str) -> Span | None:

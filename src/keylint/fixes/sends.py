@@ -13,9 +13,9 @@ from keylint.analysis.langgraph.node_inputs import node_inputs
 from keylint.analysis.langgraph.payloads import entries, is_dict, rejects_new_fields, unused_fields
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.langgraph.sharing import Sharing, copied
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.syntax import arguments, dotted, end, last_name, string, within
-from keylint.fixes.plan import Change, Plan
+from keylint.fixes.plan import Plan, PlannedEdit
 from keylint.source.positions import Position, Span
 from keylint.source.text import Source
 
@@ -42,7 +42,7 @@ def add_position(repeat: Repeat) -> Plan | None:
     source = fan_out.scope.module.source
     unused = unused_fields(fan_out)
     field = next(unused)
-    changes: list[Change] = []
+    changes: list[PlannedEdit] = []
     if all(map(_can_be_numbered, repeat.loops)):
         variables = [field, *(next(unused) for _ in repeat.loops[1:])]
         indexes = [_number(source, loop, name, changes) for loop, name in zip(repeat.loops, variables, strict=True)]
@@ -51,8 +51,8 @@ def add_position(repeat: Repeat) -> Plan | None:
         position = f"len({collector})"
     else:
         return None
-    if fan_out.payload.via:
-        handed = _hand_over(fan_out, fan_out.payload.via[0], field, position)
+    if fan_out.payload.call_stack:
+        handed = _hand_over(fan_out, fan_out.payload.call_stack[0], field, position)
         if not handed:
             return None
         changes, position = changes + handed, field
@@ -62,7 +62,7 @@ def add_position(repeat: Repeat) -> Plan | None:
 
 def add_item(fan_out: FanOut, lost: LostItem) -> Plan | None:
     """Under the name that the node reads and the payload lacks, or else under the loop variable's own."""
-    if fan_out.payload.via or not is_dict(fan_out):
+    if fan_out.payload.call_stack or not is_dict(fan_out):
         return None
     source, given = fan_out.scope.module.source, entries(fan_out)
     fields = {name: name for name in lost.names}
@@ -70,16 +70,16 @@ def add_item(fan_out: FanOut, lost: LostItem) -> Plan | None:
     if len(lost.names) == 1 and lost.names[0] not in wanted and len(lacking := wanted - given.keys()) == 1:
         fields = {lacking.pop(): lost.names[0]}
     wrong = {field: given[field] for field in fields if field in given}
-    if any(term.scope is not fan_out.scope or not within(term.node, lost.loop.extent) for term in wrong.values()):
+    if any(expr.scope is not fan_out.scope or not within(expr.node, lost.loop.extent) for expr in wrong.values()):
         wrong = {}
-    changes = [Change(source, source.span(term.node), fields[field]) for field, term in wrong.items()]
+    changes = [PlannedEdit(source, source.span(expr.node), fields[field]) for field, expr in wrong.items()]
     return Plan("Put the item in the payload", "unsafe", changes or [_add_fields(fan_out, fields)])
 
 
 def copy_shared(fan_out: FanOut, sharings: list[Sharing]) -> Plan | None:
     module = fan_out.scope.module
     source = module.source
-    changes: list[Change] = []
+    changes: list[PlannedEdit] = []
     for exposure, mutation, is_deep in sharings:
         function: str = mutation.kind
         if is_deep or mutation.kind == "object":
@@ -87,7 +87,7 @@ def copy_shared(fan_out: FanOut, sharings: list[Sharing]) -> Plan | None:
         text = source.text_at(source.span(exposure.node)).replace(source.newline, "\n")
         is_bare_copy = isinstance(exposure.copy, ast.Call) and copied(exposure.copy) == ([exposure.node], set())
         replaced = exposure.copy if exposure.copy and is_bare_copy else exposure.node
-        changes.append(Change(source, source.span(replaced), f"{function}({text})"))
+        changes.append(PlannedEdit(source, source.span(replaced), f"{function}({text})"))
         if not function:
             return None
     return Plan("Send a copy", "unsafe", changes)
@@ -107,15 +107,15 @@ def bind_now(fan_out: FanOut, late: list[LateBinding]) -> Plan | None:
     return Plan("Bind the item when the lambda is made", "unsafe", changes)
 
 
-def _insert(source: Source, place: Position, text: str) -> Change:
-    return Change(source, Span(source.path, place, place), text)
+def _insert(source: Source, place: Position, text: str) -> PlannedEdit:
+    return PlannedEdit(source, Span(source.path, place, place), text)
 
 
 def _can_be_numbered(loop: Loop) -> bool:
     return bool(loop.iterable) and not loop.is_async and not isinstance(loop.extent, ast.Call)
 
 
-def _number(source: Source, loop: Loop, name: str, changes: list[Change]) -> str:
+def _number(source: Source, loop: Loop, name: str, changes: list[PlannedEdit]) -> str:
     """The variable that holds a loop's position, after any changes that it takes to have one."""
     match loop.target, loop.iterable:
         case (ast.Tuple(elts=[ast.Name() as index, _]), ast.Call(func=ast.Name(id="enumerate"))) | (
@@ -124,14 +124,14 @@ def _number(source: Source, loop: Loop, name: str, changes: list[Change]) -> str
         ):
             if index.id != "_":
                 return index.id
-            changes.append(Change(source, source.span(index), name))
+            changes.append(PlannedEdit(source, source.span(index), name))
         case ast.expr() as target, ast.expr() as iterable:
             changes += _surround(source, target, f"{name}, ", "")
             changes += _surround(source, iterable, "enumerate(", ")")
     return name
 
 
-def _surround(source: Source, node: ast.expr, before: str, after: str) -> Iterator[Change]:
+def _surround(source: Source, node: ast.expr, before: str, after: str) -> Iterator[PlannedEdit]:
     span = source.span(node)
     if isinstance(node, ast.Tuple) and node.elts and span.start == source.span(node.elts[0]).start:
         before, after = f"{before}(", f"){after}"
@@ -142,13 +142,13 @@ def _surround(source: Source, node: ast.expr, before: str, after: str) -> Iterat
 
 def _collector(fan_out: FanOut) -> str:
     """The list that the `Send` is appended to, whose length then counts the turns."""
-    match fan_out.scope.layout.statement_of(fan_out.call):
+    match fan_out.scope.statement_tree.statement_of(fan_out.call):
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=holder, attr="append"), args=[sent])):
             return dotted(holder) if sent is fan_out.call else ""
     return ""
 
 
-def _hand_over(fan_out: FanOut, call: Call, name: str, value: str) -> list[Change]:
+def _hand_over(fan_out: FanOut, call: Call, name: str, value: str) -> list[PlannedEdit]:
     """Gives a helper one more parameter, if this is the only place that uses it."""
     helper, source = call.callee, fan_out.scope.module.source
     own, given = helper.node.args, arguments(fan_out.call)
@@ -166,9 +166,9 @@ def _hand_over(fan_out: FanOut, call: Call, name: str, value: str) -> list[Chang
     ]
 
 
-def _add_fields(fan_out: FanOut, fields: Mapping[str, str]) -> Change:
+def _add_fields(fan_out: FanOut, fields: Mapping[str, str]) -> PlannedEdit:
     source = fan_out.payload.scope.module.source
-    return Change(source, source.span(_own_payload(fan_out).node), partial(_with_fields, fields=fields))
+    return PlannedEdit(source, source.span(_own_payload(fan_out).node), partial(_with_fields, fields=fields))
 
 
 def _with_fields(text: str, fields: Mapping[str, str]) -> str:
@@ -177,7 +177,7 @@ def _with_fields(text: str, fields: Mapping[str, str]) -> str:
     return with_fields(text, fields)
 
 
-def _own_payload(fan_out: FanOut) -> Term:
+def _own_payload(fan_out: FanOut) -> ScopedExpr:
     """The display that a local stands for, if it is made on each turn for this `Send` alone."""
     payload, innermost = fan_out.payload, fan_out.loops[-1].extent
     definition = payload.definition()
@@ -189,10 +189,10 @@ def _own_payload(fan_out: FanOut) -> Term:
 
 def _fields_read(fan_out: FanOut) -> set[str]:
     actions = [worker.action for worker in fan_out.workers if worker.action and fan_out.node_names]
-    return {fields_of(read.input)[0] for each in actions for read in node_inputs(fan_out.facts.names, each).fields}
+    return {fields_of(read.input)[0] for each in actions for read in node_inputs(fan_out.facts.resolver, each).fields}
 
 
-def _copy_function(fan_out: FanOut, name: str, changes: list[Change]) -> str:
+def _copy_function(fan_out: FanOut, name: str, changes: list[PlannedEdit]) -> str:
     """How the fan-out's code can spell `copy.copy` or `copy.deepcopy`, after any import that it takes."""
     scope, module = fan_out.scope, fan_out.scope.module
     for spelled in (ast.Name(name), ast.Attribute(ast.Name("copy"), name)):

@@ -3,75 +3,77 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.coverage.shared_stores import lodgers
+from keylint.analysis.coverage.shared_stores import functions_sharing_a_store
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
 from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.keys.tagging import tag_with_name
 from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.keys.widening import add_missing
-from keylint.rules.omitted import Gap, gaps
+from keylint.rules.omitted import MissingInputGroup, groups_of
 from keylint.rules.report import Note, Report
 
 _ONE_STORE = Evidence("one-store", Weight.SUPPORTS, "the library's key holds the arguments, but not the function")
 
 
 def check(facts: Facts) -> Iterator[Report]:
-    for gap in gaps(facts, "KEY205"):
-        if any(omission.kind == "ambient" for omission in gap.omissions):
-            yield _of_request(facts, gap)
-        elif gap.site.decoration and all(omission.input.owner is not gap.site.function for omission in gap.omissions):
-            yield _of_closure(gap)
+    for group in groups_of(facts, "KEY205"):
+        if any(omission.kind == "ambient" for omission in group.omissions):
+            yield _of_request(facts, group)
+        elif group.site.decoration and all(
+            omission.input.owner is not group.site.function for omission in group.omissions
+        ):
+            yield _of_closure(group)
         else:
-            yield _of_argument(gap)
-    yield from (_of_lodger(facts, site, earlier) for site, earlier in lodgers(facts))
+            yield _of_argument(group)
+    yield from (_of_shared_store(facts, site, earlier) for site, earlier in functions_sharing_a_store(facts))
 
 
-def _ignores(gap: Gap, subject: str) -> str:
-    return f"{subject} ignores {gap.listed}, which {gap.verb('changes', 'change')} the cached value"
+def _ignores(group: MissingInputGroup, subject: str) -> str:
+    return f"{subject} ignores {group.listed}, which {group.verb('changes', 'change')} the cached value"
 
 
-def _of_argument(gap: Gap) -> Report:
-    decoration = gap.site.decoration
+def _of_argument(group: MissingInputGroup) -> Report:
+    decoration = group.site.decoration
     is_function = decoration and decoration.key_function
     subject = "The key function" if is_function else "The decorator's key" if decoration else "The memoizer's key"
-    called = gap.function if decoration else "a memoized function"
-    return gap.report(
-        _ignores(gap, subject),
-        f"Two calls of {called} that differ only in {gap.either} share one entry, "
+    called = group.function if decoration else "a memoized function"
+    return group.report(
+        _ignores(group, subject),
+        f"Two calls of {called} that differ only in {group.either} share one entry, "
         "so the second gets the first one's result.",
-        f"Give the key function the parameters of {gap.function}, and add {gap.listed} to its result."
+        f"Give the key function the parameters of {group.function}, and add {group.listed} to its result."
         if is_function
-        else f"Build the key from {gap.listed} too.",
-        partial(add_missing, gap.omissions),
+        else f"Build the key from {group.listed} too.",
+        partial(add_missing, group.omissions),
     )
 
 
-def _of_closure(gap: Gap) -> Report:
-    maker = gap.site.function.parent
-    return gap.report(
-        f"Every {gap.function} made here shares one cache, whose key leaves out {gap.listed}",
-        f"When `{maker.name if maker else ''}` is called twice with different {gap.either}, "
+def _of_closure(group: MissingInputGroup) -> Report:
+    maker = group.site.function.parent
+    return group.report(
+        f"Every {group.function} made here shares one cache, whose key leaves out {group.listed}",
+        f"When `{maker.name if maker else ''}` is called twice with different {group.either}, "
         "the second function that it makes gets the first one's results.",
-        f"Pass {gap.listed} to {gap.function} on each call, or give each such function a cache of its own.",
-        partial(add_missing, gap.omissions),
+        f"Pass {group.listed} to {group.function} on each call, or give each such function a cache of its own.",
+        partial(add_missing, group.omissions),
     )
 
 
-def _of_request(facts: Facts, gap: Gap) -> Report:
-    is_by_cookie = gap.site.decoration and "vary_on_cookie" in gap.site.decoration.row.widened_by
-    return gap.report(
-        _ignores(gap, "The view's cache"),
-        f"Two requests for one path that differ in {gap.either} share one entry, "
+def _of_request(facts: Facts, group: MissingInputGroup) -> Report:
+    is_by_cookie = group.site.decoration and "vary_on_cookie" in group.site.decoration.row.widened_by
+    return group.report(
+        _ignores(group, "The view's cache"),
+        f"Two requests for one path that differ in {group.either} share one entry, "
         "so the second gets the first one's page.",
         "Put `@vary_on_cookie` below the cache's decorator."
         if is_by_cookie
-        else f"Pass `query_string=True`, or add {gap.listed} to a key that you make yourself.",
-        partial(vary_by_request, facts, gap.site),
+        else f"Pass `query_string=True`, or add {group.listed} to a key that you make yourself.",
+        partial(vary_by_request, facts, group.site),
     )
 
 
-def _of_lodger(facts: Facts, site: Site, earlier: Site) -> Report:
+def _of_shared_store(facts: Facts, site: Site, earlier: Site) -> Report:
     name, other = site.function.name, earlier.function.name
     return Report(
         "KEY205",

@@ -12,7 +12,7 @@ from keylint.rules.report import Note, Report, listed
 
 def check(facts: Facts) -> Iterator[Report]:
     for mismatch in mismatches(facts):
-        site, write = mismatch.site, mismatch.write.term.outermost
+        site, write = mismatch.site, mismatch.write.expr.outermost
         difference, remedy = _explained(mismatch)
         yield Report(
             "KEY204",

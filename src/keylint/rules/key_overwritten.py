@@ -7,7 +7,7 @@ from functools import partial
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.overwrites import Caller, callers, lookup_with_new_key
 from keylint.analysis.rebound.rebinding import Rebinding, rebindings
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import is_empty, last_name, targets
 from keylint.analysis.verdict.evidence import Evidence, Weight
 from keylint.fixes.editing.deletion import delete_bindings
@@ -79,12 +79,12 @@ def _plan(rebinding: Rebinding, known: list[Caller]) -> Plan | None:
     changes = delete_bindings(rebinding.function, bindings)
     if not changes:
         return None
-    values = [Term(binding.value, rebinding.function) for binding in bindings if binding.value]
+    values = [ScopedExpr(binding.value, rebinding.function) for binding in bindings if binding.value]
     is_safe = bool(known) and all(_is_same_recipe(values, caller) for caller in known)
     return Plan(f"Delete the assignment to `{rebinding.name}`", "safe" if is_safe else "unsafe", changes)
 
 
-def _is_same_recipe(values: list[Term], caller: Caller) -> bool:
+def _is_same_recipe(values: list[ScopedExpr], caller: Caller) -> bool:
     """Whether the caller's key holds all of the new one, is the same kind of value, and took the same calls."""
     if not caller.key or caller.gained:
         return False

@@ -29,7 +29,7 @@ def check(facts: Facts) -> Iterator[Report]:
 
 def _report(facts: Facts, rebinding: Rebinding) -> Report:
     name, first = rebinding.name, rebinding.bindings[0].anchor
-    statement = rebinding.function.layout.statement_of(first)
+    statement = rebinding.function.statement_tree.statement_of(first)
     return Report(
         "KEY102",
         f"Parameter `{name}` is rebound, so the code after this no longer has the caller's key",
@@ -54,7 +54,7 @@ def _rename_plan(rebinding: Rebinding, statement: ast.stmt) -> Plan | None:
 def _cut_report(facts: Facts, rebinding: Rebinding, cut: Cut) -> Report:
     name, used = rebinding.name, cut.dropped or cut.others
     target: Node = cut.binding.target if isinstance(cut.binding.target, ast.expr) else cut.binding.statement
-    notes = [Note(f"`{part}` feeds the stored value", term.scope.module, term.node) for part, term in used.items()]
+    notes = [Note(f"`{part}` feeds the stored value", expr.scope.module, expr.node) for part, expr in used.items()]
     return Report(
         "KEY102",
         f"`{name}` is cut short before it is used as a cache key, but the cached value depends on {listed(list(used))}",
@@ -72,7 +72,7 @@ def _cut_report(facts: Facts, rebinding: Rebinding, cut: Cut) -> Report:
 def _whole_key_plan(rebinding: Rebinding, cut: Cut) -> Plan | None:
     """Whatever else uses the cut key goes on doing so, under a new name."""
     keys = [key for access in (cut.site.lookup, *cut.site.writes) for key in (*access.key, *access.place.keys)]
-    spelled = [term.node for key in keys for term in key.trail() if term.scope is rebinding.function]
+    spelled = [expr.node for key in keys for expr in key.definition_chain() if expr.scope is rebinding.function]
     stores = {ast.dump(access.store.node) for access in (cut.site.lookup, *cut.site.writes)}
     after = [read for read in rebinding.reads if cut.definition in rebinding.origins(read)]
     others = [

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.fixes.keys.widening import add_missing
-from keylint.rules.omitted import gaps
+from keylint.rules.omitted import groups_of
 from keylint.rules.report import Report
 
 
@@ -36,25 +36,25 @@ _VIEWS = {
 
 
 def check(facts: Facts) -> Iterator[Report]:
-    for gap in gaps(facts, "KEY206"):
-        views = set(map(_view, gap.omissions))
+    for group in groups_of(facts, "KEY206"):
+        views = set(map(_view, group.omissions))
         view = views.pop() if len(views) == 1 else _PART
-        yield gap.report(
-            f"The key holds only {view.noun} of {gap.listed}, but the cached value depends on more",
-            f"Two calls of {gap.function} whose values for {gap.either} {view.alike} share one entry, "
+        yield group.report(
+            f"The key holds only {view.noun} of {group.listed}, but the cached value depends on more",
+            f"Two calls of {group.function} whose values for {group.either} {view.alike} share one entry, "
             "so the second gets the first one's result.",
-            f"Key on all of {gap.listed}, or where a key cannot hold that, on {view.instead}.",
-            partial(add_missing, gap.omissions),
+            f"Key on all of {group.listed}, or where a key cannot hold that, on {view.instead}.",
+            partial(add_missing, group.omissions),
         )
 
 
-def _view(omission: Omission) -> _View:
+def _view(omission: MissingInput) -> _View:
     for read in omission.in_key:
         last = read.input.path[-1] if read.input.path else ""
         if last in (".__name__", ".__qualname__"):
             return _NAME
-        if read.view in _VIEWS:
-            return _VIEWS[read.view]
+        if read.projection in _VIEWS:
+            return _VIEWS[read.projection]
         if last == ".__class__":
             return _View("the class", "are of one class", _DIGEST)
         if last == ELEMENT:

@@ -7,20 +7,20 @@ from keylint.analysis.coverage.file_writers import file_writers
 from keylint.analysis.facts import Facts
 from keylint.fixes.stale.freshness import follow_content
 from keylint.rules.contents import file_names
-from keylint.rules.omitted import gaps
+from keylint.rules.omitted import groups_of
 from keylint.rules.report import Note, Report, listed
 
 
 def check(facts: Facts) -> Iterator[Report]:
-    for gap in gaps(facts, "KEY402"):
-        names = file_names(gap)
+    for group in groups_of(facts, "KEY402"):
+        names = file_names(group)
         files = listed(names)
-        report = gap.report(
+        report = group.report(
             f"The cached value is reused whatever {files} now {'holds' if len(names) == 1 else 'hold'}",
-            f"A call of {gap.function} after {listed(names, 'or')} was written gets what the file held before.",
+            f"A call of {group.function} after {listed(names, 'or')} was written gets what the file held before.",
             f"Put a digest or the modification time of {files} in the key, or drop the entry where it is written.",
-            partial(follow_content, facts, gap.omissions, files),
+            partial(follow_content, facts, group.omissions, files),
         )
-        writes = (write for omission in gap.omissions for write in file_writers(omission))
+        writes = (write for omission in group.omissions for write in file_writers(omission))
         notes = [Note("The file is written here", write.scope.module, write.node) for write in writes]
         yield report._replace(missing=names, notes=[*report.notes, *notes])

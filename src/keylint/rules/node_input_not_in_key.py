@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.dataflow.access_paths import Read, Role
+from keylint.analysis.dataflow.access_paths import Dependence, Role
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.graphs import Action, Graphs, Node
 from keylint.analysis.langgraph.node_inputs import NodeInputs, is_covered, node_inputs
 from keylint.analysis.langgraph.policies import KeyFunction, fields_of, key_function_users, key_functions
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import words
 from keylint.analysis.verdict.evidence import Evidence, Weight
@@ -38,7 +38,7 @@ def check(facts: Facts) -> Iterator[Report]:
         policy = graphs.policy(node)
         if not policy or not node.action:
             continue
-        inputs, keys = node_inputs(facts.names, node.action), key_functions(facts, policy)
+        inputs, keys = node_inputs(facts.resolver, node.action), key_functions(facts, policy)
         place = node.own_policy.node if node.own_policy else node.call.node
         evidence = [FEEDS_RESULT] if graphs.has_cache(node) else [FEEDS_RESULT, NO_CACHE]
         if keys and all(key.picks is not None for key in keys):
@@ -57,14 +57,14 @@ def _skipped_fields(
     evidence: list[Evidence],
 ) -> Iterator[Report]:
     picks = [pick for key in keys for pick in key.picks or ()]
-    skipped: dict[str, tuple[Read, Term]] = {}
-    for read, term in inputs.fields.items():
+    skipped: dict[str, tuple[Dependence, ScopedExpr]] = {}
+    for read, expr in inputs.fields.items():
         if not is_covered(read, picks):
-            skipped.setdefault(fields_of(read.input)[0], (read, term))
+            skipped.setdefault(fields_of(read.input)[0], (read, expr))
     if skipped:
         doubts = [_doubts(read, picks) + _property_doubts(facts, action, field) for field, (read, _) in skipped.items()]
         evidence = evidence + min(doubts, key=len)
-        used = {field: term for field, (_, term) in skipped.items()}
+        used = {field: expr for field, (_, expr) in skipped.items()}
     elif inputs.whole:
         evidence, used = [*evidence, FIELDS_UNKNOWN], {action.state: inputs.whole}
     else:
@@ -87,7 +87,7 @@ def _skipped_fields(
 def _unkeyed_settings(
     node: Node, inputs: NodeInputs, keys: list[KeyFunction], place: ast.expr, evidence: list[Evidence]
 ) -> Report:
-    used = {read.input.text: term for read, term in inputs.settings.items()}
+    used = {read.input.text: expr for read, expr in inputs.settings.items()}
     keyed = {field for key in keys for field in key.fields} | {fields_of(read.input)[0] for read in inputs.fields}
     doubts = [_doubts(read, []) + [MAY_FOLLOW_FROM_KEY] * (read.input.last_name in keyed) for read in inputs.settings]
     return Report(
@@ -108,11 +108,11 @@ def _named(node: Node) -> str:
     return f"cached node {listed(sorted(node.names), 'or')}" if node.names else "this cached node"
 
 
-def _notes(used: dict[str, Term]) -> list[Note]:
-    return [Note(f"`{name}` is read here", term.scope.module, term.node) for name, term in used.items()]
+def _notes(used: dict[str, ScopedExpr]) -> list[Note]:
+    return [Note(f"`{name}` is read here", expr.scope.module, expr.node) for name, expr in used.items()]
 
 
-def _doubts(read: Read, picks: list[Read]) -> list[Evidence]:
+def _doubts(read: Dependence, picks: list[Dependence]) -> list[Evidence]:
     if read.role in (Role.RECEIVER, Role.CALLED) or not _MEANS.isdisjoint(words(read.input.last_name)):
         return [MEANS_NOT_INPUT]
     own = words(fields_of(read.input)[0])
@@ -124,8 +124,8 @@ def _doubts(read: Read, picks: list[Read]) -> list[Evidence]:
 
 
 def _property_doubts(facts: Facts, action: Action, field: str) -> list[Evidence]:
-    schema = facts.names.class_of(action.function, ast.Name(action.state))
-    return [MAY_FOLLOW_FROM_KEY] if schema and isinstance(facts.names.member(schema, field), Function) else []
+    schema = facts.resolver.class_of(action.function, ast.Name(action.state))
+    return [MAY_FOLLOW_FROM_KEY] if schema and isinstance(facts.resolver.member(schema, field), Function) else []
 
 
 def _plan(facts: Facts, key: KeyFunction, action: Action, fields: Fields) -> Plan | None:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function
@@ -16,7 +16,7 @@ from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed
 
 
-def code_of(omission: Omission) -> str:
+def code_of(omission: MissingInput) -> str:
     site, kind = omission.site, omission.kind
     if kind == "content":
         return "KEY401" if site.shape == "file" or (site.library and site.library.outside_process) else "KEY402"
@@ -35,20 +35,20 @@ def code_of(omission: Omission) -> str:
     return "KEY202" if kind == "field" else "KEY201"
 
 
-def _is_memoizer(omission: Omission) -> bool:
+def _is_memoizer(omission: MissingInput) -> bool:
     """A wrapper that calls a function which the function around it was given."""
     function = omission.site.function
     return isinstance(function.parent, Function) and any(
         read.role is Role.CALLED and read.input.kind == "parameter" and read.input.owner is not function
-        for read in omission.balance.value
+        for read in omission.coverage.value
     )
 
 
-class Gap(NamedTuple):
+class MissingInputGroup(NamedTuple):
     """What one site leaves out, under one code and with one confidence."""
 
     code: str
-    omissions: list[Omission]
+    omissions: list[MissingInput]
     evidence: list[Evidence]
 
     @property
@@ -88,22 +88,22 @@ def key_node(site: Site) -> ast.expr:
         return site.decoration.argument or site.node
     if len(site.key) != 1:
         return site.node
-    own = [term.node for term in site.key[0].trail() if term.scope is site.function and not term.via]
+    own = [expr.node for expr in site.key[0].definition_chain() if expr.scope is site.function and not expr.call_stack]
     return own[-1] if own else site.node
 
 
-def _gaps(facts: Facts) -> list[Gap]:
+def _groups(facts: Facts) -> list[MissingInputGroup]:
     groups: dict[tuple[int, str, str], list[Weighed]] = {}
     for found in facts.once(weighed):
         if (verdict := judge(found.evidence)) != "accepted":
             groups.setdefault((id(found.omission.site), code_of(found.omission), verdict), []).append(found)
     # Two tiers of one cache, such as memory and disk, share their key and so their fault.
-    distinct: dict[object, Gap] = {}
-    for (_, code, confidence), group in groups.items():
-        gap = Gap(code, [omission for omission, _ in group], group[0].evidence)
-        distinct.setdefault((code, confidence, key_node(gap.site), *gap.names), gap)
+    distinct: dict[object, MissingInputGroup] = {}
+    for (_, code, confidence), own in groups.items():
+        group = MissingInputGroup(code, [omission for omission, _ in own], own[0].evidence)
+        distinct.setdefault((code, confidence, key_node(group.site), *group.names), group)
     return list(distinct.values())
 
 
-def gaps(facts: Facts, code: str) -> Iterator[Gap]:
-    return (gap for gap in facts.once(_gaps) if gap.code == code)
+def groups_of(facts: Facts, code: str) -> Iterator[MissingInputGroup]:
+    return (group for group in facts.once(_groups) if group.code == code)

@@ -1,23 +1,21 @@
 """What to do about a key that leaves something out, in words that hold whether or not there is a fix."""
 
 from keylint.analysis.sites.lifting import key_parameter
-from keylint.rules.omitted import Gap
+from keylint.rules.omitted import MissingInputGroup
 
 
-def add_to_key(gap: Gap) -> str:
-    site, it = gap.site, gap.verb("it", "them")
+def add_to_key(group: MissingInputGroup) -> str:
+    site, it = group.site, group.verb("it", "them")
     if site.decoration and not site.decoration.option:
-        return (
-            f"Pass {gap.listed} to {gap.function} as {gap.verb('an argument', 'arguments')}, which the key then holds."
-        )
+        return f"Pass {group.listed} to {group.function} as {group.verb('an argument', 'arguments')}, which the key then holds."
     if site.decoration:
-        return f"Make the decorator's key take {gap.listed} too."
+        return f"Make the decorator's key take {group.listed} too."
     if site.shape == "file":
-        return f"Put {gap.listed} in the file's name, or save {it} with the result and compare before reuse."
+        return f"Put {group.listed} in the file's name, or save {it} with the result and compare before reuse."
     if not site.key:
-        return f"Save {gap.listed} with the result, and compare before reuse."
+        return f"Save {group.listed} with the result, and compare before reuse."
     if parameter := key_parameter(site):
-        return f"Have every caller put {gap.listed} into `{parameter}`, or add {it} to the key here."
-    if gap.code == "KEY207":
-        return f"Add {gap.listed} to the key, or clear the store on every change to {it}."
-    return f"Add {gap.listed} to the key in all code that uses these entries, or apply {it} after the lookup."
+        return f"Have every caller put {group.listed} into `{parameter}`, or add {it} to the key here."
+    if group.code == "KEY207":
+        return f"Add {group.listed} to the key, or clear the store on every change to {it}."
+    return f"Add {group.listed} to the key in all code that uses these entries, or apply {it} after the lookup."

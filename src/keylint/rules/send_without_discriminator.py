@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.dataflow.taint import is_tracer
+from keylint.analysis.dataflow.taint import is_taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import Repeat, faults
 from keylint.analysis.langgraph.graphs import Graphs
@@ -28,7 +28,8 @@ def _report(facts: Facts, repeat: Repeat) -> Report:
     policies = [policy for node in repeat.cached if (policy := facts.once(Graphs).policy(node))]
     evidence = [CACHED, KEYED_ON_PURPOSE] if repeat.payloads_differ else [CACHED]
     if any(
-        is_tracer(read.input) and read.input.path and read.input.last_name.endswith("_id") for read in fan_out.carried
+        is_taint_source(read.input) and read.input.path and read.input.last_name.endswith("_id")
+        for read in fan_out.carried
     ):
         evidence.append(HOLDS_AN_ID)
     return Report(

@@ -12,7 +12,7 @@ from keylint.reporting.noqa import Noqa
 from keylint.reporting.selection import can_fix, is_enabled
 from keylint.server.abilities import Abilities
 from keylint.server.diagnostics import diagnostics
-from keylint.server.documents import Document
+from keylint.server.documents import Buffer
 from keylint.server.workspace import Workspace
 from keylint.source.positions import Edit
 
@@ -28,7 +28,7 @@ class Actions:
         self._abilities = abilities
 
     def offered(
-        self, document: Document, findings: Sequence[Finding], params: types.CodeActionParams
+        self, document: Buffer, findings: Sequence[Finding], params: types.CodeActionParams
     ) -> Iterator[types.CodeAction]:
         """Editors ask at every move of the cursor, so a fix is built only for a finding on the cursor's lines."""
         only = params.context.only
@@ -44,7 +44,7 @@ class Actions:
             action.edit = self.fix_all_edit(self.document_named_by(action.data))
         return action
 
-    def document_named_by(self, reference: object) -> Document:
+    def document_named_by(self, reference: object) -> Buffer:
         """Refuses a reference to any version but the present one."""
         if not isinstance(reference, dict) or not isinstance(reference.get("uri"), str):
             raise JsonRpcInvalidParams("expected a document's `uri` and `version`")
@@ -53,7 +53,7 @@ class Actions:
             raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value)
         return document
 
-    def fix_all_edit(self, document: Document) -> types.WorkspaceEdit | None:
+    def fix_all_edit(self, document: Buffer) -> types.WorkspaceEdit | None:
         if not (target := self._workspace.target(document)):
             return None
         result = fix_all([target], self._workspace.buffers(), lambda path: not target.settings.excludes(path))
@@ -62,7 +62,7 @@ class Actions:
         changed = {self._workspace.document_at(path): change.after for path, change in result.changes.items()}
         return self._edit({each: each.edits_to(after) for each, after in changed.items()}) if changed else None
 
-    def _quick_fixes(self, document: Document, findings: list[Finding]) -> Iterator[types.CodeAction]:
+    def _quick_fixes(self, document: Buffer, findings: list[Finding]) -> Iterator[types.CodeAction]:
         options = self._workspace.options_for(document)
         if options.offers_fix and findings:
             spans = {finding.span for finding in findings}
@@ -79,10 +79,10 @@ class Actions:
                     yield self._quick_fix(document, finding, "Disable for this line", edits, preferred=False)
 
     def _quick_fix(
-        self, document: Document, finding: Finding, title: str, edits: Sequence[Edit], *, preferred: bool
+        self, document: Buffer, finding: Finding, title: str, edits: Sequence[Edit], *, preferred: bool
     ) -> types.CodeAction:
         holders = {path: self._workspace.document_at(path) for path in {edit.span.path for edit in edits}}
-        changes: dict[Document, list[types.TextEdit]] = {}
+        changes: dict[Buffer, list[types.TextEdit]] = {}
         for edit in sorted(edits, key=lambda edit: edit.span):
             holder = holders[edit.span.path]
             changes.setdefault(holder, []).append(types.TextEdit(range=holder.range(edit.span), new_text=edit.content))
@@ -95,7 +95,7 @@ class Actions:
         )
 
     def _fix_all_action(
-        self, document: Document, findings: Sequence[Finding], *, asked_for: bool
+        self, document: Buffer, findings: Sequence[Finding], *, asked_for: bool
     ) -> Iterator[types.CodeAction]:
         target = self._workspace.target(document)
         if not target or not findings:
@@ -111,7 +111,7 @@ class Actions:
         if action.data or action.edit:
             yield action
 
-    def _edit(self, changes: Mapping[Document, list[types.TextEdit]]) -> types.WorkspaceEdit:
+    def _edit(self, changes: Mapping[Buffer, list[types.TextEdit]]) -> types.WorkspaceEdit:
         if not self._abilities.versioned_edits:
             return types.WorkspaceEdit(changes={document.uri: edits for document, edits in changes.items()})
         # With the version, the editor refuses an edit that arrives after further typing.

@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from keylint.reporting.findings import Finding
 from keylint.server.abilities import Abilities
-from keylint.server.documents import Document
+from keylint.server.documents import Buffer
 from keylint.server.workspace import Workspace
 from keylint.source.positions import Position, Span
 from keylint.source.text import SourceError
@@ -15,7 +15,7 @@ _SEVERITY = {"high": types.DiagnosticSeverity.Warning, "low": types.DiagnosticSe
 
 
 def diagnostics(
-    findings: list[Finding], document: Document, workspace: Workspace, abilities: Abilities
+    findings: list[Finding], document: Buffer, workspace: Workspace, abilities: Abilities
 ) -> list[types.Diagnostic]:
     document_at = cache(workspace.document_at)
 
@@ -41,7 +41,7 @@ def diagnostics(
     ]
 
 
-def refusal_diagnostic(refusal: SourceError, document: Document) -> types.Diagnostic:
+def refusal_diagnostic(refusal: SourceError, document: Buffer) -> types.Diagnostic:
     """Marks the line of a syntax error, or else the first line."""
     cause = refusal.__cause__
     row = (cause.lineno or 1) if isinstance(cause, SyntaxError) else 1

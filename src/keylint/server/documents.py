@@ -19,7 +19,7 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if path else None
 
 
-class Document:
+class Buffer:
     """One version of an open buffer, or a file on disk, which has no version."""
 
     def __init__(self, uri: str, version: int | None, path: Path, text: str, position_encoding: str) -> None:

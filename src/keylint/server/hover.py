@@ -6,11 +6,11 @@ from lsprotocol import types
 
 from keylint.config.catalog import RULES, page
 from keylint.reporting import noqa
-from keylint.server.documents import Document
+from keylint.server.documents import Buffer
 from keylint.source.positions import Position, Span
 
 
-def hover(document: Document, pointer: types.Position) -> types.Hover | None:
+def hover(document: Buffer, pointer: types.Position) -> types.Hover | None:
     row, column = document.position(pointer)
     line = document.line(row)
     comment = noqa.INLINE.search(line)

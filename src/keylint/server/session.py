@@ -14,10 +14,10 @@ from keylint.server.abilities import Abilities
 from keylint.server.actions import FIX_ALL, QUICK_FIX, Actions
 from keylint.server.compat import Connection
 from keylint.server.diagnostics import diagnostics, refusal_diagnostic
-from keylint.server.documents import Document, path_of
+from keylint.server.documents import Buffer, path_of
 from keylint.server.hover import hover
 from keylint.server.options import read_editor_options
-from keylint.server.workspace import Report, Workspace
+from keylint.server.workspace import CheckedBuffer, Workspace
 
 _logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Session:
         self._connection = connection
         self._workspace = Workspace()
         self._abilities = Abilities()
-        self._reports: dict[str, Report] = {}
+        self._reports: dict[str, CheckedBuffer] = {}
         self._stale: dict[str, None] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._watched: set[str] = set()
@@ -138,11 +138,11 @@ class Session:
         except SettingsError as error:
             self._show_error(f"the editor's settings were not applied: {error}")
 
-    def _text_changed(self, document: Document) -> None:
+    def _text_changed(self, document: Buffer) -> None:
         self._stale[document.uri] = None
         self._mark_dependents(document)
 
-    def _mark_dependents(self, changed: Document) -> None:
+    def _mark_dependents(self, changed: Buffer) -> None:
         for uri, report in self._reports.items():
             if uri not in self._stale and report.depends_on(changed.source.path, changed.source.text):
                 self._stale[uri] = None
@@ -163,7 +163,7 @@ class Session:
             self._check_after(0)
             self._check(self._workspace.documents[next(iter(self._stale))])
 
-    def _check(self, document: Document) -> None:
+    def _check(self, document: Buffer) -> None:
         del self._stale[document.uri]
         report = self._reports[document.uri] = self._report(document)
         for fault in report.faults:
@@ -175,21 +175,21 @@ class Session:
         self._watch(path.name for path in self._workspace.settings_files)
         self._publish(document, shown)
 
-    def _report(self, document: Document) -> Report:
+    def _report(self, document: Buffer) -> CheckedBuffer:
         try:
             report = self._workspace.check(document)
         except (SettingsError, BaselineError) as error:
             if str(error) not in self._settings_errors.values():
                 self._show_error(f"{error} (nothing is checked until this is mended)")
             self._settings_errors[document.uri] = str(error)
-            return Report([], [], {})
+            return CheckedBuffer([], [], {})
         except Exception as error:
             _logger.exception("checking %s failed", document.source.path)
-            return Report([], [f"keylint failed: {error!r}"], {})
+            return CheckedBuffer([], [f"keylint failed: {error!r}"], {})
         self._settings_errors.pop(document.uri, None)
         return report
 
-    def _publish(self, document: Document, shown: list[types.Diagnostic]) -> None:
+    def _publish(self, document: Buffer, shown: list[types.Diagnostic]) -> None:
         params = types.PublishDiagnosticsParams(uri=document.uri, diagnostics=shown, version=document.version)
         self._connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 

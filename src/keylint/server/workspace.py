@@ -11,26 +11,26 @@ from keylint.engine.fixing import Target
 from keylint.reporting.baseline import Baseline
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import select
-from keylint.server.documents import Document, path_of
+from keylint.server.documents import Buffer, path_of
 from keylint.server.options import EditorOptions, Options
-from keylint.source.files import Files, Question
+from keylint.source.files import FileQuery, Files
 from keylint.source.text import Source, SourceError
 
 
-class Report(NamedTuple):
+class CheckedBuffer(NamedTuple):
     """What is shown for one version of a document."""
 
     findings: list[Finding]
     faults: list[str]
-    consulted: dict[Question, str]
+    file_dependencies: dict[FileQuery, str]
     refusal: SourceError | None = None
 
     def depends_on(self, path: Path, text: str) -> bool:
         """Whether the findings may change now that another file has this text. Reads nothing."""
         return any(
-            path.is_relative_to(question.path)
-            and (question.kind != "mention" or question.word in text or str(path) in answer.split("\n"))
-            for question, answer in self.consulted.items()
+            path.is_relative_to(query.path)
+            and (query.kind != "mention" or query.word in text or str(path) in answer.split("\n"))
+            for query, answer in self.file_dependencies.items()
         )
 
 
@@ -39,33 +39,33 @@ class Workspace:
         self.position_encoding = "utf-16"
         self.folders: list[Path] = []
         self.options = EditorOptions(Options(), {})
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, Buffer] = {}
         self.settings_files: set[Path] = set()
         """The baselines and named configuration files that checks have needed so far."""
         self._baselines: dict[Path, tuple[bytes | None, Baseline]] = {}
 
-    def put(self, uri: str, version: int, text: str) -> Document:
+    def put(self, uri: str, version: int, text: str) -> Buffer:
         # A buffer without a file is checked as if it lay in the first folder.
         path = path_of(uri) or next(iter(self.folders), Path.cwd()) / f"{quote(uri, safe='')[-100:]}.py"
-        self.documents[uri] = Document(uri, version, path, text, self.position_encoding)
+        self.documents[uri] = Buffer(uri, version, path, text, self.position_encoding)
         return self.documents[uri]
 
     def buffers(self) -> dict[Path, Source]:
         return {document.source.path: document.source for document in self.documents.values()}
 
-    def document_at(self, path: Path) -> Document:
+    def document_at(self, path: Path) -> Buffer:
         """The open buffer, or else the file."""
         for document in self.documents.values():
             if document.source.path == path:
                 return document
         source = Files().source(path)
-        return Document(path.as_uri(), None, path, source.text if source else "", self.position_encoding)
+        return Buffer(path.as_uri(), None, path, source.text if source else "", self.position_encoding)
 
-    def options_for(self, document: Document) -> Options:
+    def options_for(self, document: Buffer) -> Options:
         folder = _innermost(self.options.by_folder, document.source.path)
         return self.options.by_folder[folder] if folder else self.options.general
 
-    def target(self, document: Document) -> Target | None:
+    def target(self, document: Buffer) -> Target | None:
         """Nothing if the document is not to be checked. Raises `SettingsError` and `BaselineError`."""
         path, options = document.source.path, self.options_for(document)
         if not options.enabled:
@@ -79,10 +79,13 @@ class Workspace:
         return Target(document.source, settings, self._baseline(settings.baseline) if settings.baseline else None)
 
     def check(
-        self, document: Document, wants_fix: analyzer.Wish | None = None, wants_plan: analyzer.Wish | None = None
-    ) -> Report:
+        self,
+        document: Buffer,
+        wants_fix: analyzer.FindingFilter | None = None,
+        wants_plan: analyzer.FindingFilter | None = None,
+    ) -> CheckedBuffer:
         if not (target := self.target(document)):
-            return Report([], [], {})
+            return CheckedBuffer([], [], {})
         source, settings, baseline = target
         try:
             files = Files(self.buffers())
@@ -90,8 +93,10 @@ class Workspace:
                 source, files, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
             )
         except SourceError as error:
-            return Report([], [], {}, error)
-        return Report(select(outcome.findings, source, settings, baseline).shown, outcome.faults, outcome.consulted)
+            return CheckedBuffer([], [], {}, error)
+        return CheckedBuffer(
+            select(outcome.findings, source, settings, baseline).shown, outcome.faults, outcome.file_dependencies
+        )
 
     def _baseline(self, path: Path) -> Baseline:
         self.settings_files.add(path)

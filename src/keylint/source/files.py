@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from keylint.source.text import Source, SourceError, read_bytes
 
 
-class Question(NamedTuple):
+class FileQuery(NamedTuple):
     """`exists` or `content` of a path, or which Python files below a folder `mention` a word."""
 
     kind: Literal["exists", "content", "mention"]
@@ -23,7 +23,7 @@ class Files:
 
     def __init__(self, buffers: Mapping[Path, Source] | None = None) -> None:
         self._buffers = buffers or {}
-        self._answers: dict[Question, str] = {}
+        self._answers: dict[FileQuery, str] = {}
         self._searched: tuple[str, dict[str, bytes]] = ("", {})
 
     def source(self, path: Path) -> Source | None:
@@ -32,21 +32,21 @@ class Files:
         except SourceError:
             source = None
         digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=16).hexdigest() if source else ""
-        self._answers[Question("content", str(path))] = digest
+        self._answers[FileQuery("content", str(path))] = digest
         return source
 
-    def answer(self, question: Question) -> str:
+    def answer(self, query: FileQuery) -> str:
         """Short text that changes when the truth does."""
-        if question not in self._answers:
-            if question.kind == "content":
-                self.source(Path(question.path))
-            elif question.kind == "exists":
-                found = os.path.exists(question.path) or (self._buffers and Path(question.path) in self._buffers)
-                self._answers[question] = "yes" if found else ""
+        if query not in self._answers:
+            if query.kind == "content":
+                self.source(Path(query.path))
+            elif query.kind == "exists":
+                found = os.path.exists(query.path) or (self._buffers and Path(query.path) in self._buffers)
+                self._answers[query] = "yes" if found else ""
             else:
-                texts, word = self._texts(question.path), _compact(question.word)
-                self._answers[question] = "\n".join(path for path, text in texts.items() if word in text)
-        return self._answers[question]
+                texts, word = self._texts(query.path), _compact(query.word)
+                self._answers[query] = "\n".join(path for path, text in texts.items() if word in text)
+        return self._answers[query]
 
     def _texts(self, root: str) -> dict[str, bytes]:
         if self._searched[0] != root:

@@ -3,9 +3,9 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import Input
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names, Variable
+from keylint.analysis.dataflow.access_paths import AccessPath
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, string, targets
 
@@ -21,15 +21,15 @@ class Ambient(NamedTuple):
     setters: list[Setter]
 
 
-def ambient(names: Names, read: Input, term: Term) -> Ambient | None:
+def ambient(resolver: Resolver, read: AccessPath, expr: ScopedExpr) -> Ambient | None:
     """Nothing for a constant, or for a global that is only ever filled on first use."""
-    modules = list(dict.fromkeys([term.scope.module, names.project.module]))
+    modules = list(dict.fromkeys([expr.scope.module, resolver.project.module]))
     if read.kind == "environment":
         return Ambient(read.name, "environment variable", _item_setters(modules, "environ", read.name))
     if not isinstance(read.owner, Module):
         return None
     if read.path[-1:] == (".get()",):
-        return _context_variable(names, read, modules)
+        return _context_variable(resolver, read, modules)
     if read.path and read.path[-1].startswith("['"):
         holder = read.path[-2][1:] if len(read.path) > 1 else read.name
         setters = _item_setters(modules, holder, read.path[-1][2:-2])
@@ -38,27 +38,27 @@ def ambient(names: Names, read: Input, term: Term) -> Ambient | None:
     setters = [
         Setter(function, statement)
         for function in read.owner.writers.get(read.name, ())
-        if function.outline.declared.get(read.name) == "global"
-        for statement in function.outline.written[read.name]
+        if function.statement_index.declared.get(read.name) == "global"
+        for statement in function.statement_index.written[read.name]
         if not _is_first_use(function, statement, read.name)
     ]
     return Ambient(read.name, "global", setters) if any(not _is_reset(setter) for setter in setters) else None
 
 
-def _context_variable(names: Names, read: Input, modules: list[Module]) -> Ambient | None:
+def _context_variable(resolver: Resolver, read: AccessPath, modules: list[Module]) -> Ambient | None:
     spelled = read.name + "".join(read.path[:-1])
     if not read.owner or not all(part.isidentifier() for part in spelled.split(".")):
         return None
-    variable = names.meaning(read.owner, ast.parse(spelled, mode="eval").body)
+    variable = resolver.resolve(read.owner, ast.parse(spelled, mode="eval").body)
     if not isinstance(variable, Variable) or not any(
         last_name(value.node) == "ContextVar" for value in variable.values
     ):
         return None
     setters = [
-        Setter(function, function.layout.statement_of(call))
+        Setter(function, function.statement_tree.statement_of(call))
         for module in dict.fromkeys([*modules, variable.owner.module])
         for function, call in module.calls.get("set", ())
-        if isinstance(call.func, ast.Attribute) and names.meaning(function, call.func.value) == variable
+        if isinstance(call.func, ast.Attribute) and resolver.resolve(function, call.func.value) == variable
     ]
     return Ambient(spelled, "context variable", setters)
 
@@ -68,7 +68,7 @@ def _item_setters(modules: list[Module], holder: str, item: str) -> list[Setter]
         Setter(function, statement)
         for module in modules
         for function in module.writers.get(holder, ())
-        for statement in function.outline.written[holder]
+        for statement in function.statement_index.written[holder]
         for target in targets(statement)
         if isinstance(target, ast.Subscript) and (string(target.slice) or dotted(target.slice)) == item
         if not _is_first_use(function, statement, holder)
@@ -76,7 +76,7 @@ def _item_setters(modules: list[Module], holder: str, item: str) -> list[Setter]
 
 
 def _is_first_use(scope: Scope, statement: ast.stmt, name: str) -> bool:
-    tests = (test for test, _ in scope.layout.conditions(statement))
+    tests = (test for test, _ in scope.statement_tree.conditions(statement))
     return any(last_name(node) == name for test in tests for node in ast.walk(test))
 
 

@@ -4,16 +4,16 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.coverage.key_coverage import Balance
-from keylint.analysis.dataflow.mutations import Change
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.coverage.key_coverage import KeyCoverage
+from keylint.analysis.dataflow.mutations import Mutation
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import dotted, flatten, is_none, last_name, targets
 from keylint.analysis.sites.site import Site
-from keylint.analysis.sites.store_locations import place_of
+from keylint.analysis.sites.store_locations import store_location
 
 
-class Intrusion(NamedTuple):
+class ExternalWrite(NamedTuple):
     """An assignment to an object's attribute from outside its class."""
 
     attribute: str
@@ -21,14 +21,14 @@ class Intrusion(NamedTuple):
     statement: ast.stmt
 
 
-def undoings(balance: Balance) -> Iterator[Change]:
+def teardowns(coverage: KeyCoverage) -> Iterator[Mutation]:
     """Where a method takes down what flagged work set up, and leaves the flag saying that it is there."""
-    site, state = balance.site, balance.state
+    site, state = coverage.site, coverage.state
     if site.shape != "flag" or site.place.lifetime != "instance" or not state or site.function.is_constructor:
         return
     made = (each for each in flatten(site.miss) if not isinstance(getattr(each, "value", None), ast.Constant))
     assigned = (target for each in made for target in targets(each) if isinstance(target, ast.Attribute))
-    places = (place_of(balance.facts.near, Term(target, site.function)) for target in assigned)
+    places = (store_location(coverage.facts.near, ScopedExpr(target, site.function)) for target in assigned)
     for path in dict.fromkeys(place.path for place in places if place.lifetime == "instance"):
         for change in state.later_changes(path[0][1:]):
             method = change.method
@@ -38,20 +38,20 @@ def undoings(balance: Balance) -> Iterator[Change]:
                 yield change
 
 
-def intrusions(balance: Balance) -> Iterator[Intrusion]:
+def external_writes(coverage: KeyCoverage) -> Iterator[ExternalWrite]:
     """Outside code that sets an input and resets the slot by hand, as every other assignment would have to."""
-    site, module = balance.site, balance.facts.module
+    site, module = coverage.site, coverage.facts.module
     if site.shape != "slot" or site.place.lifetime != "instance":
         return
-    inputs = (read.input for read in balance.value if read.input.is_receiver and read.input.path)
+    inputs = (read.input for read in coverage.value if read.input.is_receiver and read.input.path)
     for name in dict.fromkeys(each.path[0][1:] for each in inputs):
         if name.startswith("_") or name == site.place.attribute:
             continue
         for function in (writer for writer in module.writers.get(name, ()) if not writer.owner_class):
-            for statement in function.outline.written[name]:
+            for statement in function.statement_index.written[name]:
                 holders = (target.value for target in targets(statement) if isinstance(target, ast.Attribute))
                 if any(_resets(function, dotted(holder), site) for holder in holders):
-                    yield Intrusion(name, function, statement)
+                    yield ExternalWrite(name, function, statement)
 
 
 def _resets(function: Function, holder: str, site: Site) -> bool:

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from keylint.analysis.coverage.invalidation import clears_store
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.inliner import WILDCARD, pattern
 from keylint.analysis.models import file_io
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.semantic.syntax import arguments, last_name, words, work
 
@@ -15,9 +15,9 @@ _VAGUE = frozenset({"file", "files", "path", "from", "to", "get", "data", "text"
 _ANYTHING = f"{{{WILDCARD}}}"
 
 
-def file_writers(omission: Omission, *, far: bool = False) -> list[Term]:
+def file_writers(omission: MissingInput, *, far: bool = False) -> list[ScopedExpr]:
     """Writes of the very file that was read, which leave the entry alone. With `far`, in the whole project."""
-    site, facts = omission.site, omission.balance.facts
+    site, facts = omission.site, omission.coverage.facts
     is_exported = far and not site.function.name.startswith("_") and isinstance(site.function.parent, Module)
     modules = facts.project.mentioning(site.function.name) if is_exported else [facts.module]
     return [
@@ -28,14 +28,14 @@ def file_writers(omission: Omission, *, far: bool = False) -> list[Term]:
     ]
 
 
-def _writes(module: Module) -> Iterator[tuple[Function, Term, Term]]:
+def _writes(module: Module) -> Iterator[tuple[Function, ScopedExpr, ScopedExpr]]:
     for name in file_io.WRITING_CALLS:
         for function, call in module.calls.get(name, ()):
             if path := file_io.written_path(function, call) or file_io.saved_path(function, call):
-                yield function, Term(call, function), Term(path, function)
+                yield function, ScopedExpr(call, function), ScopedExpr(path, function)
 
 
-def _is_answered(omission: Omission, writer: Function) -> bool:
+def _is_answered(omission: MissingInput, writer: Function) -> bool:
     callers = [caller for caller, _ in writer.module.calls.get(writer.name, ())] if writer.is_private else []
     return (
         writer.is_constructor
@@ -44,33 +44,33 @@ def _is_answered(omission: Omission, writer: Function) -> bool:
     )
 
 
-def _is_same_file(omission: Omission, writer: Function, path: Term) -> bool:
-    facts, reader = omission.balance.facts, omission.site.function
+def _is_same_file(omission: MissingInput, writer: Function, path: ScopedExpr) -> bool:
+    facts, reader = omission.coverage.facts, omission.site.function
     if _also_loads(omission, writer, path):
         return True
     if writer.module is not reader.module:
         return False
-    read = pattern(facts.names, omission.use)
-    if not read or read != pattern(facts.names, path):
+    read = pattern(facts.resolver, omission.use)
+    if not read or read != pattern(facts.resolver, path):
         return False
     if any("self." in part for part in read):
         own, other = reader.owner_class, writer.owner_class
-        return bool(own and other and (own in facts.near.lineage(other) or other in facts.near.lineage(own)))
+        return bool(own and other and (own in facts.near.mro(other) or other in facts.near.mro(own)))
     if any(part != _ANYTHING for part in read):
         return True
     # Any function may write some path, so only a twin counts, by its parameters or by its subject.
-    given = [facts.dependencies.of(term) for term in (omission.use, path)]
+    given = [facts.dependencies.of(expr) for expr in (omission.use, path)]
     own_names, other_names = ({read.input.name for read in reads if read.input.kind == "parameter"} for reads in given)
     subject = set(words(reader.name)) & set(words(writer.name)) - _VAGUE
     return writer.parent is reader.parent and (own_names == other_names or bool(subject))
 
 
-def _also_loads(omission: Omission, writer: Function, path: Term) -> bool:
+def _also_loads(omission: MissingInput, writer: Function, path: ScopedExpr) -> bool:
     """Whether the writer gives the same path to the cached function."""
-    facts, reader = omission.balance.facts, omission.site.function
-    if pattern(facts.names, omission.use) != (_ANYTHING,):
+    facts, reader = omission.coverage.facts, omission.site.function
+    if pattern(facts.resolver, omission.use) != (_ANYTHING,):
         return False
-    same = facts.accesses.identities.of
+    same = facts.accesses.value_numbers.of
     calls = (node for each in work(writer.body) for node in ast.walk(each) if isinstance(node, ast.Call))
     given = (node for call in calls if last_name(call.func) == reader.name for node in arguments(call))
     return any(same(path.to(node)) == same(path) for node in given)

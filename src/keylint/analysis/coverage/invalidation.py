@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.coverage.key_coverage import Balance, Omission
-from keylint.analysis.dataflow.access_paths import Read, Role
-from keylint.analysis.dataflow.mutations import ANY, Change, State
+from keylint.analysis.coverage.key_coverage import KeyCoverage, MissingInput
+from keylint.analysis.dataflow.access_paths import Dependence, Role
+from keylint.analysis.dataflow.mutations import ANY, Mutation, MutationIndex
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import DROPPING, REGISTERING, says, starts_with
 from keylint.analysis.semantic.bindings import ELEMENT
@@ -14,7 +14,7 @@ from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.syntax import atoms, dotted, last_name, targets
 from keylint.analysis.sites.site import Site
-from keylint.analysis.sites.version_fields import companions
+from keylint.analysis.sites.version_fields import version_fields
 
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
 _TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
@@ -26,11 +26,11 @@ _STALENESS = frozenset({"stale", "dirty"})
 _ENDING = frozenset({"close", "aclose", "del", "exit", "aexit", "shutdown", "stop", "dispose", "cleanup", "teardown"})
 
 
-class Answer(NamedTuple):
+class Invalidation(NamedTuple):
     """A change, and the write to the store that goes with it."""
 
-    change: Change
-    reset: Change
+    change: Mutation
+    reset: Mutation
 
 
 def store_name(site: Site) -> str:
@@ -38,27 +38,27 @@ def store_name(site: Site) -> str:
     return site.place.attribute or (site.function.name if site.shape == "decorator" else site.place.name)
 
 
-def changing_name(omission: Omission) -> str:
+def changing_name(omission: MissingInput) -> str:
     return omission.attribute or omission.input.name
 
 
-class Upkeep:
+class Invalidations:
     """How the code around one site keeps its store in step with what the value reads."""
 
-    def __init__(self, balance: Balance) -> None:
-        self._balance, self._site = balance, balance.site
-        self._sorted: dict[str, tuple[list[Answer], list[Change]]] = {}
+    def __init__(self, coverage: KeyCoverage) -> None:
+        self._coverage, self._site = coverage, coverage.site
+        self._sorted: dict[str, tuple[list[Invalidation], list[Mutation]]] = {}
 
-    def unanswered(self, omission: Omission) -> list[Change]:
+    def unanswered(self, omission: MissingInput) -> list[Mutation]:
         return self._sort(omission)[1]
 
-    def answered(self, omission: Omission) -> list[Answer]:
+    def answered(self, omission: MissingInput) -> list[Invalidation]:
         return self._sort(omission)[0]
 
     @lazy
     def answers_calls(self) -> bool:
         """Whether the stored value is the function's result, or what a short function looks its result up in."""
-        hit, function = self._balance.hit, self._site.function
+        hit, function = self._coverage.hit, self._site.function
         return hit.is_returned or (
             hit.is_used and bool(function.results) and len(function.statements) <= LARGEST_GETTER
         )
@@ -66,32 +66,34 @@ class Upkeep:
     @lazy
     def is_mostly_ignored(self) -> bool:
         """Whether so many methods leave the store alone that none of them can be said to forget it."""
-        states = (omission for omission in self._balance.omissions if omission.kind == "state")
+        states = (omission for omission in self._coverage.omissions if omission.kind == "state")
         methods = {change.method for omission in states for change in self.unanswered(omission)}
         return len(methods) > _MOST_FORGETTERS + len({answer.change.method for answer in self.examples})
 
     @lazy
-    def examples(self) -> list[Answer]:
+    def examples(self) -> list[Invalidation]:
         """The changes to any of the value's inputs that do drop it, the plainest first."""
-        found = [answer for o in self._balance.omissions if o.kind == "state" for answer in self.answered(o)]
+        found = [answer for o in self._coverage.omissions if o.kind == "state" for answer in self.answered(o)]
         deliberate = [answer for answer in found if self._is_deliberate(answer)]
         return sorted(deliberate, key=lambda answer: len(answer.change.method.statements))
 
-    def state_of(self, omission: Omission) -> State:
-        own = self._balance.state
-        return own if own and omission.attribute else self._balance.facts.global_state
+    def state_of(self, omission: MissingInput) -> MutationIndex:
+        own = self._coverage.state
+        return own if own and omission.attribute else self._coverage.facts.global_state
 
-    def is_internal(self, omission: Omission, change: Change) -> bool:
+    def is_internal(self, omission: MissingInput, change: Mutation) -> bool:
         """Whether the change is one step of longer work, or a decorator or a mark of staleness may see to it."""
         state, method = self.state_of(omission), change.method
         if not _TRANSPARENT_DECORATORS.issuperset(method.decorators) or len(method.statements) > _LARGEST_MUTATOR:
             return True
-        if any(says(name, _STALENESS) or name.lstrip("_").startswith("invalid") for name in method.outline.written):
+        if any(
+            says(name, _STALENESS) or name.lstrip("_").startswith("invalid") for name in method.statement_index.written
+        ):
             return True
         is_hidden = all(caller.is_private for caller in state.callers(method))
         return method.is_private and (is_hidden or state.constructs(method))
 
-    def may_drop(self, omission: Omission, change: Change) -> bool:
+    def may_drop(self, omission: MissingInput, change: Mutation) -> bool:
         """Whether the store holds nothing but what can be made again, and the change is a step of its own."""
         site, function = self._site, self._site.function
         is_shown = any(answer in self.examples for answer in self.answered(omission))
@@ -99,7 +101,7 @@ class Upkeep:
             is_pure = bool(self.examples) and len(function.statements) <= LARGEST_GETTER
             is_pure &= len(function.parameters) <= 1 or site.shape == "stamp"
         else:
-            has_effects = not site.decoration and not set(function.outline.written) <= set(self.watched)
+            has_effects = not site.decoration and not set(function.statement_index.written) <= set(self.watched)
             is_pure = self.answers_calls and not has_effects and not is_set_elsewhere(omission)
         is_pure &= not starts_with(function.name, REGISTERING)
         return is_pure and not self.is_mostly_ignored and (is_shown or not self.is_internal(omission, change))
@@ -108,17 +110,17 @@ class Upkeep:
     def watched(self) -> list[str]:
         """The store, and all else whose change turns a hit into a miss."""
         site = self._site
-        found = [store_name(site), *(companion.name for companion in companions(site))]
-        compared = self._balance.dependencies.of_all(companion.current for companion in companions(site))
-        for read in (*self._balance.key, *compared):
+        found = [store_name(site), *(version.name for version in version_fields(site))]
+        compared = self._coverage.dependencies.of_all(version.current for version in version_fields(site))
+        for read in (*self._coverage.key, *compared):
             if read.input.is_receiver or read.input.kind == "global":
                 found += [read.input.path[0][1:]] if read.input.is_receiver and read.input.path else [read.input.name]
         if isinstance(site.guard, ast.If):
             tested = map(last_name, atoms(site.guard.test))
-            found += (name for name in tested if name in site.function.outline.written)
+            found += (name for name in tested if name in site.function.statement_index.written)
         return list(dict.fromkeys(found))
 
-    def _is_deliberate(self, answer: Answer) -> bool:
+    def _is_deliberate(self, answer: Invalidation) -> bool:
         """The store is dropped because of the change, and not by a method that starts over or winds up."""
         change, reset = answer
         is_drop = reset.kind in ("reset", "count") or (reset.kind == "mutate" and _removes(reset.statement))
@@ -126,25 +128,25 @@ class Upkeep:
             done = self._site.writes[0].value[0].node
             is_drop = is_drop and ast.dump(getattr(reset.statement, "value", reset.statement)) != ast.dump(done)
         is_near = reset.method is change.method or any(
-            last_name(call.func) == reset.method.name for _, call in change.method.outline.calls
+            last_name(call.func) == reset.method.name for _, call in change.method.statement_index.calls
         )
         is_ending = starts_with(change.method.name, _ENDING) or change.method.is_constructor
         return is_drop and is_near and not is_ending and reset.attribute != change.attribute
 
-    def _sort(self, omission: Omission) -> tuple[list[Answer], list[Change]]:
+    def _sort(self, omission: MissingInput) -> tuple[list[Invalidation], list[Mutation]]:
         name = changing_name(omission)
         if name not in self._sorted:
             answered, unanswered = self._sorted[name] = [], []
             for state, change in self._changes(omission):
                 if reset := self._reset(state, change.method):
-                    answered.append(Answer(change, reset))
+                    answered.append(Invalidation(change, reset))
                 elif not self._is_seen_to(state, change):
                     unanswered.append(change)
         return self._sorted[name]
 
-    def _changes(self, omission: Omission) -> Iterator[tuple[State, Change]]:
+    def _changes(self, omission: MissingInput) -> Iterator[tuple[MutationIndex, Mutation]]:
         """By other methods than those that make the value, to a part that it reads."""
-        facts, function, name = self._balance.facts, self._site.function, changing_name(omission)
+        facts, function, name = self._coverage.facts, self._site.function, changing_name(omission)
         base, cls = self.state_of(omission), function.owner_class
         heirs = facts.once(_subclasses).get(cls, []) if cls and omission.attribute else []
         own, fillers = base.callees(function), facts.once(_fillers)
@@ -158,11 +160,11 @@ class Upkeep:
                 if is_new and is_read and is_own_object and not is_fill and change.method not in own:
                     yield state, change
 
-    def _reset(self, state: State, method: Function) -> Change | None:
+    def _reset(self, state: MutationIndex, method: Function) -> Mutation | None:
         found = (state.resets(method, name, self._site.function) for name in self.watched)
         return next(filter(None, found), None)
 
-    def _is_seen_to(self, state: State, change: Change) -> bool:
+    def _is_seen_to(self, state: MutationIndex, change: Mutation) -> bool:
         """By a look at the store, by callers, a hook or code out of sight, or because the object's life ends."""
         method = change.method
         if _drops_caches(method) or (change.kind == "reset" and starts_with(method.name, _ENDING)):
@@ -178,21 +180,21 @@ class Upkeep:
         )
 
 
-def upkeep(omission: Omission) -> Upkeep:
-    known = omission.balance.facts.once(_upkeeps)
-    if omission.balance not in known:
-        known[omission.balance] = Upkeep(omission.balance)
-    return known[omission.balance]
+def invalidations(omission: MissingInput) -> Invalidations:
+    known = omission.coverage.facts.once(_invalidations)
+    if omission.coverage not in known:
+        known[omission.coverage] = Invalidations(omission.coverage)
+    return known[omission.coverage]
 
 
-def _upkeeps(_: Facts) -> dict[Balance, Upkeep]:
+def _invalidations(_: Facts) -> dict[KeyCoverage, Invalidations]:
     return {}
 
 
 def _subclasses(facts: Facts) -> dict[Class, list[Class]]:
     found: dict[Class, list[Class]] = {}
     for cls in facts.module.classes:
-        for base in facts.near.lineage(cls)[1:]:
+        for base in facts.near.mro(cls)[1:]:
             found.setdefault(base, []).append(cls)
     return found
 
@@ -202,12 +204,12 @@ def _fillers(facts: Facts) -> set[tuple[Function, str]]:
     return {(site.function, store_name(site)) for site in facts.sites if site.function.results}
 
 
-def _reaches(change: Change, read: Read) -> bool:
+def _reaches(change: Mutation, read: Dependence) -> bool:
     """Whether a change alters the part that is read. A value that holds the object itself sees changes inside it."""
     steps = read.input.path[1:] if read.input.is_receiver else read.input.path
     if not change.steps:
         return True
-    if not steps and (read.view in ("none", "id") or (read.role is Role.SAME and not read.view)):
+    if not steps and (read.projection in ("none", "id") or (read.role is Role.SAME and not read.projection)):
         return False
     for changed, wanted in zip(change.steps, steps, strict=False):
         if changed != wanted and not (ELEMENT in (changed, wanted) and changed[0] == wanted[0]):
@@ -222,20 +224,20 @@ def _removes(statement: ast.stmt) -> bool:
 
 def _drops_caches(method: Function) -> bool:
     """A decorator or a call out of sight whose name says so, such as a base class's `self._reset_cache()`."""
-    called = (last_name(call.func) for _, call in method.outline.calls if isinstance(call.func, ast.Attribute))
+    called = (last_name(call.func) for _, call in method.statement_index.calls if isinstance(call.func, ast.Attribute))
     unseen = [name for name in called if name not in method.module.functions_by_name and name not in ("clear", "reset")]
     return any(says(name, DROPPING | {"invalidates", "resets", "clears"}) for name in (*unseen, *method.decorators))
 
 
-def learned(omission: Omission) -> Change | None:
-    state = omission.balance.state
-    return state.learned(omission.attribute) if state and omission.balance.hit.is_returned else None
+def learned(omission: MissingInput) -> Mutation | None:
+    state = omission.coverage.state
+    return state.learned(omission.attribute) if state and omission.coverage.hit.is_returned else None
 
 
-def is_set_elsewhere(omission: Omission) -> bool:
+def is_set_elsewhere(omission: MissingInput) -> bool:
     """Whether other methods put real values in the slot, so that the guard only supplies a default."""
     site = omission.site
-    writes = upkeep(omission).state_of(omission).changes.get(store_name(site), ())
+    writes = invalidations(omission).state_of(omission).changes.get(store_name(site), ())
     others = (write for write in writes if write.method is not site.function and write.attribute != ANY)
     return site.shape == "slot" and any(write.kind in ("assign", "mutate") for write in others)
 
@@ -243,13 +245,13 @@ def is_set_elsewhere(omission: Omission) -> bool:
 def clears_store(function: Function, site: Site, depth: int = 1) -> bool:
     """Whether a function, or one of its module's that it calls, writes to the site's store or empties it."""
     name = site.function.name if site.shape == "decorator" else last_name(site.lookup.store.node)
-    if function is site.function or name in function.outline.written:
+    if function is site.function or name in function.statement_index.written:
         return True
     deleted = (target for each in function.statements if isinstance(each, ast.Delete) for target in targets(each))
     if name in map(last_name, deleted):
         return True
     called = set()
-    for _, call in function.outline.calls:
+    for _, call in function.statement_index.calls:
         called.add(last_name(call.func))
         if isinstance(call.func, ast.Attribute) and call.func.attr in _CLEARING:
             is_own_dict = dotted(call.func.value).endswith(".__dict__")

@@ -7,40 +7,47 @@ from typing import Literal, NamedTuple
 from keylint.analysis.coverage.ambient import Ambient, ambient
 from keylint.analysis.coverage.derived_inputs import watched_locals
 from keylint.analysis.coverage.file_inputs import files_read
-from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Input, Read, Reads, Role, merge
-from keylint.analysis.dataflow.dependence import Dependencies
-from keylint.analysis.dataflow.mutations import State
-from keylint.analysis.dataflow.types import sort_of
+from keylint.analysis.dataflow.access_paths import (
+    LOSSLESS_PROJECTIONS,
+    AccessPath,
+    Dependence,
+    DependenceSet,
+    Role,
+    merge,
+)
+from keylint.analysis.dataflow.dependence import DependenceAnalysis
+from keylint.analysis.dataflow.mutations import MutationIndex
+from keylint.analysis.dataflow.types import type_of
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.bindings import ELEMENT
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.sites.hits import Hit
+from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import Site
 
-OmissionKind = Literal["parameter", "field", "lossy", "instance", "state", "ambient", "content"]
+MissingKind = Literal["parameter", "field", "lossy", "instance", "state", "ambient", "content"]
 """`instance`: one instance's attribute, in a store that instances share. `state`: an attribute that changes later."""
 
 _NAME_STEPS = (".__name__", ".__qualname__")
 _COARSE_VIEWS = ("none", "truth", "len", "position")
 
 
-class Omission(NamedTuple):
-    balance: "Balance"
-    kind: OmissionKind
-    input: Input
-    reads: Reads
+class MissingInput(NamedTuple):
+    coverage: "KeyCoverage"
+    kind: MissingKind
+    input: AccessPath
+    reads: DependenceSet
     """How the value reads it."""
     ambient: Ambient | None = None
 
     @property
     def site(self) -> Site:
-        return self.balance.site
+        return self.coverage.site
 
     @property
-    def use(self) -> Term:
+    def use(self) -> ScopedExpr:
         """The read that says most about the value."""
         return self.reads[min(self.reads, key=lambda read: read.role >= Role.TEST)]
 
@@ -49,9 +56,9 @@ class Omission(NamedTuple):
         return {read.role for read in self.reads}
 
     @property
-    def in_key(self) -> Reads:
+    def in_key(self) -> DependenceSet:
         """What the key does take from the same argument."""
-        return self.balance.key_by_root.get(self.input.root, {})
+        return self.coverage.key_by_root.get(self.input.root, {})
 
     @property
     def attribute(self) -> str:
@@ -63,36 +70,36 @@ class Omission(NamedTuple):
         if self.ambient:
             return self.ambient.name
         if self.kind == "field" and any(step == ELEMENT or step[1:-1].isdigit() for step in self.input.path):
-            return self.use.text if not self.use.via else self.input.name
+            return self.use.text if not self.use.call_stack else self.input.name
         return self.input.text.removesuffix(f"{ELEMENT}").replace(".get()", "")
 
 
-class Balance:
+class KeyCoverage:
     """One site's key set against its value."""
 
-    def __init__(self, facts: Facts, site: Site, dependencies: Dependencies) -> None:
+    def __init__(self, facts: Facts, site: Site, dependencies: DependenceAnalysis) -> None:
         self.facts = facts
         self.site = site
         self._given = dependencies
-        self.hit = Hit(site, dependencies)
+        self.hit = HitPath(site, dependencies)
 
     @lazy
-    def dependencies(self) -> Dependencies:
+    def dependencies(self) -> DependenceAnalysis:
         watched = watched_locals(self.site, self.facts.near_dependencies) if not self.site.decoration else {}
         site = self.site
-        around = site.function.layout.outwards(site.guard) if site.guard and site.shape == "file" else ()
+        around = site.function.statement_tree.outwards(site.guard) if site.guard and site.shape == "file" else ()
         turns = [loop for loop in around if isinstance(loop, ast.For)]
         return self._given.watching(watched, turns) if watched or turns else self._given
 
     @lazy
-    def key(self) -> Reads:
+    def key(self) -> DependenceSet:
         site = self.site
         # A fuller key at the write is a mismatch, which is another fault than an omission.
-        written = (term for write in site.writes[:1] for term in write.key)
+        written = (expr for write in site.writes[:1] for expr in write.key)
         return self.dependencies.of_all((*site.key, *site.place.keys, *written))
 
     @lazy
-    def value(self) -> Reads:
+    def value(self) -> DependenceSet:
         found = self.dependencies.of_all(self.site.value)
         for choice in self.site.choices:
             merge(found, self.dependencies.of_test(choice))
@@ -101,30 +108,32 @@ class Balance:
         return found
 
     @lazy
-    def key_by_root(self) -> dict[Input, Reads]:
-        found: dict[Input, Reads] = {}
-        for read, term in self.key.items():
-            found.setdefault(read.input.root, {})[read] = term
+    def key_by_root(self) -> dict[AccessPath, DependenceSet]:
+        found: dict[AccessPath, DependenceSet] = {}
+        for read, expr in self.key.items():
+            found.setdefault(read.input.root, {})[read] = expr
         return found
 
     @lazy
-    def state(self) -> State | None:
+    def state(self) -> MutationIndex | None:
         cls = self.site.function.owner_class
         return self.facts.state(cls) if cls else None
 
     @lazy
-    def omissions(self) -> list[Omission]:
-        groups: dict[tuple[OmissionKind, Input], Omission] = {}
-        for read, term in self.value.items():
-            for kind, missing, setting in self._uncovered(read, term):
-                groups.setdefault((kind, missing), Omission(self, kind, missing, {}, setting)).reads[read] = term
+    def omissions(self) -> list[MissingInput]:
+        groups: dict[tuple[MissingKind, AccessPath], MissingInput] = {}
+        for read, expr in self.value.items():
+            for kind, missing, setting in self._uncovered(read, expr):
+                groups.setdefault((kind, missing), MissingInput(self, kind, missing, {}, setting)).reads[read] = expr
         return [
             omission
             for (kind, missing), omission in groups.items()
             if not any((kind, missing._replace(path=missing.path[:n])) in groups for n in range(1, len(missing.path)))
         ]
 
-    def _uncovered(self, read: Read, term: Term) -> Iterator[tuple[OmissionKind, Input, Ambient | None]]:
+    def _uncovered(
+        self, read: Dependence, expr: ScopedExpr
+    ) -> Iterator[tuple[MissingKind, AccessPath, Ambient | None]]:
         needed = read.input
         if needed.kind == "file":
             yield "content", needed, None
@@ -134,7 +143,7 @@ class Balance:
             return
         in_key = self.key_by_root.get(needed.root, {})
         is_covered = any(
-            self._covers(other, read) and (not other.sometimes or (read.sometimes and at == term))
+            self._covers(other, read) and (not other.conditional or (read.conditional and at == expr))
             for other, at in in_key.items()
         )
         if needed.is_receiver:
@@ -149,41 +158,41 @@ class Balance:
         elif self._is_tracked_global(needed):
             yield "state", needed.root, None
         elif needed.kind in ("global", "environment"):
-            if needed.name != self.site.place.name and (setting := ambient(self.facts.names, needed, term)):
+            if needed.name != self.site.place.name and (setting := ambient(self.facts.resolver, needed, expr)):
                 yield "ambient", needed._replace(name=setting.name, path=()), setting
-        elif not in_key or all(other.sometimes for other in in_key):
+        elif not in_key or all(other.conditional for other in in_key):
             yield "parameter", needed.root, None
         elif lossy := self._lossy_part(needed, in_key):
             yield "lossy", lossy, None
         else:
             yield "field", needed, None
 
-    def _is_determined(self, local: Input) -> bool:
+    def _is_determined(self, local: AccessPath) -> bool:
         """Whether the key also holds, on their own, all the arguments that a local value is made from."""
-        sources: set[Input] = set()
-        held: list[Read] = []
+        sources: set[AccessPath] = set()
+        held: list[Dependence] = []
         for part in parts(self.site.key):
             reads = self.dependencies.of(part)
             if any(read.input.root == local.root for read in reads):
                 sources.update(read.input for read in reads if read.input.kind == "parameter")
             else:
-                held += (read for read in reads if read.view in WHOLE_VIEWS)
+                held += (read for read in reads if read.projection in LOSSLESS_PROJECTIONS)
         return all(any(read.input.holds(source) for read in held) for source in sources)
 
-    def _receiver_part(self, kind: OmissionKind, needed: Input, in_key: Reads) -> Input:
+    def _receiver_part(self, kind: MissingKind, needed: AccessPath, in_key: DependenceSet) -> AccessPath:
         if kind == "lossy":
             return self._lossy_part(needed, in_key) or needed
         has_field = kind == "instance" and len(needed.path) > 1 and needed.path[1][1:].isidentifier()
         return needed._replace(path=needed.path[: 1 + has_field])
 
-    def _is_tracked_global(self, needed: Input) -> bool:
+    def _is_tracked_global(self, needed: AccessPath) -> bool:
         place = self.site.place
         is_beside = needed.kind == "global" and needed.owner is self.facts.module and place.lifetime == "module"
         if not is_beside or needed.name == place.name:
             return False
         return self.facts.global_state.is_kept_in_step(needed.name, place.name, self.site.function)
 
-    def _request_part(self, needed: Input) -> Ambient | None:
+    def _request_part(self, needed: AccessPath) -> Ambient | None:
         """For a cached web view: what it reads of the request, which is a parameter or a global, beyond the URL."""
         decoration, function = self.site.decoration, self.site.function
         if not decoration or not needed.path or needed.path[0][1:] not in decoration.ignored_of_request:
@@ -191,29 +200,29 @@ class Balance:
         is_request = needed.name == "request" or [needed.name] == list(function.parameters)[:1]
         return Ambient(f"{needed.name}{needed.path[0]}", "part of the request", []) if is_request else None
 
-    def _covers(self, key: Read, value: Read) -> bool:
+    def _covers(self, key: Dependence, value: Dependence) -> bool:
         held = key.input
         if held.path[-1:] == (ELEMENT,) and not self._is_mapping(held._replace(path=held.path[:-1])):
             held = held._replace(path=held.path[:-1])
         if not held.holds(value.input):
-            return value.view in _COARSE_VIEWS and value.input.holds(held)
-        if key.view == "iteration":
+            return value.projection in _COARSE_VIEWS and value.input.holds(held)
+        if key.projection == "iteration":
             is_a_key = value.input.path[len(held.path) :][:1] == (ELEMENT,) and value.role is not Role.RECEIVER
-            return is_a_key or value.view in ("iteration", *_COARSE_VIEWS) or not self._is_mapping(held)
-        if key.view in WHOLE_VIEWS:
+            return is_a_key or value.projection in ("iteration", *_COARSE_VIEWS) or not self._is_mapping(held)
+        if key.projection in LOSSLESS_PROJECTIONS:
             return True
-        if key.view == "truth" and sort_of(held) == "bool":
+        if key.projection == "truth" and type_of(held) == "bool":
             return True
-        return held == value.input and (key.view == value.view or value.view in ("none", "truth"))
+        return held == value.input and (key.projection == value.projection or value.projection in ("none", "truth"))
 
-    def _is_mapping(self, held: Input) -> bool:
-        return sort_of(held) == "mapping" or held in self._read_as_mappings
+    def _is_mapping(self, held: AccessPath) -> bool:
+        return type_of(held) == "mapping" or held in self._read_as_mappings
 
     @lazy
-    def _read_as_mappings(self) -> set[Input]:
-        return {read.input for read in self.value if read.view == "items"}
+    def _read_as_mappings(self) -> set[AccessPath]:
+        return {read.input for read in self.value if read.projection == "items"}
 
-    def _is_fixed_for_the_store(self, needed: Input) -> bool:
+    def _is_fixed_for_the_store(self, needed: AccessPath) -> bool:
         """The store belongs to that argument, or was made in the very call that the input belongs to."""
         place = self.site.place
         if needed.kind != "parameter" or not isinstance(place.owner, Function):
@@ -225,7 +234,7 @@ class Balance:
             scope = scope.parent
         return scope is not None and place.lifetime in ("closure", "argument", "call", "instance")
 
-    def _receiver_kind(self, needed: Input, is_covered: bool, in_key: Reads) -> OmissionKind | None:
+    def _receiver_kind(self, needed: AccessPath, is_covered: bool, in_key: DependenceSet) -> MissingKind | None:
         site, state = self.site, self.state
         owner = needed.owner
         if not needed.path or not state or not isinstance(owner, Function) or owner.receives_class:
@@ -240,24 +249,24 @@ class Balance:
         # A key that lists the instance's attributes shows that the store serves several instances.
         if is_covered or site.place.lifetime == "closure" or (site.place.lifetime == "argument" and not in_key):
             return None
-        if any(other.view in ("id", "source", "slice") and other.input.holds(needed) for other in in_key):
+        if any(other.projection in ("id", "source", "slice") and other.input.holds(needed) for other in in_key):
             return "lossy"
         return "instance" if self._is_instance_data(attribute) else None
 
     def _is_instance_data(self, attribute: str) -> bool:
-        cls, names = self.site.function.owner_class, self.facts.names
+        cls, resolver = self.site.function.owner_class, self.facts.resolver
         if not cls or (self.state and attribute in self.state.changes):
             return bool(cls)
-        for above in names.lineage(cls):
+        for above in resolver.mro(cls):
             if attribute in above.annotations:
-                return "ClassVar" not in Term(above.annotations[attribute], above).text
+                return "ClassVar" not in ScopedExpr(above.annotations[attribute], above).text
             if any(
                 f"{method.receiver}.{attribute}" in method.bindings for method in above.methods if method.is_constructor
             ):
                 return True
         return False
 
-    def _lossy_part(self, needed: Input, in_key: Reads) -> Input | None:
+    def _lossy_part(self, needed: AccessPath, in_key: DependenceSet) -> AccessPath | None:
         """The input of which the key holds a view or a name, where the value needs more of it."""
         for other in in_key:
             held = other.input
@@ -265,7 +274,7 @@ class Balance:
                 continue  # How many items there are, or whether there are any, beside the items' own fields.
             if held.path[-1:] and held.path[-1] in (*_NAME_STEPS, ELEMENT):
                 held = held._replace(path=held.path[:-1])
-            elif other.view in ("", "items") and not other.sometimes and held.path[-1:] != (".__class__",):
+            elif other.projection in ("", "items") and not other.conditional and held.path[-1:] != (".__class__",):
                 continue
             if held.path[-1:] == (".__class__",):
                 held = held._replace(path=held.path[:-1])
@@ -274,6 +283,6 @@ class Balance:
         return None
 
 
-def balances(facts: Facts) -> list[Balance]:
+def coverages(facts: Facts) -> list[KeyCoverage]:
     """For each site whose store outlives a call, as far as its own module shows."""
-    return [Balance(facts, site, facts.near_dependencies) for site in facts.sites if site.place.lifetime != "call"]
+    return [KeyCoverage(facts, site, facts.near_dependencies) for site in facts.sites if site.place.lifetime != "call"]

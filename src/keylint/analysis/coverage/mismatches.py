@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import spelling
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import Access, Site
@@ -14,15 +14,15 @@ from keylint.analysis.sites.site import Access, Site
 class Mismatch(NamedTuple):
     site: Site
     write: Access
-    only_read: list[Term]
+    only_read: list[ScopedExpr]
     """The parts of the lookup's key that the write's lacks."""
-    only_written: list[Term]
+    only_written: list[ScopedExpr]
 
 
-def _is_rebuilt_by_helper(key: Term) -> bool:
+def _is_rebuilt_by_helper(key: ScopedExpr) -> bool:
     """A helper that overwrites the key that it is given has a fault of its own."""
     definition = key.definition()
-    return bool(key.via and definition and definition.binding and definition.name in key.via[0].arguments)
+    return bool(key.call_stack and definition and definition.binding and definition.name in key.call_stack[0].arguments)
 
 
 def mismatches(facts: Facts) -> Iterator[Mismatch]:
@@ -39,12 +39,12 @@ def _stamp_writes(site: Site) -> list[Access]:
     """Those that save the stamp which the guard compares, with that stamp as their key."""
     node = site.node
     sides = {spelling(side) for side in (node.left, *node.comparators)} if isinstance(node, ast.Compare) else set()
-    is_key = all(isinstance(term.resolved().node, ast.Tuple) for term in site.key)
-    return [write._replace(key=write.value) for write in site.writes if is_key and write.term.text in sides]
+    is_key = all(isinstance(expr.resolved().node, ast.Tuple) for expr in site.key)
+    return [write._replace(key=write.value) for write in site.writes if is_key and write.expr.text in sides]
 
 
 def _compare(facts: Facts, site: Site, write: Access) -> Mismatch | None:
-    same = facts.accesses.identities.of
+    same = facts.accesses.value_numbers.of
     if set(map(same, write.key)) == set(map(same, site.key)) or any(map(_is_rebuilt_by_helper, write.key)):
         return None
     read, written = ({same(part): part for part in parts(key)} for key in (site.key, write.key))
@@ -53,5 +53,5 @@ def _compare(facts: Facts, site: Site, write: Access) -> Mismatch | None:
     return Mismatch(site, write, only_read, only_written) if list(read) != list(written) else None
 
 
-def _texts(terms: list[Term]) -> list[str]:
-    return [term.text for term in terms]
+def _texts(exprs: list[ScopedExpr]) -> list[str]:
+    return [expr.text for expr in exprs]

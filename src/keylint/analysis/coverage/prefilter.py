@@ -2,16 +2,16 @@
 
 import re
 
-from keylint.analysis.coverage.key_coverage import Balance
+from keylint.analysis.coverage.key_coverage import KeyCoverage
 from keylint.analysis.semantic.scopes import Function
 
 _OUTSIDE = re.compile(r"environ|getenv|\.get\(\)|open\(|read_|load\(|glob\(|listdir|iterdir")
 _WORD = re.compile(r"\w+")
 
 
-def may_omit_something(balance: Balance) -> bool:
+def may_omit_something(coverage: KeyCoverage) -> bool:
     """A method without arguments, with a store of its instance's own, can only be out of date."""
-    site, state = balance.site, balance.state
+    site, state = coverage.site, coverage.state
     function = site.function
     has_arguments = len(function.parameters) > 1 or not function.receiver or function.receives_class
     if has_arguments or site.place.lifetime != "instance" or not state:

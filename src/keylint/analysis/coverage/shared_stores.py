@@ -6,7 +6,7 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
 
 
-def lodgers(facts: Facts) -> Iterator[tuple[Site, Site]]:
+def functions_sharing_a_store(facts: Facts) -> Iterator[tuple[Site, Site]]:
     """Each such function but the first, with an earlier one that takes as many arguments."""
     first: dict[tuple[object, ...], Site] = {}
     for site in facts.sites:

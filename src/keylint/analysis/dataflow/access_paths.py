@@ -4,19 +4,19 @@ from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from keylint.analysis.semantic.bindings import ELEMENT, POSITION
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Scope
 
 _LONGEST_PATH = 4
 
 Kind = Literal["parameter", "local", "global", "environment", "file"]
-View = Literal["", "items", "iteration", "none", "truth", "len", "position", "id", "slice", "subset", "source"]
+Projection = Literal["", "items", "iteration", "none", "truth", "len", "position", "id", "slice", "subset", "source"]
 """How much of an input is seen. `items` is all of a mapping; `iteration` is all of anything but a mapping."""
 
-WHOLE_VIEWS: tuple[View, ...] = ("", "items", "iteration")
+LOSSLESS_PROJECTIONS: tuple[Projection, ...] = ("", "items", "iteration")
 
 
-class Input(NamedTuple):
+class AccessPath(NamedTuple):
     kind: Kind
     name: str
     owner: Scope | None
@@ -25,8 +25,8 @@ class Input(NamedTuple):
     """Steps such as `.width`, `['name']` and `[*]`."""
 
     @property
-    def root(self) -> "Input":
-        return Input(self.kind, self.name, self.owner) if self.path else self
+    def root(self) -> "AccessPath":
+        return AccessPath(self.kind, self.name, self.owner) if self.path else self
 
     @property
     def is_receiver(self) -> bool:
@@ -41,7 +41,7 @@ class Input(NamedTuple):
         named = [step.strip(".[]'\"()") for step in self.path if step != ELEMENT and not step[1:-1].isdigit()]
         return named[-1] if named else self.name
 
-    def holds(self, other: "Input") -> bool:
+    def holds(self, other: "AccessPath") -> bool:
         """Whether the other is this input or a part of it."""
         return self[:3] == other[:3] and self.path == other.path[: len(self.path)]
 
@@ -59,58 +59,64 @@ class Role(IntEnum):
     CALLED = 4
     TEST = 5
     """The input chose between values."""
-    ASIDE = 6
+    NOT_IN_RESULT = 6
     """A function got the input and read it, though its result is not seen to depend on it."""
 
 
-class Read(NamedTuple):
-    input: Input
+class Dependence(NamedTuple):
+    input: AccessPath
     role: Role = Role.SAME
-    view: View = ""
-    sometimes: bool = False
+    projection: Projection = ""
+    conditional: bool = False
     """On some paths only, for reasons other than the input's own value."""
 
 
-Reads = dict[Read, Term]
+DependenceSet = dict[Dependence, ScopedExpr]
 """With the first place where each happens. For a file, the term is its path."""
 
 
-def used(reads: Reads, role: Role) -> Reads:
+def with_role(reads: DependenceSet, role: Role) -> DependenceSet:
     """The same inputs, after one more use."""
     direct_only = role in (Role.RECEIVER, Role.CALLED)
-    found: Reads = {}
-    for read, term in reads.items():
+    found: DependenceSet = {}
+    for read, expr in reads.items():
         new = Role.OPERAND if direct_only and read.role else role
-        found.setdefault(Read(read.input, new, read.view, read.sometimes) if new > read.role else read, term)
+        found.setdefault(
+            Dependence(read.input, new, read.projection, read.conditional) if new > read.role else read, expr
+        )
     return found
 
 
-def viewed(reads: Reads, view: View) -> Reads:
+def project(reads: DependenceSet, view: Projection) -> DependenceSet:
     """A view narrows only what is still the input itself; of anything else it is just another operation."""
-    found: Reads = {}
-    for read, term in reads.items():
-        if view and read.role is Role.SAME and read.view in WHOLE_VIEWS:
-            read = read if view == "iteration" and read.view else read._replace(view=view)
-        found.setdefault(read, term)
+    found: DependenceSet = {}
+    for read, expr in reads.items():
+        if view and read.role is Role.SAME and read.projection in LOSSLESS_PROJECTIONS:
+            read = read if view == "iteration" and read.projection else read._replace(projection=view)
+        found.setdefault(read, expr)
     return found
 
 
-def stepped(reads: Reads, step: str, place: Term | None = None) -> Reads:
+def select_field(reads: DependenceSet, step: str, place: ScopedExpr | None = None) -> DependenceSet:
     """The reads of an attribute or an item of a value."""
     if step == POSITION:
-        return {read._replace(view="position"): term for read, term in reads.items()}
-    found: Reads = {}
-    for read, term in reads.items():
+        return {read._replace(projection="position"): expr for read, expr in reads.items()}
+    found: DependenceSet = {}
+    for read, expr in reads.items():
         whole = read.input
-        if read.role is Role.SAME and read.view in ("", "iteration") and whole.kind not in ("environment", "file"):
-            part = Input(whole.kind, whole.name, whole.owner, (*whole.path, step)[:_LONGEST_PATH])
-            found.setdefault(Read(part, Role.SAME, "", read.sometimes), place or term)
+        if (
+            read.role is Role.SAME
+            and read.projection in ("", "iteration")
+            and whole.kind not in ("environment", "file")
+        ):
+            part = AccessPath(whole.kind, whole.name, whole.owner, (*whole.path, step)[:_LONGEST_PATH])
+            found.setdefault(Dependence(part, Role.SAME, "", read.conditional), place or expr)
         else:
-            found.setdefault(read if read.role else read._replace(role=Role.PART), term)
+            found.setdefault(read if read.role else read._replace(role=Role.PART), expr)
     return found
 
 
-def merge(into: Reads, more: Reads) -> Reads:
-    for read, term in more.items():
-        into.setdefault(read, term)
+def merge(into: DependenceSet, more: DependenceSet) -> DependenceSet:
+    for read, expr in more.items():
+        into.setdefault(read, expr)
     return into

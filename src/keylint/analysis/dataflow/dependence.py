@@ -3,12 +3,22 @@
 import ast
 from collections.abc import Collection, Iterable
 
-from keylint.analysis.dataflow.access_paths import Input, Read, Reads, Role, View, merge, stepped, used, viewed
+from keylint.analysis.dataflow.access_paths import (
+    AccessPath,
+    Dependence,
+    DependenceSet,
+    Projection,
+    Role,
+    merge,
+    project,
+    select_field,
+    with_role,
+)
 from keylint.analysis.models import file_io
 from keylint.analysis.semantic.bindings import ELEMENT, iterate
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Scope, imported_name
 from keylint.analysis.semantic.syntax import arguments, atoms, dotted, is_none, last_name, string, work
 
@@ -17,7 +27,7 @@ DEPTH = 3
 _LARGEST_CALLEE = 80
 """Statements. What a longer function returns depends on all that it gets, for every practical purpose."""
 
-_VIEWS: dict[str, View] = {
+_VIEWS: dict[str, Projection] = {
     **dict.fromkeys(("sorted", "tuple", "list", "set", "frozenset", "reversed", "iter"), "iteration"),
     **dict.fromkeys(("str", "copy.copy", "copy.deepcopy", "pathlib.Path", "os.fspath"), ""),
     "dict": "items",
@@ -26,7 +36,7 @@ _VIEWS: dict[str, View] = {
     "id": "id",
     "bool": "truth",
 }
-_METHOD_VIEWS: dict[str, View] = {
+_METHOD_VIEWS: dict[str, Projection] = {
     **dict.fromkeys(("copy", "strip", "lstrip", "rstrip", "lower", "upper", "encode", "decode", "resolve"), ""),
     "items": "items",
     "values": "items",
@@ -36,53 +46,55 @@ _CUTS = ("slice", "subset")
 _VALUE_METHODS = frozenset({"format", "join", "split", "replace", "startswith", "endswith", "index", "count", "to"})
 _ENVIRONMENT_READERS = frozenset({"os.getenv", "os.environ.get"})
 
-Watched = dict[Definition | ast.expr, Input]
+Watched = dict[Definition | ast.expr, AccessPath]
 """Variables, and values that an assignment unpacks."""
-Locals = dict[str, Reads]
+Locals = dict[str, DependenceSet]
 """The variables of the comprehensions and lambdas around an expression."""
 
 
-class Dependencies:
+class DependenceAnalysis:
     """Calls that are out of sight are taken to depend on all of their arguments, and on nothing else."""
 
-    def __init__(self, names: Names, depth: int = DEPTH, family: dict[int, "Dependencies"] | None = None) -> None:
-        self.names = names
+    def __init__(
+        self, resolver: Resolver, depth: int = DEPTH, family: dict[int, "DependenceAnalysis"] | None = None
+    ) -> None:
+        self.resolver = resolver
         self._depth = depth
         self._family = {} if family is None else family
-        self._definitions: dict[Definition, Reads] = {}
-        self._summaries: dict[Function, Reads] = {}
+        self._definitions: dict[Definition, DependenceSet] = {}
+        self._summaries: dict[Function, DependenceSet] = {}
         self._watched: Watched = {}
         self._turns: Collection[ast.stmt] = ()
 
-    def watching(self, watched: Watched, turns: Collection[ast.stmt] = ()) -> "Dependencies":
+    def watching(self, watched: Watched, turns: Collection[ast.stmt] = ()) -> "DependenceAnalysis":
         """One to which some local values are inputs too, so that their pieces can be told apart.
 
         Within one of the `turns` of a loop over a folder, a file counts for itself and not as the folder.
         """
-        other = Dependencies(self.names, self._depth, self._family)
+        other = DependenceAnalysis(self.resolver, self._depth, self._family)
         other._watched, other._turns = watched, turns
         return other
 
-    def of(self, term: Term) -> Reads:
+    def of(self, expr: ScopedExpr) -> DependenceSet:
         """In terms of the inputs of the function under study."""
-        reads = self._reads(term.node, term.scope, {})
-        for call in term.via:
+        reads = self._reads(expr.node, expr.scope, {})
+        for call in expr.call_stack:
             reads = self._substitute(reads, call, {})
         return reads
 
-    def of_all(self, terms: Iterable[Term]) -> Reads:
-        found: Reads = {}
-        for term in terms:
-            merge(found, self.of(term))
+    def of_all(self, exprs: Iterable[ScopedExpr]) -> DependenceSet:
+        found: DependenceSet = {}
+        for expr in exprs:
+            merge(found, self.of(expr))
         return found
 
-    def of_test(self, term: Term) -> Reads:
-        return self._test(term.node, term.scope, {})
+    def of_test(self, expr: ScopedExpr) -> DependenceSet:
+        return self._test(expr.node, expr.scope, {})
 
-    def summary(self, function: Function) -> Reads:
+    def summary(self, function: Function) -> DependenceSet:
         """What a function's result depends on, in terms of its own parameters."""
         if function not in self._summaries:
-            found: Reads = {}
+            found: DependenceSet = {}
             self._summaries[function] = found
             for result in function.results:
                 merge(found, self._reads(result, function, {}))
@@ -92,11 +104,11 @@ class Dependencies:
             if unseen := function.parameters.keys() - seen - {function.receiver}:
                 for node in _names_read(function):
                     if node.id in unseen:
-                        read = Read(Input("parameter", node.id, function), Role.ASIDE)
-                        found.setdefault(read, Term(node, function))
+                        read = Dependence(AccessPath("parameter", node.id, function), Role.NOT_IN_RESULT)
+                        found.setdefault(read, ScopedExpr(node, function))
         return self._summaries[function]
 
-    def _reads(self, node: ast.AST, scope: Scope, local: Locals) -> Reads:
+    def _reads(self, node: ast.AST, scope: Scope, local: Locals) -> DependenceSet:
         """The result may be shared: copy it before changing it."""
         match node:
             case ast.Name():
@@ -117,57 +129,57 @@ class Dependencies:
                 arms = [self._reads(arm, scope, local) for arm in (node.body, node.orelse)]
                 return _either(arms, self._test(node.test, scope, local))
             case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[other]) if is_none(other):
-                return used(viewed(self._reads(node.left, scope, local), "none"), Role.OPERAND)
+                return with_role(project(self._reads(node.left, scope, local), "none"), Role.OPERAND)
             case ast.Compare(left=item, ops=[ast.In() | ast.NotIn()], comparators=[holder]) if string(item):
-                return used(viewed(self._item(node, holder, item, scope, local), "none"), Role.OPERAND)
+                return with_role(project(self._item(node, holder, item, scope, local), "none"), Role.OPERAND)
             case ast.UnaryOp(op=ast.Not()):
-                return used(viewed(self._reads(node.operand, scope, local), "truth"), Role.OPERAND)
+                return with_role(project(self._reads(node.operand, scope, local), "truth"), Role.OPERAND)
             case ast.Dict():
                 found = self._each(filter(None, node.keys), scope, local, Role.PART)
                 for key, value in zip(node.keys, node.values, strict=True):
                     reads = self._reads(value, scope, local)
-                    merge(found, used(reads if key else viewed(reads, "items"), Role.PART))
+                    merge(found, with_role(reads if key else project(reads, "items"), Role.PART))
                 return found
             case ast.Starred():
-                return viewed(self._reads(node.value, scope, local), "iteration")
+                return project(self._reads(node.value, scope, local), "iteration")
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 return self._comprehension(node, scope, local)
             case ast.Lambda():
                 own: Locals = {arg.arg: {} for arg in ast.walk(node.args) if isinstance(arg, ast.arg)}
                 found = self._each(node.args.defaults, scope, local, Role.OPERAND)
-                return merge(found, used(self._reads(node.body, scope, local | own), Role.OPERAND))
+                return merge(found, with_role(self._reads(node.body, scope, local | own), Role.OPERAND))
             case ast.Tuple() | ast.List() | ast.Set() | ast.JoinedStr() | ast.FormattedValue():
                 return self._each(ast.iter_child_nodes(node), scope, local, Role.PART)
         return self._each(ast.iter_child_nodes(node), scope, local, Role.OPERAND)
 
-    def _each(self, nodes: Iterable[ast.AST], scope: Scope, local: Locals, role: Role) -> Reads:
-        found: Reads = {}
+    def _each(self, nodes: Iterable[ast.AST], scope: Scope, local: Locals, role: Role) -> DependenceSet:
+        found: DependenceSet = {}
         for node in nodes:
             if isinstance(node, ast.expr):
                 merge(found, self._reads(node, scope, local))
-        return used(found, role) if role else found
+        return with_role(found, role) if role else found
 
-    def _test(self, test: ast.expr, scope: Scope, local: Locals) -> Reads:
+    def _test(self, test: ast.expr, scope: Scope, local: Locals) -> DependenceSet:
         """In `a and b`, neither input decides alone."""
-        parts = [used(viewed(self._reads(atom, scope, local), "truth"), Role.TEST) for atom in atoms(test)]
+        parts = [with_role(project(self._reads(atom, scope, local), "truth"), Role.TEST) for atom in atoms(test)]
         return parts[0] if len(parts) == 1 else _either(parts, {})
 
-    def _name(self, node: ast.Name, scope: Scope) -> Reads:
+    def _name(self, node: ast.Name, scope: Scope) -> DependenceSet:
         owner = scope.owner_of(node.id)
-        here = Term(node, scope)
-        if isinstance(scope, Function) and (owner is scope or node.id in scope.outline.declared):
-            definition = scope.flow.at(node.id, node)
+        here = ScopedExpr(node, scope)
+        if isinstance(scope, Function) and (owner is scope or node.id in scope.statement_index.declared):
+            definition = scope.reaching.at(node.id, node)
             if definition.kind == "parameter":
-                return {Read(Input("parameter", node.id, scope)): here}
+                return {Dependence(AccessPath("parameter", node.id, scope)): here}
             if definition.kind != "outer":
                 return self._definition(definition, scope, here)
         return self._outer(node.id, owner, here)
 
-    def _outer(self, name: str, owner: Scope | None, here: Term) -> Reads:
+    def _outer(self, name: str, owner: Scope | None, here: ScopedExpr) -> DependenceSet:
         """A closure may run at any time, so it can see any value of an enclosing function's variable."""
         if isinstance(owner, Function):
-            found: Reads = {}
-            for definition in owner.flow.definitions(name):
+            found: DependenceSet = {}
+            for definition in owner.reaching.definitions(name):
                 if definition.kind != "outer":
                     merge(found, self._definition(definition, owner, here))
             return found
@@ -177,16 +189,16 @@ class Dependencies:
         if bound and bound[0].statement in owner.children:
             return {}
         if bound and imported_name(bound[0]) == "os.environ":
-            return {Read(Input("environment", "os.environ", None)): here}
-        return {Read(Input("global", name, owner)): here}
+            return {Dependence(AccessPath("environment", "os.environ", None)): here}
+        return {Dependence(AccessPath("global", name, owner)): here}
 
-    def _definition(self, definition: Definition, function: Function, here: Term) -> Reads:
+    def _definition(self, definition: Definition, function: Function, here: ScopedExpr) -> DependenceSet:
         if definition.kind == "parameter":
-            return {Read(Input("parameter", definition.name, function)): here}
+            return {Dependence(AccessPath("parameter", definition.name, function)): here}
         if definition.kind == "outer":
             receiver, _, attribute = definition.name.partition(".")
             if attribute:
-                return {Read(Input("parameter", receiver, function, (f".{attribute}",))): here}
+                return {Dependence(AccessPath("parameter", receiver, function, (f".{attribute}",))): here}
             owner = function.owner_of(definition.name)
             return {} if owner is function else self._outer(definition.name, owner, here)
         if definition not in self._definitions:
@@ -194,17 +206,17 @@ class Dependencies:
             self._definitions[definition] = {}
             reads = self._evaluate(definition, function, here)
             if definition in self._watched:
-                reads = {**reads, Read(self._watched[definition]): here}
+                reads = {**reads, Dependence(self._watched[definition]): here}
             self._definitions[definition] = reads
         return self._definitions[definition]
 
-    def _evaluate(self, definition: Definition, function: Function, here: Term) -> Reads:
+    def _evaluate(self, definition: Definition, function: Function, here: ScopedExpr) -> DependenceSet:
         if definition.kind == "merge" and definition.previous:
             self._definitions[definition] = self._definition(definition.previous[0], function, here)
         earlier = [self._definition(previous, function, here) for previous in definition.previous]
         if definition.kind == "branch":
             return _either(earlier, self._test(definition.operands[0], function, {}))
-        found: Reads = {}
+        found: DependenceSet = {}
         for reads in earlier:
             merge(found, reads)
         if definition.kind == "merge":
@@ -212,7 +224,7 @@ class Dependencies:
                 merge(found, self._test(test, function, {}))
             return found
         if definition.kind == "removal":
-            return viewed(found, "subset")
+            return project(found, "subset")
         binding = definition.binding
         if binding is None:
             return merge(found, self._each(definition.operands, function, {}, Role.PART))
@@ -220,24 +232,24 @@ class Dependencies:
             return self._captured(inner)
         reads = self._reads(binding.value, function, {}) if binding.value else {}
         if binding.statement in self._turns:
-            reads = {read: term for read, term in reads.items() if read.input.kind != "file"}
+            reads = {read: expr for read, expr in reads.items() if read.input.kind != "file"}
         if binding.value in self._watched:
-            reads = {**reads, Read(self._watched[binding.value]): here}
+            reads = {**reads, Dependence(self._watched[binding.value]): here}
         for step in binding.steps:
-            reads = stepped(
-                reads, step, Term(binding.target, function) if isinstance(binding.target, ast.expr) else None
+            reads = select_field(
+                reads, step, ScopedExpr(binding.target, function) if isinstance(binding.target, ast.expr) else None
             )
-        return used(merge(found, reads), Role.OPERAND) if earlier else reads
+        return with_role(merge(found, reads), Role.OPERAND) if earlier else reads
 
-    def _captured(self, inner: Function | Class) -> Reads:
+    def _captured(self, inner: Function | Class) -> DependenceSet:
         """What a nested function or class takes from around it."""
-        found: Reads = {}
+        found: DependenceSet = {}
         if isinstance(inner, Class):
             # A class can be long, and most of it is about itself: following each method would cost too much.
             outer = inner.parent or inner
             names = {node.id: node for node in ast.walk(inner.node) if type(node) is ast.Name and outer.binds(node.id)}
             for name, node in names.items():
-                merge(found, self._outer(name, outer, Term(node, inner)))
+                merge(found, self._outer(name, outer, ScopedExpr(node, inner)))
         else:
             for expression in work(inner.body):
                 merge(found, self._reads(expression, inner, {}))
@@ -245,23 +257,23 @@ class Dependencies:
                 merge(found, self._captured(child))
         header = inner.node.bases if isinstance(inner, Class) else inner.defaults.values()
         merge(found, self._each([*header, *inner.node.decorator_list], inner.parent or inner, {}, Role.OPERAND))
-        return used({read: term for read, term in found.items() if read.input.owner is not inner}, Role.OPERAND)
+        return with_role({read: expr for read, expr in found.items() if read.input.owner is not inner}, Role.OPERAND)
 
-    def _attribute(self, node: ast.Attribute, scope: Scope, local: Locals) -> Reads:
-        here = Term(node, scope)
+    def _attribute(self, node: ast.Attribute, scope: Scope, local: Locals) -> DependenceSet:
+        here = ScopedExpr(node, scope)
         if isinstance(scope, Function) and scope.receiver and dotted(node.value) == scope.receiver:
             name = f"{scope.receiver}.{node.attr}"
-            if scope.flow.tracks(name):
-                return self._definition(scope.flow.at(name, node), scope, here)
+            if scope.reaching.tracks(name):
+                return self._definition(scope.reaching.at(name, node), scope, here)
         if node.attr == "environ" and scope.qualify(node) == "os.environ":
-            return {Read(Input("environment", "os.environ", None)): here}
+            return {Dependence(AccessPath("environment", "os.environ", None)): here}
         reads = self._reads(node.value, scope, local)
         if self._depth > 0 and any(read.input.kind == "parameter" and not read.role for read in reads):
-            member = self.names.meaning(scope, node) if self._is_worth_resolving(node, scope, local) else None
+            member = self.resolver.resolve(scope, node) if self._is_worth_resolving(node, scope, local) else None
             if isinstance(member, Function) and (summary := self._summary_for(member, scope)) is not None:
                 found = self._substitute(summary, Call(node, scope, member, node.value), local)
-                return found if member.is_property else used(found, Role.OPERAND)
-        return reads if node.attr == "__dict__" else stepped(reads, f".{node.attr}", here)
+                return found if member.is_property else with_role(found, Role.OPERAND)
+        return reads if node.attr == "__dict__" else select_field(reads, f".{node.attr}", here)
 
     def _is_worth_resolving(self, node: ast.Attribute, scope: Scope, local: Locals) -> bool:
         """Other objects' properties are as good as fields, unless they are there to make a key."""
@@ -269,44 +281,44 @@ class Dependencies:
         owner = scope.owner_of(name) if name and name not in local else None
         return isinstance(owner, Function) and (name == owner.receiver or node.attr.endswith("key"))
 
-    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> Reads:
-        reads, here = self._reads(holder, scope, local), Term(node, scope)
+    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> DependenceSet:
+        reads, here = self._reads(holder, scope, local), ScopedExpr(node, scope)
         if any(read.input.kind == "environment" and read.input.name == "os.environ" for read in reads):
             return self._environment(node, index, scope, local)
         if isinstance(index, ast.Constant) or (isinstance(index, ast.UnaryOp) and type(index.operand) is ast.Constant):
-            return stepped(reads, f"[{ast.unparse(index)}]", here)
+            return select_field(reads, f"[{ast.unparse(index)}]", here)
         if isinstance(index, ast.Slice):
-            found = viewed(reads, "slice") if index.lower or index.upper else dict(reads)
+            found = project(reads, "slice") if index.lower or index.upper else dict(reads)
         else:
-            found = used(stepped(reads, ELEMENT, here), Role.RECEIVER)
-        return merge(found, used(self._reads(index, scope, local), Role.OPERAND))
+            found = with_role(select_field(reads, ELEMENT, here), Role.RECEIVER)
+        return merge(found, with_role(self._reads(index, scope, local), Role.OPERAND))
 
-    def _environment(self, node: ast.expr, name: ast.expr, scope: Scope, local: Locals) -> Reads:
-        found = used(self._reads(name, scope, local), Role.OPERAND)
+    def _environment(self, node: ast.expr, name: ast.expr, scope: Scope, local: Locals) -> DependenceSet:
+        found = with_role(self._reads(name, scope, local), Role.OPERAND)
         if variable := string(name) or (dotted(name) if last_name(name).isupper() else ""):
-            found[Read(Input("environment", variable, None))] = Term(node, scope)
+            found[Dependence(AccessPath("environment", variable, None))] = ScopedExpr(node, scope)
         return found
 
     def _comprehension(
         self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, scope: Scope, local: Locals
-    ) -> Reads:
-        found: Reads = {}
+    ) -> DependenceSet:
+        found: DependenceSet = {}
         local = dict(local)
         for generator in node.generators:
-            merge(found, used(viewed(self._reads(generator.iter, scope, local), "len"), Role.TEST))
+            merge(found, with_role(project(self._reads(generator.iter, scope, local), "len"), Role.TEST))
             for binding in iterate(ast.Pass(), generator.target, generator.iter):
                 reads = self._reads(binding.value or generator.iter, scope, local)
-                if generator.ifs and any(read.view == "items" for read in reads):
-                    reads = viewed(reads, "subset")
+                if generator.ifs and any(read.projection == "items" for read in reads):
+                    reads = project(reads, "subset")
                 for step in binding.steps:
-                    reads = stepped(reads, step)
+                    reads = select_field(reads, step)
                 local[binding.name] = reads
             for test in generator.ifs:
                 merge(found, self._test(test, scope, local))
         results = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
         return merge(found, self._each(results, scope, local, Role.PART))
 
-    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> Reads:
+    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> DependenceSet:
         func = node.func
         shadowed = dotted(func).partition(".")[0] in local
         name = "" if shadowed else scope.qualify(func)
@@ -316,74 +328,79 @@ class Dependencies:
             found = self._each([path, *arguments(node)], scope, local, Role.OPERAND)
             inside_a_folder = any(read.input.kind == "file" for read in found)
             if not inside_a_folder:
-                found[Read(Input("file", ast.unparse(path), scope), Role.OPERAND)] = Term(path, scope)
+                found[Dependence(AccessPath("file", ast.unparse(path), scope), Role.OPERAND)] = ScopedExpr(path, scope)
             return found
-        call = self.names.call(scope, node) if self._depth > 0 and not shadowed else None
+        call = self.resolver.call(scope, node) if self._depth > 0 and not shadowed else None
         if call and (summary := self._summary_for(call.callee, scope)) is not None:
             return self._substitute(summary, call, local)
         found = self._each(node.args, scope, local, Role.OPERAND)
         for keyword in node.keywords:
             reads = self._reads(keyword.value, scope, local)
-            merge(found, used(reads if keyword.arg else viewed(reads, "items"), Role.OPERAND))
+            merge(found, with_role(reads if keyword.arg else project(reads, "items"), Role.OPERAND))
         if not isinstance(func, ast.Attribute):
-            return merge(found, {} if name else used(self._reads(func, scope, local), Role.CALLED))
+            return merge(found, {} if name else with_role(self._reads(func, scope, local), Role.CALLED))
         receiver = self._reads(func.value, scope, local)
         if len(receiver) == 1 and all(
             read.input.is_receiver and not read.input.path and not read.role for read in receiver
         ):
-            return merge(found, used(stepped(receiver, f".{func.attr}", Term(func, scope)), Role.CALLED))
+            return merge(
+                found, with_role(select_field(receiver, f".{func.attr}", ScopedExpr(func, scope)), Role.CALLED)
+            )
         if func.attr == "get" and not node.args:
-            receiver = stepped(receiver, ".get()", Term(node, scope))
+            receiver = select_field(receiver, ".get()", ScopedExpr(node, scope))
         serves_others = func.attr not in _VALUE_METHODS and any(read.input.kind == "parameter" for read in found)
-        return merge(found, used(receiver, Role.RECEIVER if serves_others else Role.OPERAND))
+        return merge(found, with_role(receiver, Role.RECEIVER if serves_others else Role.OPERAND))
 
-    def _known_call(self, node: ast.Call, name: str, scope: Scope, local: Locals) -> Reads | None:
+    def _known_call(self, node: ast.Call, name: str, scope: Scope, local: Locals) -> DependenceSet | None:
         """Builtins and methods that give a view or a part of their operand."""
         given, func = node.args, node.func
         if name in _VIEWS and len(given) == 1:
-            found = viewed(self._reads(given[0], scope, local), _VIEWS[name])
+            found = project(self._reads(given[0], scope, local), _VIEWS[name])
             return merge(found, self._each((keyword.value for keyword in node.keywords), scope, local, Role.PART))
         if name in ("locals", "vars") and not given and isinstance(scope, Function):
-            return {Read(Input("parameter", own, scope), Role.PART): Term(node, scope) for own in scope.parameters}
+            return {
+                Dependence(AccessPath("parameter", own, scope), Role.PART): ScopedExpr(node, scope)
+                for own in scope.parameters
+            }
         if name in _ENVIRONMENT_READERS and given:
             return merge(
                 self._environment(node, given[0], scope, local), self._each(given[1:], scope, local, Role.SAME)
             )
         if name in ("type", "isinstance") and len(given) in (1, 2):
-            found = stepped(self._reads(given[0], scope, local), ".__class__", Term(node, scope))
+            found = select_field(self._reads(given[0], scope, local), ".__class__", ScopedExpr(node, scope))
             return merge(found, self._each(given[1:], scope, local, Role.OPERAND))
         if name in ("getattr", "hasattr") and len(given) > 1 and string(given[1]):
-            found = stepped(self._reads(given[0], scope, local), f".{string(given[1])}", Term(node, scope))
+            found = select_field(self._reads(given[0], scope, local), f".{string(given[1])}", ScopedExpr(node, scope))
             return merge(found, self._each(given[2:], scope, local, Role.SAME))
         if name.endswith(".cast") and name.startswith("typing") and len(given) == 2:
             return self._reads(given[1], scope, local)
         if not isinstance(func, ast.Attribute) or node.keywords:
             return None
         if func.attr in _METHOD_VIEWS and all(map(string, given)) and not name:
-            return viewed(self._reads(func.value, scope, local), _METHOD_VIEWS[func.attr])
+            return project(self._reads(func.value, scope, local), _METHOD_VIEWS[func.attr])
         if func.attr in ("get", "pop") and given and string(given[0]):
             found = self._item(node, func.value, given[0], scope, local)
             return merge(found, self._each(given[1:], scope, local, Role.SAME))
         if func.attr == "join" and string(func.value) and len(given) == 1:
-            return used(viewed(self._reads(given[0], scope, local), "iteration"), Role.PART)
+            return with_role(project(self._reads(given[0], scope, local), "iteration"), Role.PART)
         return None
 
-    def _summary_for(self, callee: Function, caller: Scope) -> Reads | None:
+    def _summary_for(self, callee: Function, caller: Scope) -> DependenceSet | None:
         depth = self._depth - (1 if callee.module is caller.module else 2)
         if depth < 0 or len(callee.statements) > _LARGEST_CALLEE or _is_placeholder(callee):
             return None
         if depth not in self._family:
-            self._family[depth] = Dependencies(self.names, depth, self._family)
+            self._family[depth] = DependenceAnalysis(self.resolver, depth, self._family)
         return self._family[depth].summary(callee)
 
-    def _substitute(self, reads: Reads, call: Call, local: Locals) -> Reads:
+    def _substitute(self, reads: DependenceSet, call: Call, local: Locals) -> DependenceSet:
         """Put the caller's arguments in the place of the callee's parameters."""
-        found: Reads = {}
-        given: dict[str, Reads] = {}
-        for read, term in list(reads.items()):
+        found: DependenceSet = {}
+        given: dict[str, DependenceSet] = {}
+        for read, expr in list(reads.items()):
             inner = read.input
             if inner.kind != "parameter" or inner.owner is not call.callee:
-                found.setdefault(read, Term(term.node, term.scope, (*term.via, call)))
+                found.setdefault(read, ScopedExpr(expr.node, expr.scope, (*expr.call_stack, call)))
                 continue
             if inner.name not in given:
                 nodes = call.arguments.get(inner.name, [])
@@ -394,39 +411,44 @@ class Dependencies:
                 outer, path = self._reads(item, call.caller, local), path[1:]
             elif path and (assigned := self._assigned_before(call, inner.name, path[0])) is not None:
                 outer, path = assigned, path[1:]
-            place = Term(term.node, term.scope, (*term.via, call)) if path else None
+            place = ScopedExpr(expr.node, expr.scope, (*expr.call_stack, call)) if path else None
             for step in path:
-                outer = stepped(outer, step, place)
-            outer = used(viewed(outer, read.view), read.role)
-            merge(found, _sometimes(outer) if read.sometimes else outer)
+                outer = select_field(outer, step, place)
+            outer = with_role(project(outer, read.projection), read.role)
+            merge(found, _conditional(outer) if read.conditional else outer)
         return found
 
-    def _assigned_before(self, call: Call, parameter: str, step: str) -> Reads | None:
+    def _assigned_before(self, call: Call, parameter: str, step: str) -> DependenceSet | None:
         """What the caller itself put in an attribute of its `self` that the callee reads."""
         caller, given = call.caller, call.arguments.get(parameter, [])
         if isinstance(caller, Function) and len(given) == 1 and dotted(given[0]) == caller.receiver != "":
             name = caller.receiver + step
-            if caller.flow.tracks(name):
-                return self._definition(caller.flow.at(name, call.node), caller, Term(call.node, caller))
+            if caller.reaching.tracks(name):
+                return self._definition(caller.reaching.at(name, call.node), caller, ScopedExpr(call.node, caller))
         return None
 
 
-def _sometimes(reads: Reads) -> Reads:
-    return {read._replace(sometimes=True): term for read, term in reads.items()}
+def _conditional(reads: DependenceSet) -> DependenceSet:
+    return {read._replace(conditional=True): expr for read, expr in reads.items()}
 
 
-def _either(arms: list[Reads], test: Reads) -> Reads:
+def _either(arms: list[DependenceSet], test: DependenceSet) -> DependenceSet:
     """One of several values. An input that only some of them read, and that does not choose, is read sometimes."""
     always = set.intersection(*({read.input.root for read in arm} for arm in arms))
-    always.update(read.input.root for read in test if not read.sometimes)
-    cut = {read.input for arm in arms for read in arm if read.view in _CUTS and read._replace(view="") not in arm}
-    found: Reads = {}
+    always.update(read.input.root for read in test if not read.conditional)
+    cut = {
+        read.input
+        for arm in arms
+        for read in arm
+        if read.projection in _CUTS and read._replace(projection="") not in arm
+    }
+    found: DependenceSet = {}
     for arm in arms:
-        for read, term in arm.items():
-            is_always = read.input.root in always and (read.input not in cut or read.view in _CUTS)
-            found.setdefault(read if is_always else read._replace(sometimes=True), term)
+        for read, expr in arm.items():
+            is_always = read.input.root in always and (read.input not in cut or read.projection in _CUTS)
+            found.setdefault(read if is_always else read._replace(conditional=True), expr)
     if cut:
-        test = {read: term for read, term in test.items() if read.input not in cut}
+        test = {read: expr for read, expr in test.items() if read.input not in cut}
     return merge(found, test)
 
 

@@ -9,7 +9,7 @@ from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class, Function, Module
 from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, string, targets
 
-ChangeKind = Literal["assign", "reset", "count", "mutate"]
+MutationKind = Literal["assign", "reset", "count", "mutate"]
 """A `reset` assigns a constant, clears or deletes; a `count` is `+= 1`."""
 
 _ADDING = ("append", "appendleft", "extend", "insert", "add", "update", "setdefault")
@@ -21,21 +21,21 @@ ANY = "*"
 """The attribute of a change that may reset any, such as `self.__dict__.pop(name)`."""
 
 
-class Change(NamedTuple):
+class Mutation(NamedTuple):
     attribute: str
-    kind: ChangeKind
+    kind: MutationKind
     method: Function
     statement: ast.stmt
     steps: tuple[str, ...] = ()
     """From the attribute to the part of it that changes."""
 
 
-class State:
+class MutationIndex:
     """Of one class together with its bases in view."""
 
-    def __init__(self, lineage: Iterable[Class]) -> None:
-        self._functions = [method for cls in lineage for method in cls.methods]
-        self._later: dict[str, list[Change]] = {}
+    def __init__(self, mro: Iterable[Class]) -> None:
+        self._functions = [method for cls in mro for method in cls.methods]
+        self._later: dict[str, list[Mutation]] = {}
         self._callees: dict[Function, dict[Function, None]] = {}
 
     @lazy
@@ -46,8 +46,8 @@ class State:
         return found
 
     @lazy
-    def changes(self) -> dict[str, list[Change]]:
-        found: dict[str, list[Change]] = {}
+    def changes(self) -> dict[str, list[Mutation]]:
+        found: dict[str, list[Mutation]] = {}
         for method in self._functions:
             for change in self._changes(method, method):
                 found.setdefault(change.attribute, []).append(change)
@@ -56,19 +56,19 @@ class State:
     def can_change(self, attribute: str) -> bool:
         return attribute in self.changes and bool(self.later_changes(attribute) or self.learned(attribute))
 
-    def later_changes(self, attribute: str) -> list[Change]:
+    def later_changes(self, attribute: str) -> list[Mutation]:
         """Those that can happen to a finished object, other than filling the attribute on first use."""
         if attribute not in self._later:
             every = self.changes.get(attribute, ())
             self._later[attribute] = [c for c in every if not self.only_constructs(c.method) and not fills_lazily(c)]
         return self._later[attribute]
 
-    def first_value(self, attribute: str) -> Change | None:
+    def first_value(self, attribute: str) -> Mutation | None:
         """Where a new object gets the attribute."""
         every = self.changes.get(attribute, ())
         return next((change for change in every if not change.steps and self.constructs(change.method)), None)
 
-    def learned(self, attribute: str) -> Change | None:
+    def learned(self, attribute: str) -> Mutation | None:
         """Where it is made a PyTorch layer with weights, which training and loading change in place."""
         for change in self.changes.get(attribute, ()):
             made = getattr(change.statement, "value", None)
@@ -111,7 +111,7 @@ class State:
     def callers(self, method: Function) -> list[Function]:
         return [caller for caller in self._users.get(method.name, ()) if caller is not method]
 
-    def resets(self, method: Function, attribute: str, besides: Function | None = None) -> Change | None:
+    def resets(self, method: Function, attribute: str, besides: Function | None = None) -> Mutation | None:
         """Where a method, or one that it calls, writes to the attribute."""
         writes = [write for name in (attribute, ANY) for write in self.changes.get(name, ())]
         reached = self.callees(method) if writes else {}
@@ -122,9 +122,9 @@ class State:
     def _uses(self) -> dict[Function, list[str]]:
         found: dict[Function, list[str]] = {}
         for method in self._functions:
-            called = [call.func for _, call in method.outline.calls if last_name(call.func) in self.methods]
+            called = [call.func for _, call in method.statement_index.calls if last_name(call.func) in self.methods]
             found[method] = [last_name(func) for func in called if self._is_own(func, method)]
-            found[method] += (name for name in method.outline.written if name in self.methods)
+            found[method] += (name for name in method.statement_index.written if name in self.methods)
         return found
 
     @lazy
@@ -157,32 +157,32 @@ class State:
             node = node.value
         return last_name(node), steps
 
-    def _changes(self, function: Function, method: Function) -> Iterator[Change]:
+    def _changes(self, function: Function, method: Function) -> Iterator[Mutation]:
         for statement in function.statements:
             if type(statement) in _WRITING_STATEMENTS:
                 for target in targets(statement):
                     name, steps = self._path(target, method)
                     if name:
                         kind = "mutate" if steps else _kind(statement)
-                        yield Change(ANY if name == "__dict__" else name, kind, method, statement, steps)
-        for statement, call in function.outline.calls:
+                        yield Mutation(ANY if name == "__dict__" else name, kind, method, statement, steps)
+        for statement, call in function.statement_index.calls:
             action = last_name(call.func)
             if action in ("setattr", "delattr") and len(call.args) > 1 and dotted(call.args[0]) == method.receiver:
                 if (name := string(call.args[1])) or action == "delattr":
-                    yield Change(name or ANY, "reset" if action == "delattr" else "assign", method, statement)
+                    yield Mutation(name or ANY, "reset" if action == "delattr" else "assign", method, statement)
             elif (action in _MUTATORS or action in _RESETTERS) and isinstance(call.func, ast.Attribute):
                 name, steps = self._path(call.func.value, method)
                 if name == "__dict__":
-                    yield Change((string(call.args[0]) if call.args else "") or ANY, "reset", method, statement)
+                    yield Mutation((string(call.args[0]) if call.args else "") or ANY, "reset", method, statement)
                 elif name:
                     kind = "reset" if action in _RESETTERS and not steps else "mutate"
-                    yield Change(name, kind, method, statement, (*steps, ELEMENT))
+                    yield Mutation(name, kind, method, statement, (*steps, ELEMENT))
         for child in function.children.values():
             if isinstance(child, Function) and method.receiver and method.receiver not in child.parameters:
                 yield from self._changes(child, method)
 
 
-class GlobalState(State):
+class GlobalMutationIndex(MutationIndex):
     """A module taken as one object: its globals are the attributes and its functions the methods."""
 
     def __init__(self, module: Module) -> None:
@@ -207,7 +207,7 @@ def _item_step(index: ast.expr) -> str:
     return f"[{index.value!r}]" if isinstance(index, ast.Constant) else ELEMENT
 
 
-def _kind(statement: ast.stmt) -> ChangeKind:
+def _kind(statement: ast.stmt) -> MutationKind:
     match statement:
         case ast.AugAssign(op=ast.Add(), value=ast.Constant(value=1)):
             return "count"
@@ -220,22 +220,22 @@ def _kind(statement: ast.stmt) -> ChangeKind:
     return "reset" if isinstance(statement, ast.Delete) or is_empty(getattr(statement, "value", None)) else "assign"
 
 
-def fills_lazily(change: Change) -> bool:
+def fills_lazily(change: Mutation) -> bool:
     """Under a test of the very attribute, as in `if self.x is None: self.x = ...`."""
     method, statement = change.method, change.statement
     if change.kind in ("reset", "count") or not isinstance(statement, ast.Assign | ast.AnnAssign):
         return False
-    if not method.outline.branches or statement not in method.layout.seats:
+    if not method.statement_index.branches or statement not in method.statement_tree.positions:
         return False
-    for outer in method.layout.outwards(statement):
+    for outer in method.statement_tree.outwards(statement):
         if isinstance(outer, ast.Try) and any(statement in handler.body for handler in outer.handlers):
             return True
 
     def is_it(node: ast.expr) -> bool:
-        aliases = method.outline.assigned.get(dotted(node), ())
+        aliases = method.statement_index.assigned.get(dotted(node), ())
         return any(change.attribute in _names_in(each) for each in (node, *aliases))
 
-    for test, truth in method.layout.conditions(statement):
+    for test, truth in method.statement_tree.conditions(statement):
         match test:
             case ast.Compare(left=left, ops=[ast.Is() | ast.IsNot() as op]):
                 if is_it(left) and truth == isinstance(op, ast.Is):

@@ -2,31 +2,31 @@
 
 from collections.abc import Mapping
 
-from keylint.analysis.dataflow.access_paths import Input, Read, Reads
-from keylint.analysis.dataflow.dependence import Dependencies
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.dataflow.access_paths import AccessPath, Dependence, DependenceSet
+from keylint.analysis.dataflow.dependence import DependenceAnalysis
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 
 
-def tracer(label: str) -> Input:
+def taint_source(label: str) -> AccessPath:
     """An input that stands for a followed value. No real global is without a module."""
-    return Input("global", label, None)
+    return AccessPath("global", label, None)
 
 
-def is_tracer(found: Input) -> bool:
+def is_taint_source(found: AccessPath) -> bool:
     return found.kind == "global" and found.owner is None
 
 
-class Tracing(Dependencies):
+class TaintTracking(DependenceAnalysis):
     """Each of the given definitions counts as its tracer, and what it was made from is not looked at."""
 
-    def __init__(self, names: Names, tracers: Mapping[Definition, Input]) -> None:
-        super().__init__(names)
+    def __init__(self, resolver: Resolver, tracers: Mapping[Definition, AccessPath]) -> None:
+        super().__init__(resolver)
         self._tracers = tracers
 
-    def _definition(self, definition: Definition, function: Function, here: Term) -> Reads:
+    def _definition(self, definition: Definition, function: Function, here: ScopedExpr) -> DependenceSet:
         if definition in self._tracers:
-            return {Read(self._tracers[definition]): here}
+            return {Dependence(self._tracers[definition]): here}
         return super()._definition(definition, function, here)

@@ -3,15 +3,15 @@
 import ast
 from typing import Literal
 
-from keylint.analysis.dataflow.access_paths import Input
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.dataflow.access_paths import AccessPath
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import is_none, last_name
 
-Sort = Literal["bool", "text", "scalar", "tuple", "list", "set", "mapping", "object", "unknown"]
+TypeKind = Literal["bool", "text", "scalar", "tuple", "list", "set", "mapping", "object", "unknown"]
 """A `scalar` is any other small hashable value: a number, an enum's member, a path, a class."""
 
-_SORTS: dict[str, Sort] = {
+_SORTS: dict[str, TypeKind] = {
     "bool": "bool",
     "str": "text",
     **dict.fromkeys(("int", "float", "complex", "bytes", "Literal", "Decimal", "UUID", "Hashable"), "scalar"),
@@ -22,8 +22,8 @@ _SORTS: dict[str, Sort] = {
     **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict", "defaultdict"), "mapping"),
     **dict.fromkeys(("Any", "object", ""), "unknown"),
 }
-_LITERALS: dict[type, Sort] = {ast.Tuple: "tuple", ast.List: "list", ast.Set: "set", ast.Dict: "mapping"}
-PLAIN: tuple[Sort, ...] = ("bool", "text", "scalar")
+_LITERALS: dict[type, TypeKind] = {ast.Tuple: "tuple", ast.List: "list", ast.Set: "set", ast.Dict: "mapping"}
+PLAIN: tuple[TypeKind, ...] = ("bool", "text", "scalar")
 
 
 def alternatives(annotation: ast.expr) -> list[ast.expr]:
@@ -46,14 +46,14 @@ def alternatives(annotation: ast.expr) -> list[ast.expr]:
     return [annotation]
 
 
-def annotated_sort(annotation: ast.expr) -> Sort:
+def annotated_kind(annotation: ast.expr) -> TypeKind:
     sorts = {_SORTS.get(last_name(option), "object") for option in alternatives(annotation) if not is_none(option)}
     if len(sorts) == 1:
         return sorts.pop()
     return "scalar" if sorts and sorts <= set(PLAIN) else "unknown"
 
 
-def literal_sort(node: ast.expr) -> Sort:
+def literal_kind(node: ast.expr) -> TypeKind:
     if isinstance(node, ast.UnaryOp):
         node = node.operand
     if isinstance(node, ast.Constant):
@@ -61,22 +61,22 @@ def literal_sort(node: ast.expr) -> Sort:
     return _LITERALS.get(type(node), "unknown")
 
 
-def is_enum(names: Names, parameter: Input) -> bool:
+def is_enum(resolver: Resolver, parameter: AccessPath) -> bool:
     function = parameter.owner
     if not isinstance(function, Function) or parameter.path or parameter.name not in function.parameters:
         return False
-    cls = names.class_of(function, ast.Name(parameter.name))
+    cls = resolver.class_of(function, ast.Name(parameter.name))
     return cls is not None and any(last_name(base).endswith(("Enum", "Flag")) for base in cls.node.bases)
 
 
-def sort_of(parameter: Input) -> Sort:
+def type_of(parameter: AccessPath) -> TypeKind:
     function = parameter.owner
     if parameter.kind != "parameter" or parameter.path or not isinstance(function, Function):
         return "unknown"
     declared = function.parameters[parameter.name]
     if function.is_variadic(parameter.name):
         return "mapping" if declared is function.node.args.kwarg else "tuple"
-    if declared.annotation and (found := annotated_sort(declared.annotation)) != "unknown":
+    if declared.annotation and (found := annotated_kind(declared.annotation)) != "unknown":
         return found
     default = function.defaults.get(parameter.name)
-    return literal_sort(default) if default and not declared.annotation else "unknown"
+    return literal_kind(default) if default and not declared.annotation else "unknown"

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Reads, Role
-from keylint.analysis.langgraph.loop_dependence import UNIQUE, Turns, variable
+from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, DependenceSet, Role
+from keylint.analysis.langgraph.loop_dependence import UNIQUE, LoopDependence, variable
 from keylint.analysis.langgraph.loops import Comprehension, Loop, clauses, collecting_loops, names_in
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Scope
 from keylint.analysis.semantic.syntax import last_name, unwrap
 from keylint.analysis.semantic.values import alternatives, declared_type, sources
@@ -31,14 +31,14 @@ _DEEPEST = 8
 class Distinctness:
     """`schema` is the class of a router's state, for a parameter that has no annotation."""
 
-    def __init__(self, names: Names, schema: Class | None) -> None:
-        self._names, self._schema = names, schema
+    def __init__(self, resolver: Resolver, schema: Class | None) -> None:
+        self._resolver, self._schema = resolver, schema
         self._depth = 0
-        self._known: dict[Term, bool] = {}
+        self._known: dict[ScopedExpr, bool] = {}
 
-    def repeating(self, scope: Scope, loops: Sequence[Loop], carried: Reads) -> list[Loop]:
+    def repeating(self, scope: Scope, loops: Sequence[Loop], carried: DependenceSet) -> list[Loop]:
         """The loops that can make the same value on two turns."""
-        held = [read for read in carried if read.role < Role.TEST and read.view in WHOLE_VIEWS]
+        held = [read for read in carried if read.role < Role.TEST and read.projection in LOSSLESS_PROJECTIONS]
         if any(read.input.root == UNIQUE and read.role < Role.TEST for read in carried):
             return []
         found: list[Loop] = []
@@ -52,12 +52,12 @@ class Distinctness:
             elif not (
                 loop.target
                 and loop.iterable
-                and self._separates(loop.target, Term(loop.iterable, scope), {name for name in own if own[name]})
+                and self._separates(loop.target, ScopedExpr(loop.iterable, scope), {name for name in own if own[name]})
             ):
                 found.append(loop)
         return found
 
-    def _separates(self, target: ast.expr, iterable: Term, held: set[str]) -> bool:
+    def _separates(self, target: ast.expr, iterable: ScopedExpr, held: set[str]) -> bool:
         """Whether the variables that are held differ between any two turns."""
         found = iterable.resolved()
         match target, found.node:
@@ -74,60 +74,62 @@ class Distinctness:
                 return held.issuperset(names_in(key))
         return not held.isdisjoint(names_in(target)) and self._is_distinct(iterable)
 
-    def _is_distinct(self, term: Term) -> bool:
-        if term not in self._known:
-            self._known[term] = False
+    def _is_distinct(self, expr: ScopedExpr) -> bool:
+        if expr not in self._known:
+            self._known[expr] = False
             self._depth += 1
-            self._known[term] = self._depth <= _DEEPEST and self._has_no_repeats(term.to(unwrap(term.node)))
+            self._known[expr] = self._depth <= _DEEPEST and self._has_no_repeats(expr.to(unwrap(expr.node)))
             self._depth -= 1
-        return self._known[term]
+        return self._known[expr]
 
-    def _has_no_repeats(self, term: Term) -> bool:
-        declared = declared_type(self._names, term, self._schema)
-        if (declared and last_name(declared.node).lower() in _DISTINCT_TYPES) or last_name(term.node) == "tool_calls":
+    def _has_no_repeats(self, expr: ScopedExpr) -> bool:
+        declared = declared_type(self._resolver, expr, self._schema)
+        if (declared and last_name(declared.node).lower() in _DISTINCT_TYPES) or last_name(expr.node) == "tool_calls":
             return True
-        if not all(self._are_distinct(each, collecting_loops(each.scope, each.node)) for each in _appended(term)):
+        if not all(self._are_distinct(each, collecting_loops(each.scope, each.node)) for each in _appended(expr)):
             return False
-        match term.node:
+        match expr.node:
             case ast.Set() | ast.SetComp() | ast.Dict() | ast.DictComp():
                 return True
             case ast.List(elts=elements) | ast.Tuple(elts=elements):
                 is_open = any(isinstance(element, ast.Starred) for element in elements)
                 return not is_open and len(set(map(ast.dump, elements))) == len(elements)
             case ast.ListComp() | ast.GeneratorExp():
-                return self._are_distinct(term.to(term.node.elt), clauses(term.node))
+                return self._are_distinct(expr.to(expr.node.elt), clauses(expr.node))
             case ast.Subscript(value=whole, slice=ast.Slice()):
-                return self._is_distinct(term.to(whole))
+                return self._is_distinct(expr.to(whole))
             case ast.BinOp(op=ast.BitOr() | ast.BitAnd() | ast.BitXor() | ast.Sub()):
                 return True
-            case ast.Call(func=func) if last_name(func) in _DISTINCT_CALLS or self._counts(term.to(func)):
+            case ast.Call(func=func) if last_name(func) in _DISTINCT_CALLS or self._counts(expr.to(func)):
                 return True
             case ast.Call(func=func, args=[inner, *_]) if last_name(func) in _REORDERING:
-                return self._is_distinct(term.to(inner))
+                return self._is_distinct(expr.to(inner))
             case ast.Call(func=ast.Name(id="filter"), args=[_, inner]):
-                return self._is_distinct(term.to(inner))
+                return self._is_distinct(expr.to(inner))
             case ast.Call(func=ast.Name(id="zip"), args=inners):
-                return any(self._is_distinct(term.to(inner)) for inner in inners)
+                return any(self._is_distinct(expr.to(inner)) for inner in inners)
             case ast.Call(func=ast.Attribute(attr="get"), args=[_, ast.Dict() | ast.Call(func=ast.Name(id="set"))]):
                 return True
-            case ast.Name() | ast.Attribute() if isinstance(self._names.meaning(term.scope, term.node), Class):
+            case ast.Name() | ast.Attribute() if isinstance(self._resolver.resolve(expr.scope, expr.node), Class):
                 # The only classes that can be looped over are enumerations.
                 return True
-        following = sources(self._names, term)
+        following = sources(self._resolver, expr)
         return bool(following) and all(map(self._is_distinct, following))
 
-    def _counts(self, func: Term) -> bool:
+    def _counts(self, func: ScopedExpr) -> bool:
         return func.scope.qualify(func.node) == "itertools.count"
 
-    def _are_distinct(self, element: Term, loops: Sequence[Loop]) -> bool:
-        carried = Turns(self._names, element.scope, loops).of(element._replace(via=())) if loops else {}
+    def _are_distinct(self, element: ScopedExpr, loops: Sequence[Loop]) -> bool:
+        carried = (
+            LoopDependence(self._resolver, element.scope, loops).of(element._replace(call_stack=())) if loops else {}
+        )
         return not self.repeating(element.scope, loops, carried)
 
 
-def elements(names: Names, iterable: Term) -> list[Term]:
+def elements(resolver: Resolver, iterable: ScopedExpr) -> list[ScopedExpr]:
     """The expressions that make a collection's items, where those are in view."""
     found = list(_appended(iterable))
-    for each in alternatives(names, iterable):
+    for each in alternatives(resolver, iterable):
         if isinstance(each.node, Comprehension) and not isinstance(each.node, ast.DictComp):
             found.append(each.to(each.node.elt))
         elif isinstance(each.node, ast.List | ast.Tuple):
@@ -135,18 +137,18 @@ def elements(names: Names, iterable: Term) -> list[Term]:
     return found
 
 
-def _appended(term: Term) -> Iterator[Term]:
+def _appended(expr: ScopedExpr) -> Iterator[ScopedExpr]:
     """What the function puts into a list of its own. An `extend` counts as an item, which is all that is seen of it."""
-    if not term.definition():
+    if not expr.definition():
         return
-    for _, call in term.scope.outline.calls:
+    for _, call in expr.scope.statement_index.calls:
         match call:
             case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="append" | "extend"), args=[item]):
-                if name == last_name(term.node):
-                    yield term.to(item)
+                if name == last_name(expr.node):
+                    yield expr.to(item)
 
 
-def _is_identifier(read: Read) -> bool:
+def _is_identifier(read: Dependence) -> bool:
     return bool(read.input.path) and read.input.last_name in _IDENTIFIERS
 
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import Reads, Role
-from keylint.analysis.dataflow.taint import is_tracer
+from keylint.analysis.dataflow.access_paths import DependenceSet, Role
+from keylint.analysis.dataflow.taint import is_taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.distinct import Distinctness
 from keylint.analysis.langgraph.fan_outs import FanOut, fan_outs
@@ -51,7 +51,7 @@ def _repeat(facts: Facts, fan_out: FanOut) -> Repeat | None:
     if _is_routing(fan_out):
         return None
     graphs = facts.once(Graphs)
-    distinctness = Distinctness(facts.names, graphs.schema(fan_out.scope))
+    distinctness = Distinctness(facts.resolver, graphs.schema(fan_out.scope))
     loops = distinctness.repeating(fan_out.scope, fan_out.loops, fan_out.carried)
     if not loops and "cache_policy" not in facts.module.source.text:
         return None
@@ -71,10 +71,10 @@ def _repeat(facts: Facts, fan_out: FanOut) -> Repeat | None:
 def _is_routing(fan_out: FanOut) -> bool:
     """A loop over the names of nodes starts each of them once."""
     reads = fan_out.turns.of(fan_out.node)
-    return any(is_tracer(read.input) and not read.input.path and read.role < Role.TEST for read in reads)
+    return any(is_taint_source(read.input) and not read.input.path and read.role < Role.TEST for read in reads)
 
 
-def _keyed(fan_out: FanOut, key: KeyFunction) -> Reads | None:
+def _keyed(fan_out: FanOut, key: KeyFunction) -> DependenceSet | None:
     """What the fields that a key function picks are made of, if the payload spells them all out."""
     given = entries(fan_out)
     if key.picks is None or not key.fields <= given.keys():

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.loops import Placed, calls_in, own_calls
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import argument, is_none, last_name, spelling
 from keylint.analysis.semantic.values import alternatives, sources, strings
@@ -40,25 +40,25 @@ class Node(NamedTuple):
     names: frozenset[str]
     builder: Builder
     action: Action | None
-    call: Term
+    call: ScopedExpr
     """The call that adds it."""
-    own_policy: Term | None
+    own_policy: ScopedExpr | None
 
 
 class Graphs:
     """Starts with the checked module. The rest of the project is read only for a node that is not there."""
 
     def __init__(self, facts: Facts) -> None:
-        self._facts, self._names = facts, facts.names
+        self._facts, self._names = facts, facts.resolver
         self.nodes: list[Node] = []
         self._named: dict[str, list[Node]] = {}
-        self._defaults: dict[Builder, Term] = {}
+        self._defaults: dict[Builder, ScopedExpr] = {}
         self._compiled: dict[Builder, list[bool]] = {}
         self._users: dict[Scope, set[Builder]] = {}
         self._has_read_project = False
         self._read(facts.once(own_calls))
 
-    def policy(self, node: Node) -> Term | None:
+    def policy(self, node: Node) -> ScopedExpr | None:
         return node.own_policy or self._defaults.get(node.builder)
 
     def has_cache(self, node: Node) -> bool:
@@ -69,7 +69,7 @@ class Graphs:
         for builder in self._users.get(router, ()):
             if builder.scope and isinstance(builder.origin, ast.Call):
                 given = argument(builder.origin, 0, "state_schema")
-                if given and isinstance(schema := self._names.meaning(builder.scope, given), Class):
+                if given and isinstance(schema := self._names.resolve(builder.scope, given), Class):
                     return schema
         return None
 
@@ -97,99 +97,103 @@ class Graphs:
     def _read(self, calls: Iterable[Placed]) -> None:
         for call, scope, _ in calls:
             if isinstance(call.func, ast.Attribute) and (call.func.attr in _CHAINING or call.func.attr == "compile"):
-                self._note(Term(call, scope), call, call.func.attr, self._builder(Term(call.func.value, scope)))
+                self._note(
+                    ScopedExpr(call, scope), call, call.func.attr, self._builder(ScopedExpr(call.func.value, scope))
+                )
 
-    def _note(self, term: Term, call: ast.Call, method: str, builder: Builder) -> None:
+    def _note(self, expr: ScopedExpr, call: ast.Call, method: str, builder: Builder) -> None:
         if method == "add_node" and (first := argument(call, 0, "node")):
-            policy = self._option(term, call, "cache_policy")
-            for name, action in _each_turn(self._names, term, [first, argument(call, 1, "action") or first]):
-                self._add(term, builder, None if name == action else name, action, policy)
+            policy = self._option(expr, call, "cache_policy")
+            for name, action in _each_turn(self._names, expr, [first, argument(call, 1, "action") or first]):
+                self._add(expr, builder, None if name == action else name, action, policy)
         elif method == "add_sequence" and (steps := argument(call, 0, "nodes")):
-            for step in _elements(self._names, term.to(steps)):
+            for step in _elements(self._names, expr.to(steps)):
                 pair = [step.to(part) for part in step.node.elts] if isinstance(step.node, ast.Tuple) else []
-                self._add(term, builder, pair[0] if pair else None, pair[-1] if pair else step, None)
-        elif method == "set_node_defaults" and (policy := self._option(term, call, "cache_policy")):
+                self._add(expr, builder, pair[0] if pair else None, pair[-1] if pair else step, None)
+        elif method == "set_node_defaults" and (policy := self._option(expr, call, "cache_policy")):
             self._defaults[builder] = policy
         elif method == "compile":
             is_open = any(keyword.arg is None for keyword in call.keywords)
-            self._compiled.setdefault(builder, []).append(is_open or bool(self._option(term, call, "cache")))
+            self._compiled.setdefault(builder, []).append(is_open or bool(self._option(expr, call, "cache")))
         elif "conditional" in method:
             path = argument(call, int(method == "add_conditional_edges"), "path")
-            if path and (router := action_of(self._names, term.to(path))):
+            if path and (router := action_of(self._names, expr.to(path))):
                 self._users.setdefault(router.function, set()).add(builder)
 
-    def _add(self, call: Term, builder: Builder, name: Term | None, place: Term, policy: Term | None) -> None:
+    def _add(
+        self, call: ScopedExpr, builder: Builder, name: ScopedExpr | None, place: ScopedExpr, policy: ScopedExpr | None
+    ) -> None:
         action = action_of(self._names, place)
-        names = strings(self._names, name) if name else _own_name(self._names, place)
-        node = Node(names, builder, action, call, policy)
+        resolver = strings(self._names, name) if name else _own_name(self._names, place)
+        node = Node(resolver, builder, action, call, policy)
         self.nodes.append(node)
-        for each in names:
+        for each in resolver:
             self._named.setdefault(each, []).append(node)
         if action:
             self._users.setdefault(action.function, set()).add(builder)
 
-    def _option(self, term: Term, call: ast.Call, name: str) -> Term | None:
+    def _option(self, expr: ScopedExpr, call: ast.Call, name: str) -> ScopedExpr | None:
         given = argument(call, None, name)
-        is_set = given and not all(is_none(each.node) for each in alternatives(self._names, term.to(given)))
-        return term.to(given) if given and is_set else None
+        is_set = given and not all(is_none(each.node) for each in alternatives(self._names, expr.to(given)))
+        return expr.to(given) if given and is_set else None
 
-    def _builder(self, term: Term) -> Builder:
+    def _builder(self, expr: ScopedExpr) -> Builder:
         for _ in range(_MOST_HOPS):
-            node = term.node
+            node = expr.node
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _CHAINING:
-                term = term.to(node.func.value)
-            elif following := [each for each in sources(self._names, term) if not is_none(each.node)]:
-                term = following[0]
+                expr = expr.to(node.func.value)
+            elif following := [each for each in sources(self._names, expr) if not is_none(each.node)]:
+                expr = following[0]
             else:
                 break
-        if isinstance(term.node, ast.Call):
-            return Builder(term.scope, term.node)
-        return Builder(term.scope.owner_of(last_name(term.node)), spelling(term.node))
+        if isinstance(expr.node, ast.Call):
+            return Builder(expr.scope, expr.node)
+        return Builder(expr.scope.owner_of(last_name(expr.node)), spelling(expr.node))
 
 
-def action_of(names: Names, term: Term) -> Action | None:
+def action_of(resolver: Resolver, expr: ScopedExpr) -> Action | None:
     """The function that runs, behind a bound method, a callable object, a `partial` or a factory."""
-    found = alternatives(names, term)
+    found = alternatives(resolver, expr)
     if len(found) > 1:
         return None
     scope, node, bound = found[0].scope, found[0].node, 0
     if isinstance(node, ast.Call) and last_name(node.func) in _WRAPPERS and node.args:
         bound, node = len(node.args) - 1 if last_name(node.func) == "partial" else 0, node.args[0]
-    function = names.meaning(scope, node)
-    if not isinstance(function, Function | Class) and (cls := names.class_of(scope, node)):
-        function = names.member(cls, "__call__")
+    function = resolver.resolve(scope, node)
+    if not isinstance(function, Function | Class) and (cls := resolver.class_of(scope, node)):
+        function = resolver.member(cls, "__call__")
     if not isinstance(function, Function):
         return None
     waiting = [name for name in function.parameters if name != function.receiver][bound:]
     return Action(function, waiting[0] if waiting and not function.is_variadic(waiting[0]) else "")
 
 
-def _own_name(names: Names, action: Term) -> frozenset[str]:
+def _own_name(resolver: Resolver, action: ScopedExpr) -> frozenset[str]:
     """`add_node(f)` goes by the name in `f`'s own definition, and an object by that of its class."""
-    last = alternatives(names, action)[0]
-    meaning = names.meaning(last.scope, last.node) or names.class_of(last.scope, last.node)
+    last = alternatives(resolver, action)[0]
+    meaning = resolver.resolve(last.scope, last.node) or resolver.class_of(last.scope, last.node)
     name = meaning.name if isinstance(meaning, Function | Class) else last_name(last.node)
     return frozenset([name] if name else [])
 
 
-def _elements(names: Names, term: Term) -> list[Term]:
-    found = alternatives(names, term)[0]
+def _elements(resolver: Resolver, expr: ScopedExpr) -> list[ScopedExpr]:
+    found = alternatives(resolver, expr)[0]
     match found.node:
         case ast.List(elts=elements) | ast.Tuple(elts=elements):
             return [found.to(element) for element in elements]
         case ast.Call(func=ast.Attribute(value=holder, attr="items")):
-            table = alternatives(names, found.to(holder))[0]
+            table = alternatives(resolver, found.to(holder))[0]
             if isinstance(table.node, ast.Dict):
                 pairs = zip(table.node.keys, table.node.values, strict=True)
                 return [table.to(ast.copy_location(ast.Tuple([key, value]), key)) for key, value in pairs if key]
     return []
 
 
-def _each_turn(names: Names, call: Term, nodes: list[ast.expr]) -> Iterator[list[Term]]:
+def _each_turn(resolver: Resolver, call: ScopedExpr, nodes: list[ast.expr]) -> Iterator[list[ScopedExpr]]:
     """The arguments of a call, once for each row if it is made in a loop over a table that is written out."""
-    layout = call.scope.layout
+    layout = call.scope.statement_tree
     loop = next((each for each in layout.outwards(layout.statement_of(call.node)) if isinstance(each, ast.For)), None)
-    rows = _elements(names, call.to(loop.iter)) if loop else []
+    rows = _elements(resolver, call.to(loop.iter)) if loop else []
     for row in rows:
         given = {}
         if loop and isinstance(loop.target, ast.Tuple) and isinstance(row.node, ast.Tuple):

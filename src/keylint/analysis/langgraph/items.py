@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import Reads
+from keylint.analysis.dataflow.access_paths import DependenceSet
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.loop_dependence import UNIQUE, variable
 from keylint.analysis.langgraph.loops import Loop, names_in
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import atoms, is_logging, last_name, string, unwrap, within, work
 from keylint.analysis.semantic.values import alternatives
@@ -32,7 +32,7 @@ def lost_item(fan_out: FanOut) -> LostItem | None:
     for loop in reversed(fan_out.loops):
         names = _item_names(loop)
         if loop.iterable and (not names or _reaches(loop, reached) or _is_dispatch(fan_out, loop)):
-            reached |= fan_out.turns.of(Term(loop.iterable, fan_out.scope))
+            reached |= fan_out.turns.of(ScopedExpr(loop.iterable, fan_out.scope))
         elif loop.iterable and not any(read.input.root == UNIQUE for read in reached):
             return LostItem(loop, names, _is_used_otherwise(loop, names))
     return None
@@ -51,9 +51,9 @@ def late_bindings(fan_out: FanOut) -> list[LateBinding]:
     return found
 
 
-def _lambdas(fan_out: FanOut, payload: Term) -> Iterator[ast.Lambda]:
+def _lambdas(fan_out: FanOut, payload: ScopedExpr) -> Iterator[ast.Lambda]:
     """Only those that are the payload's own values: one that is handed to a function has run by now."""
-    for made in alternatives(fan_out.facts.names, payload):
+    for made in alternatives(fan_out.facts.resolver, payload):
         values: list[ast.expr] = []
         match made.node:
             case ast.Dict(values=values):
@@ -77,7 +77,7 @@ def _item_names(loop: Loop) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def _reaches(loop: Loop, reads: Reads) -> bool:
+def _reaches(loop: Loop, reads: DependenceSet) -> bool:
     """An index counts, as the node may look the item up by it."""
     own = {variable(loop, name) for name in loop.names}
     return any(read.input.root in own for read in reads)
@@ -87,13 +87,13 @@ def _is_dispatch(fan_out: FanOut, loop: Loop) -> bool:
     """Whether the item decides if this `Send` is the one to make, as in `if agent == "search"`."""
     tests = [test for each in fan_out.loops for test in each.tests]
     if isinstance(fan_out.scope, Function):
-        layout = fan_out.scope.layout
+        layout = fan_out.scope.statement_tree
         around = layout.tests_around([layout.statement_of(fan_out.call)])
         tests += (test for test in around if within(test, loop.extent))
         if any(isinstance(each, ast.Match) and each.subject in tests for each in loop.statements):
             return True
     comparing = [atom for test in tests for atom in atoms(test) if _selects(atom)]
-    return _reaches(loop, fan_out.turns.of_all(Term(atom, fan_out.scope) for atom in comparing))
+    return _reaches(loop, fan_out.turns.of_all(ScopedExpr(atom, fan_out.scope) for atom in comparing))
 
 
 def _selects(test: ast.expr) -> bool:

@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.dataflow.access_paths import Input, Read, Reads, Role, merge, used
-from keylint.analysis.dataflow.dependence import Dependencies, Locals
-from keylint.analysis.dataflow.taint import tracer
+from keylint.analysis.dataflow.access_paths import AccessPath, Dependence, DependenceSet, Role, merge, with_role
+from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
+from keylint.analysis.dataflow.taint import taint_source
 from keylint.analysis.langgraph.loops import Loop, names_in
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, unwrap, within
 
-UNIQUE = tracer("unique")
+UNIQUE = taint_source("unique")
 """A value that is new on every turn: a counter, a clock or a random draw."""
 
 _FRESH_CALLS = frozenset({"next", "uuid1", "uuid4", "uuid7", "token_hex", "token_urlsafe", "urandom"})
@@ -21,60 +21,60 @@ _FRESH_MODULES = ("random.", "time.", "secrets.", "numpy.random.")
 _ADVANCING = frozenset({"append", "add", "extend", "pop", "popleft"})
 
 
-def variable(loop: Loop, name: str) -> Input:
+def variable(loop: Loop, name: str) -> AccessPath:
     """The tracer of one of a loop's variables."""
-    return tracer(f"{name}@{id(loop.target)}")
+    return taint_source(f"{name}@{id(loop.target)}")
 
 
-class Turns(Dependencies):
-    def __init__(self, names: Names, scope: Scope, loops: Sequence[Loop]) -> None:
-        super().__init__(names)
+class LoopDependence(DependenceAnalysis):
+    def __init__(self, resolver: Resolver, scope: Scope, loops: Sequence[Loop]) -> None:
+        super().__init__(resolver)
         self._scope, self._loops = scope, loops
         self._advancing = {name for loop in loops[:1] for each in loop.statements for name in _advanced(each)}
         self._advancing -= {name for loop in loops for name in loop.names}
 
-    def _name(self, node: ast.Name, scope: Scope) -> Reads:
+    def _name(self, node: ast.Name, scope: Scope) -> DependenceSet:
         for loop in reversed(self._loops if scope is self._scope else ()):
             if isinstance(loop.extent, ast.stmt) or not within(node, loop.extent):
                 continue
             if node.id in loop.names and not (loop.iterable and within(node, loop.iterable)):
-                return {Read(variable(loop, node.id)): Term(node, scope)}
+                return {Dependence(variable(loop, node.id)): ScopedExpr(node, scope)}
             for walrus in (inner for test in loop.tests for inner in ast.walk(test)):
                 if isinstance(walrus, ast.NamedExpr) and walrus.target.id == node.id and not within(node, walrus):
                     return self._reads(walrus.value, scope, {})
         return super()._name(node, scope)
 
-    def _definition(self, definition: Definition, function: Function, here: Term) -> Reads:
+    def _definition(self, definition: Definition, function: Function, here: ScopedExpr) -> DependenceSet:
         for loop in self._loops:
             if definition.binding and loop.target and definition.binding.statement is loop.extent:
-                return {Read(variable(loop, definition.name)): here}
+                return {Dependence(variable(loop, definition.name)): here}
             is_head = definition.kind == "merge" and any(_is_header(test, loop) for test in definition.operands[:1])
             if is_head and definition.name in self._advancing:
-                return merge({Read(UNIQUE): here}, super()._definition(definition, function, here))
+                return merge({Dependence(UNIQUE): here}, super()._definition(definition, function, here))
         return super()._definition(definition, function, here)
 
-    def _reads(self, node: ast.AST, scope: Scope, local: Locals) -> Reads:
+    def _reads(self, node: ast.AST, scope: Scope, local: Locals) -> DependenceSet:
         reads = super()._reads(node, scope, local)
         match node:
             case ast.BinOp(left=left, op=ast.Mod() | ast.FloorDiv()) if not isinstance(left, ast.Constant):
-                return used(reads, Role.TEST)
+                return with_role(reads, Role.TEST)
         return reads
 
-    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> Reads:
+    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> DependenceSet:
         """An index only chooses: `items[i]` can be the same for two values of `i`."""
         reads = super()._item(node, holder, index, scope, local)
         chooser = {read.input for read in self._reads(index, scope, local)}
         chooser -= {read.input for read in self._reads(holder, scope, local)}
         return {read._replace(role=Role.TEST) if read.input in chooser else read: at for read, at in reads.items()}
 
-    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> Reads:
+    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> DependenceSet:
         reads = super()._call(node, scope, local)
         is_fresh = last_name(node.func) in _FRESH_CALLS or scope.qualify(node.func).startswith(_FRESH_MODULES)
         match node.func:
             case ast.Attribute(value=ast.Subscript(slice=ast.Slice()), attr="count"):
                 is_fresh = True
         is_in_loop = scope is self._scope and within(node, self._loops[-1].extent)
-        return merge({Read(UNIQUE): Term(node, scope)}, reads) if is_fresh and is_in_loop else reads
+        return merge({Dependence(UNIQUE): ScopedExpr(node, scope)}, reads) if is_fresh and is_in_loop else reads
 
 
 def _is_header(test: ast.expr, loop: Loop) -> bool:

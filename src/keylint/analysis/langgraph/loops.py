@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.statement_tree import LOOPS
 from keylint.analysis.semantic.syntax import dotted, expressions, flatten, last_name, targets, within
@@ -45,14 +45,14 @@ def names_in(node: ast.AST) -> list[str]:
 
 
 def own_calls(facts: Facts) -> list[Placed]:
-    return list(calls_in(facts.names, facts.module))
+    return list(calls_in(facts.resolver, facts.module))
 
 
-def calls_in(names: Names, module: Module) -> Iterator[Placed]:
+def calls_in(resolver: Resolver, module: Module) -> Iterator[Placed]:
     for scope in (module, *module.classes, *module.functions):
         for statement in scope.statements:
             for expression in expressions(statement):
-                yield from _calls(names, expression, scope, ())
+                yield from _calls(resolver, expression, scope, ())
 
 
 def clauses(node: Comprehension) -> tuple[Loop, ...]:
@@ -63,7 +63,7 @@ def collecting_loops(scope: Scope, node: ast.expr) -> tuple[Loop, ...]:
     """The loop statements that gather an expression's value on every turn, outermost first."""
     if not isinstance(scope, Function):
         return ()
-    layout = scope.layout
+    layout = scope.statement_tree
     statement = layout.statement_of(node)
     holders = {dotted(target) for target in targets(statement)}
     found: list[Loop] = []
@@ -82,21 +82,21 @@ def collecting_loops(scope: Scope, node: ast.expr) -> tuple[Loop, ...]:
     return tuple(reversed(found))
 
 
-def _calls(names: Names, node: ast.AST, scope: Scope, loops: tuple[Loop, ...]) -> Iterator[Placed]:
+def _calls(resolver: Resolver, node: ast.AST, scope: Scope, loops: tuple[Loop, ...]) -> Iterator[Placed]:
     match node:
         case ast.Call(func=ast.Name(id="map"), args=[ast.Lambda(args=ast.arguments(args=[item])) as function, items]):
             target = ast.copy_location(ast.Name(item.arg), item)
-            yield from _calls(names, function.body, scope, (*loops, Loop(node, target, items)))
-            yield from _calls(names, items, scope, loops)
+            yield from _calls(resolver, function.body, scope, (*loops, Loop(node, target, items)))
+            yield from _calls(resolver, items, scope, loops)
             return
-        case ast.Lambda() if isinstance(inner := names.meaning(scope, node), Function):
-            yield from _calls(names, node.body, inner, ())
+        case ast.Lambda() if isinstance(inner := resolver.resolve(scope, node), Function):
+            yield from _calls(resolver, node.body, inner, ())
             return
         case ast.Call():
             yield Placed(node, scope, loops)
     repeated = (*loops, *clauses(node)) if isinstance(node, Comprehension) else loops
     for child in ast.iter_child_nodes(node):
-        yield from _calls(names, child, scope, loops if isinstance(child, ast.comprehension) else repeated)
+        yield from _calls(resolver, child, scope, loops if isinstance(child, ast.comprehension) else repeated)
 
 
 def _collects(loop: ast.For | ast.AsyncFor | ast.While, node: ast.expr, holders: set[str]) -> bool:

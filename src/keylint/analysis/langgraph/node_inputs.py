@@ -3,77 +3,77 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Reads, Role, stepped
-from keylint.analysis.dataflow.dependence import Dependencies, Locals
-from keylint.analysis.dataflow.taint import tracer
+from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, DependenceSet, Role, select_field
+from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
+from keylint.analysis.dataflow.taint import taint_source
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.semantic.bindings import ELEMENT
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, string, targets
 
-_CONFIG, _RUNTIME = tracer("get_config()"), tracer("get_runtime()")
+_CONFIG, _RUNTIME = taint_source("get_config()"), taint_source("get_runtime()")
 _SETTINGS = {"config": ("configurable", "metadata"), "runtime": ("context",)}
 
 
 class NodeInputs(NamedTuple):
-    fields: Reads
-    whole: Term | None
+    fields: DependenceSet
+    whole: ScopedExpr | None
     """A place where all of the input feeds the result."""
-    settings: Reads
+    settings: DependenceSet
     """From `config` and the runtime context. Handing `config` on to a model or a tool is not among them."""
 
 
-def node_inputs(names: Names, action: Action) -> NodeInputs:
-    fields: Reads = {}
-    settings: Reads = {}
+def node_inputs(resolver: Resolver, action: Action) -> NodeInputs:
+    fields: DependenceSet = {}
+    settings: DependenceSet = {}
     whole = None
     written = _written_first(action)
-    for read, term in _RunDependencies(names).summary(action.function).items():
+    for read, expr in _RunDependencies(resolver).summary(action.function).items():
         found, path = read.input, fields_of(read.input)
         is_parameter = found.kind == "parameter" and found.owner is action.function
-        if read.role is Role.ASIDE:
+        if read.role is Role.NOT_IN_RESULT:
             continue
         if is_parameter and found.name == action.state:
             if path and path[0] not in (ELEMENT, "__class__", *written):
-                fields[read] = term
-            elif not path and read.view in WHOLE_VIEWS:
-                whole = whole or term
+                fields[read] = expr
+            elif not path and read.projection in LOSSLESS_PROJECTIONS:
+                whole = whole or expr
         elif is_parameter or found.root in (_CONFIG, _RUNTIME):
             carriers = _SETTINGS.get(found.name.removeprefix("get_").removesuffix("()"), ())
             if path and path[0] in carriers:
-                settings[read] = term
+                settings[read] = expr
     return NodeInputs(fields, whole, settings)
 
 
-def is_covered(read: Read, picks: list[Read]) -> bool:
+def is_covered(read: Dependence, picks: list[Dependence]) -> bool:
     path = fields_of(read.input)
     for pick in picks:
         held = fields_of(pick.input)
-        if pick.view in WHOLE_VIEWS and path[: len(held)] == held:
+        if pick.projection in LOSSLESS_PROJECTIONS and path[: len(held)] == held:
             return True
-        if held == path and (pick.view == read.view or read.view in ("none", "truth")):
+        if held == path and (pick.projection == read.projection or read.projection in ("none", "truth")):
             return True
     return False
 
 
-class _RunDependencies(Dependencies):
-    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> Reads:
-        name, here = last_name(node.func), Term(node, scope)
-        if name in ("get_config", "get_runtime") and is_langgraph(self.names, scope, node.func, name):
-            return {Read(tracer(f"{name}()")): here}
+class _RunDependencies(DependenceAnalysis):
+    def _call(self, node: ast.Call, scope: Scope, local: Locals) -> DependenceSet:
+        name, here = last_name(node.func), ScopedExpr(node, scope)
+        if name in ("get_config", "get_runtime") and is_langgraph(self.resolver, scope, node.func, name):
+            return {Dependence(taint_source(f"{name}()")): here}
         if name == "ensure_config" and node.args:
             return self._reads(node.args[0], scope, local)
         if name == "from_runnable_config" and node.args:
             # LangGraph's templates give this name to the method that makes an object of `config["configurable"]`.
-            return stepped(self._reads(node.args[0], scope, local), "['configurable']", here)
+            return select_field(self._reads(node.args[0], scope, local), "['configurable']", here)
         return super()._call(node, scope, local)
 
-    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> Reads:
-        field = self.names.constant(scope, index) if isinstance(index, ast.Name | ast.Attribute) else ""
+    def _item(self, node: ast.expr, holder: ast.expr, index: ast.expr, scope: Scope, local: Locals) -> DependenceSet:
+        field = self.resolver.constant(scope, index) if isinstance(index, ast.Name | ast.Attribute) else ""
         return super()._item(node, holder, ast.Constant(field) if field else index, scope, local)
 
 

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.dataflow.taint import is_tracer
+from keylint.analysis.dataflow.taint import is_taint_source
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.payloads import is_typed_dict
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, dotted, expressions, last_name, string, targets, unwrap, within
@@ -21,7 +21,7 @@ _METHODS: dict[str, Kind] = {"update": "dict", "append": "list", "extend": "list
 _MOST_ALIASES = 8
 
 
-class Mutation(NamedTuple):
+class PayloadMutation(NamedTuple):
     target: ast.expr
     """The object that is changed."""
     kind: Kind
@@ -42,7 +42,7 @@ class Exposure(NamedTuple):
 
 class Sharing(NamedTuple):
     exposure: Exposure
-    mutation: Mutation
+    mutation: PayloadMutation
     is_deep: bool
     """Whether the change is to something inside the exposed object."""
 
@@ -57,25 +57,25 @@ def shared_objects(fan_out: FanOut) -> list[Sharing]:
     return list(found.values())
 
 
-def _mutations(statement: ast.stmt) -> Iterator[Mutation]:
+def _mutations(statement: ast.stmt) -> Iterator[PayloadMutation]:
     values = expressions(statement)
     for target in () if isinstance(statement, ast.Delete) else targets(statement):
         is_update = isinstance(statement, ast.AugAssign)
         if isinstance(target, ast.Attribute):
-            yield Mutation(target.value, "object", True, [] if is_update else values, statement)
+            yield PayloadMutation(target.value, "object", True, [] if is_update else values, statement)
         elif isinstance(target, ast.Subscript):
             is_field = bool(string(target.slice))
             operands = [] if is_update else [*values, target.slice]
-            yield Mutation(target.value, "dict" if is_field else "object", is_field, operands, statement)
+            yield PayloadMutation(target.value, "dict" if is_field else "object", is_field, operands, statement)
         elif isinstance(statement, ast.AugAssign) and isinstance(statement.value, ast.Dict | ast.List):
             is_dict = isinstance(statement.value, ast.Dict)
-            yield Mutation(target, "dict" if is_dict else "list", is_dict, values if is_dict else [], statement)
+            yield PayloadMutation(target, "dict" if is_dict else "list", is_dict, values if is_dict else [], statement)
     match statement:
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=target, attr=method)) as call) if method in _METHODS:
             is_update = method == "update"
-            yield Mutation(target, _METHODS[method], is_update, arguments(call) if is_update else [], statement)
+            yield PayloadMutation(target, _METHODS[method], is_update, arguments(call) if is_update else [], statement)
         case ast.Expr(value=ast.Call(func=ast.Name(id="setattr"), args=[target, *operands])):
-            yield Mutation(target, "object", True, operands, statement)
+            yield PayloadMutation(target, "object", True, operands, statement)
 
 
 def _path(node: ast.expr) -> tuple[ast.Name | None, Path]:
@@ -91,11 +91,11 @@ def _is_fixed(node: ast.expr) -> bool:
     return all(isinstance(part.slice, ast.Constant) for part in ast.walk(node) if isinstance(part, ast.Subscript))
 
 
-def _argument(term: Term) -> ast.expr | None:
+def _argument(expr: ScopedExpr) -> ast.expr | None:
     """The caller's expression for a helper's parameter, while that still holds the caller's object."""
-    definition = term.definition()
+    definition = expr.definition()
     is_same = definition and [origin.kind for origin in definition.origins()] == ["parameter"]
-    given = term.argument() if is_same else None
+    given = expr.argument() if is_same else None
     return given.node if given else None
 
 
@@ -119,12 +119,12 @@ class _Turn:
 
     def __init__(self, fan_out: FanOut, function: Function, loop: Loop) -> None:
         self._fan_out, self._function, self._loop = fan_out, function, loop
-        self._names = fan_out.facts.names
+        self._names = fan_out.facts.resolver
 
     def sharings(self) -> Iterator[Sharing]:
         payload = self._fan_out.payload
-        given = payload.resolved() if payload.via else payload
-        exposures = [] if given.via else list(self._exposures(given.node, False, _MOST_ALIASES))
+        given = payload.resolved() if payload.call_stack else payload
+        exposures = [] if given.call_stack else list(self._exposures(given.node, False, _MOST_ALIASES))
         for mutation in self._changes() if exposures else ():
             path = self._lasting(mutation.target, _MOST_ALIASES)
             for exposure in exposures if path else ():
@@ -142,22 +142,22 @@ class _Turn:
         assigned = (_path(target)[1] for statement in self._loop.statements for target in targets(statement))
         return field in copied(copy)[1] or (field,) in assigned
 
-    def _changes(self) -> Iterator[Mutation]:
+    def _changes(self) -> Iterator[PayloadMutation]:
         """Those that differ from turn to turn."""
         found = [mutation for statement in self._loop.statements for mutation in _mutations(statement)]
         found += self._changes_by_helpers()
         for mutation in found:
-            reads = self._fan_out.turns.of_all(Term(operand, self._function) for operand in mutation.operands)
-            if not mutation.operands or self._loop.target is None or any(is_tracer(read.input) for read in reads):
+            reads = self._fan_out.turns.of_all(ScopedExpr(operand, self._function) for operand in mutation.operands)
+            if not mutation.operands or self._loop.target is None or any(is_taint_source(read.input) for read in reads):
                 yield mutation
 
-    def _changes_by_helpers(self) -> Iterator[Mutation]:
+    def _changes_by_helpers(self) -> Iterator[PayloadMutation]:
         for node in ast.walk(self._loop.extent):
             if not isinstance(node, ast.Call) or not (call := self._names.call(self._function, node)):
                 continue
             for inner in (mutation for statement in call.callee.statements for mutation in _mutations(statement)):
-                if given := _argument(Term(inner.target, call.callee, (call,))):
-                    yield Mutation(given, inner.kind, inner.overwrites, arguments(node), node)
+                if given := _argument(ScopedExpr(inner.target, call.callee, (call,))):
+                    yield PayloadMutation(given, inner.kind, inner.overwrites, arguments(node), node)
 
     def _exposures(self, node: ast.expr, is_nested: bool, hops: int) -> Iterator[Exposure]:
         node = unwrap(node)
@@ -187,7 +187,7 @@ class _Turn:
         """The argument that a helper returns as it is."""
         call = self._names.call(self._function, node) if isinstance(node, ast.Call) else None
         is_simple = call and len(call.callee.results) == 1
-        return _argument(Term(call.callee.results[0], call.callee, (call,))) if call and is_simple else None
+        return _argument(ScopedExpr(call.callee.results[0], call.callee, (call,))) if call and is_simple else None
 
     def _lasting(self, node: ast.expr, hops: int) -> Path:
         """The path of an object that was there before this turn, or nothing."""
@@ -210,7 +210,7 @@ class _Turn:
 
     def _origins(self, name: ast.Name) -> list[Definition]:
         """`task |= {...}` binds the name to the object that it held before."""
-        found = self._function.flow.at(name.id, name).origins()
+        found = self._function.reaching.at(name.id, name).origins()
         for update in found:
             found += (each for earlier in update.previous for each in earlier.origins() if each not in found)
         return [origin for origin in found if not origin.previous]

@@ -4,7 +4,7 @@ import ast
 from functools import cache
 from typing import Literal, NamedTuple
 
-from keylint.analysis.semantic.resolver import Names, Variable
+from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import argument, dotted, last_name, unwrap
 from keylint.config.conventions import Conventions
@@ -177,27 +177,29 @@ def table(conventions: Conventions) -> tuple[Library, ...]:
     return *own, *LIBRARIES
 
 
-def library_of(names: Names, scope: Scope, node: ast.expr, hops: int = 4) -> Library | None:
+def library_of(resolver: Resolver, scope: Scope, node: ast.expr, hops: int = 4) -> Library | None:
     """The library that an object or a function comes from, by its import, its constructor or its annotation."""
     node = unwrap(node)
     while isinstance(node, ast.Call | ast.Subscript):
         node = node.func if isinstance(node, ast.Call) else node.value
-    rows = table(names.project.conventions)
+    rows = table(resolver.project.conventions)
     imported = scope.qualify(node)
     if found := next((row for row in rows if f"{imported}.".startswith(f"{row.package}.")), None):
         return found
     if not hops:
         return None
-    meaning = names.meaning(scope, node)
+    meaning = resolver.resolve(scope, node)
     if isinstance(meaning, Scope):
         full_name = f".{'.'.join(meaning.module.source.path.with_suffix('').parts)}.{meaning.qualified_name}"
         own_rows = rows[: -len(LIBRARIES)]
         return next((row for row in own_rows if full_name.replace(".__init__", "").endswith(f".{row.package}")), None)
     origins = meaning.values if isinstance(meaning, Variable) else []
-    origins = [*origins, *filter(None, [names.annotation(scope, node)])] or names.values(scope, node)
+    origins = [*origins, *filter(None, [resolver.annotation(scope, node)])] or resolver.values(scope, node)
     for origin in origins:
         if (dotted(origin.node) or last_name(origin.node)) and (
-            found := library_of(names, origin.scope, origin.node, hops - 1)
+            found := library_of(resolver, origin.scope, origin.node, hops - 1)
         ):
             return found
-    return library_of(names, scope, node.value, hops - 1) if isinstance(node, ast.Attribute) and not origins else None
+    return (
+        library_of(resolver, scope, node.value, hops - 1) if isinstance(node, ast.Attribute) and not origins else None
+    )

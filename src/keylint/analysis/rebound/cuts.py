@@ -4,18 +4,18 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Read, Role
-from keylint.analysis.dataflow.taint import Tracing, tracer
+from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, Role
+from keylint.analysis.dataflow.taint import TaintTracking, taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.bindings import ELEMENT, Binding
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.site import Site
 
-_CUT_KEY = tracer("cut key")
-_KEPT_PART = tracer("kept part")
+_CUT_KEY = taint_source("cut key")
+_KEPT_PART = taint_source("kept part")
 _SPLITS = frozenset({"split", "rsplit", "partition", "rpartition"})
 _ANY_LENGTH = 1000
 
@@ -24,9 +24,9 @@ class Cut(NamedTuple):
     definition: Definition
     binding: Binding
     site: Site
-    dropped: dict[str, Term]
+    dropped: dict[str, ScopedExpr]
     """The parts that are cut off and still feed the stored value."""
-    others: dict[str, Term]
+    others: dict[str, ScopedExpr]
     """The other parameters that feed the value, and for which the parts that are cut off may have stood."""
 
 
@@ -59,13 +59,13 @@ class _Selection:
         """Locals that hold a kept part."""
         self.is_partial = bool(binding.value and self._take(binding.value, binding.steps) and self._drops_a_part())
 
-    def keeps(self, read: Read) -> bool:
+    def keeps(self, read: Dependence) -> bool:
         return bool(read.input.path) and read.input.path[0] in self.steps - {ELEMENT}
 
     @property
     def is_plain(self) -> bool:
         """Under a test or by attribute, picking a part usually tells one kind of key from another."""
-        parent = self.rebinding.function.layout.seats[self.binding.statement].parent
+        parent = self.rebinding.function.statement_tree.positions[self.binding.statement].parent
         return not isinstance(parent, ast.If | ast.Try | ast.Match) and not any(s[0] == "." for s in self.steps)
 
     def _take(self, node: ast.expr, steps: tuple[str, ...] = ()) -> bool:
@@ -89,7 +89,7 @@ class _Selection:
                 return self._take(inner)
             case ast.Call(func=func, args=[inner]) if last_name(func) in ("tuple", "str", "repr", "hash", "join"):
                 return self._take(inner)
-            case ast.Name() if definition := Term(node, self.rebinding.function).definition():
+            case ast.Name() if definition := ScopedExpr(node, self.rebinding.function).definition():
                 binding = definition.binding
                 if binding and binding.value and not definition.previous and _is_assignment(binding):
                     self.variables.append(definition)
@@ -99,11 +99,11 @@ class _Selection:
     def _is_key(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Call) and last_name(node.func) in ("tuple", "list") and len(node.args) == 1:
             node = node.args[0]
-        definition = Term(node, self.rebinding.function).definition()
+        definition = ScopedExpr(node, self.rebinding.function).definition()
         return bool(definition and definition.kind == "parameter" and definition.name == self.rebinding.name)
 
     def _is_split(self, node: ast.expr) -> bool:
-        match Term(node, self.rebinding.function).resolved().node:
+        match ScopedExpr(node, self.rebinding.function).resolved().node:
             case ast.Call(func=ast.Attribute(value=whole, attr=method)):
                 return method in _SPLITS and self._is_key(whole)
         return False
@@ -146,21 +146,23 @@ class _Selection:
 def _used_by(facts: Facts, site: Site, definition: Definition, selection: _Selection) -> Cut | None:
     function, name = selection.rebinding.function, selection.rebinding.name
     # After a cut under a test, the variable holds the caller's whole key only where nothing was cut.
-    after = [each for each in function.flow.definitions(name) if definition in each.origins()]
-    tracing = Tracing(facts.names, dict.fromkeys(selection.variables, _KEPT_PART) | dict.fromkeys(after, _CUT_KEY))
-    key = tracing.of_all((*site.key, *site.place.keys))
+    after = [each for each in function.reaching.definitions(name) if definition in each.origins()]
+    tracking = TaintTracking(
+        facts.resolver, dict.fromkeys(selection.variables, _KEPT_PART) | dict.fromkeys(after, _CUT_KEY)
+    )
+    key = tracking.of_all((*site.key, *site.place.keys))
     if not any(read.input == _CUT_KEY for read in key):
         return None
-    covered = [read.input for read in key if read.view in WHOLE_VIEWS]
-    dropped: dict[str, Term] = {}
-    others: dict[str, Term] = {}
-    for read, term in tracing.of_all((*site.value, *site.choices)).items():
+    covered = [read.input for read in key if read.projection in LOSSLESS_PROJECTIONS]
+    dropped: dict[str, ScopedExpr] = {}
+    others: dict[str, ScopedExpr] = {}
+    for read, expr in tracking.of_all((*site.value, *site.choices)).items():
         found = read.input
         if found.kind != "parameter" or found.owner is not function or any(part.holds(found) for part in covered):
             continue
         if found.name == name:
             if not selection.keeps(read):
-                dropped.setdefault(term.text if term.scope is function else found.text, term)
-        elif selection.is_plain and not found.is_receiver and read.role not in (Role.ASIDE, Role.RECEIVER):
-            others.setdefault(found.name, term)
+                dropped.setdefault(expr.text if expr.scope is function else found.text, expr)
+        elif selection.is_plain and not found.is_receiver and read.role not in (Role.NOT_IN_RESULT, Role.RECEIVER):
+            others.setdefault(found.name, expr)
     return Cut(definition, selection.binding, site, dropped, others) if dropped or others else None

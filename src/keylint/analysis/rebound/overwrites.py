@@ -4,23 +4,23 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import WHOLE_VIEWS, Input, Reads, Role
-from keylint.analysis.dataflow.taint import Tracing, tracer
+from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, AccessPath, DependenceSet, Role
+from keylint.analysis.dataflow.taint import TaintTracking, taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import READING, WRITING, says
 from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.bindings import ELEMENT
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.occurrences import Occurrence
 from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.semantic.syntax import expressions, last_name
 
-_NEW_KEY = tracer("new key")
+_NEW_KEY = taint_source("new key")
 
 
 class Caller(NamedTuple):
     call: Call
-    key: Term | None
+    key: ScopedExpr | None
     """What it passes for the key."""
     lost: list[str]
     """The inputs of its key that the new one lacks."""
@@ -38,9 +38,9 @@ def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
     function = rebinding.function
     accesses = [site.lookup for site in facts.sites if site.function is function]
     accesses += facts.accesses.writes(function, function.body)
-    tracing = Tracing(facts.names, dict.fromkeys(rebinding.overwrites, _NEW_KEY))
+    tracking = TaintTracking(facts.resolver, dict.fromkeys(rebinding.overwrites, _NEW_KEY))
     for access in accesses:
-        if any(read.input.root == _NEW_KEY for read in tracing.of_all(access.key)):
+        if any(read.input.root == _NEW_KEY for read in tracking.of_all(access.key)):
             return access.node
     return None
 
@@ -68,34 +68,36 @@ def _calls(facts: Facts, module: Module, function: Function, name: str) -> Itera
                 if not isinstance(node, ast.Call) or last_name(node.func) != name:
                     continue
                 if name != function.name:
-                    if facts.names.meaning(scope, node.func) is function.parent:
+                    if facts.resolver.resolve(scope, node.func) is function.parent:
                         yield Call(node, scope, function, node.func)
-                elif (call := facts.names.call(scope, node)) and call.callee is function:
+                elif (call := facts.resolver.call(scope, node)) and call.callee is function:
                     yield call
 
 
 def _compare(facts: Facts, rebinding: Rebinding, call: Call) -> Caller:
     given = call.arguments.get(rebinding.name, [])
-    key = Term(given[0], call.caller) if len(given) == 1 else None
+    key = ScopedExpr(given[0], call.caller) if len(given) == 1 else None
     theirs = facts.dependencies.of(key) if key else {}
     values = (definition.binding.value for definition in rebinding.overwrites if definition.binding)
-    ours = facts.dependencies.of_all(Term(value, rebinding.function, (call,)) for value in values if value)
+    ours = facts.dependencies.of_all(ScopedExpr(value, rebinding.function, (call,)) for value in values if value)
     is_rebuilt = not {read.input.root for read in ours}.isdisjoint(read.input.root for read in theirs)
     return Caller(call, key, _beyond(theirs, ours), _beyond(ours, theirs), is_rebuilt)
 
 
-def _beyond(reads: Reads, others: Reads) -> list[str]:
+def _beyond(reads: DependenceSet, others: DependenceSet) -> list[str]:
     """The inputs of one key that the other does not hold."""
-    whole = [read.input for read in others if read.view in WHOLE_VIEWS]
-    alike = {(read.input, read.view) for read in others}
+    whole = [read.input for read in others if read.projection in LOSSLESS_PROJECTIONS]
+    alike = {(read.input, read.projection) for read in others}
     found = [
         _named(read.input)
         for read in reads
-        if read.input.kind != "global" and read.role is not Role.ASIDE and (read.input, read.view) not in alike
-        if not any(held.holds(read.input) or (read.view and _named(held) == _named(read.input)) for held in whole)
+        if read.input.kind != "global"
+        and read.role is not Role.NOT_IN_RESULT
+        and (read.input, read.projection) not in alike
+        if not any(held.holds(read.input) or (read.projection and _named(held) == _named(read.input)) for held in whole)
     ]
     return list(dict.fromkeys(found))
 
 
-def _named(found: Input) -> str:
+def _named(found: AccessPath) -> str:
     return found.text.partition(ELEMENT)[0]

@@ -34,14 +34,14 @@ class Rebinding:
     @lazy
     def definitions(self) -> list[Definition]:
         """The function's own bindings of the name."""
-        return [definition for definition in self.function.flow.definitions(self.name) if definition.binding]
+        return [definition for definition in self.function.reaching.definitions(self.name) if definition.binding]
 
     @lazy
     def overwrites(self) -> list[Definition]:
         """The assignments that replace the caller's value, if nothing ever reads that value."""
         if any(self._may_get_callers_value(occurrence) for occurrence in self.occurrences):
             return []
-        flow = self.function.flow
+        flow = self.function.reaching
         first = [
             definition
             for definition in self.definitions
@@ -50,12 +50,12 @@ class Rebinding:
         return first if all(map(_is_assignment, first)) and not self.is_read_by_name else []
 
     def origins(self, read: Occurrence) -> list[Definition]:
-        return self.function.flow.at(self.name, read.anchor).origins()
+        return self.function.reaching.at(self.name, read.anchor).origins()
 
     @lazy
     def _callers_value(self) -> set[Definition]:
         """The definitions in which the variable may still hold what the caller passed."""
-        parameter, *later = self.function.flow.definitions(self.name)
+        parameter, *later = self.function.reaching.definitions(self.name)
         following: dict[Definition, list[Definition]] = {}
         for definition in later:
             for earlier in () if definition.binding else definition.previous:
@@ -71,7 +71,7 @@ class Rebinding:
         if occurrence.is_deferred and start(occurrence.anchor) < start(self.bindings[0].anchor):
             return True
         is_use = occurrence.use in ("read", "delete")
-        return is_use and self.function.flow.at(self.name, occurrence.anchor) in self._callers_value
+        return is_use and self.function.reaching.at(self.name, occurrence.anchor) in self._callers_value
 
 
 def rebindings(facts: Facts) -> list[Rebinding]:

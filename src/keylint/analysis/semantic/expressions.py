@@ -48,91 +48,91 @@ class Call:
             self.arguments.setdefault(name, []).append(value)
 
 
-class Term(NamedTuple):
+class ScopedExpr(NamedTuple):
     node: ast.expr
     scope: Scope
-    via: tuple[Call, ...] = ()
+    call_stack: tuple[Call, ...] = ()
     """The calls that lead here from the function under study, the innermost first."""
 
-    def to(self, node: ast.expr) -> "Term":
+    def to(self, node: ast.expr) -> "ScopedExpr":
         """Another expression in the same place."""
-        return Term(node, self.scope, self.via)
+        return ScopedExpr(node, self.scope, self.call_stack)
 
     @property
     def text(self) -> str:
         return spelling(self.node)
 
     @property
-    def outermost(self) -> "Term":
+    def outermost(self) -> "ScopedExpr":
         """The expression that stands for this one in the function under study."""
-        return Term(self.via[-1].node, self.via[-1].caller) if self.via else self
+        return ScopedExpr(self.call_stack[-1].node, self.call_stack[-1].caller) if self.call_stack else self
 
     def definition(self) -> Definition | None:
         """What a local variable holds here."""
         if isinstance(self.scope, Function) and isinstance(self.node, ast.Name) and self.scope.binds(self.node.id):
-            return self.scope.flow.at(self.node.id, self.node)
+            return self.scope.reaching.at(self.node.id, self.node)
         return None
 
-    def argument(self) -> "Term | None":
+    def argument(self) -> "ScopedExpr | None":
         """For a helper's parameter, the one expression that the caller gave for it."""
-        if self.via and self.via[0].callee is self.scope:
-            given = self.via[0].arguments.get(dotted(self.node), [])
-            if len(given) == 1 and not self.via[0].callee.is_variadic(dotted(self.node)):
-                return Term(given[0], self.via[0].caller, self.via[1:])
+        if self.call_stack and self.call_stack[0].callee is self.scope:
+            given = self.call_stack[0].arguments.get(dotted(self.node), [])
+            if len(given) == 1 and not self.call_stack[0].callee.is_variadic(dotted(self.node)):
+                return ScopedExpr(given[0], self.call_stack[0].caller, self.call_stack[1:])
         return None
 
-    def trail(self) -> Iterator["Term"]:
+    def definition_chain(self) -> Iterator["ScopedExpr"]:
         """This term, then what it stands for, as long as that is one assignment or one argument."""
-        term: Term | None = self.to(unwrap(self.node))
+        expr: ScopedExpr | None = self.to(unwrap(self.node))
         seen = set()
-        while term and term.node not in seen:
-            yield term
-            seen.add(term.node)
-            definition = term.definition()
+        while expr and expr.node not in seen:
+            yield expr
+            seen.add(expr.node)
+            definition = expr.definition()
             if definition and definition.value:
-                term = term.to(unwrap(definition.value))
+                expr = expr.to(unwrap(definition.value))
             else:
-                term = term.argument() if definition and definition.kind == "parameter" else None
+                expr = expr.argument() if definition and definition.kind == "parameter" else None
 
-    def resolved(self) -> "Term":
-        *_, last = self.trail()
+    def resolved(self) -> "ScopedExpr":
+        *_, last = self.definition_chain()
         return last
 
 
-class Identities:
+class ValueNumbering:
     """Numbers that are equal for expressions that compute the same thing, however they spell it."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[Definition, tuple[Call, ...]], int] = {}
 
-    def of(self, term: Term) -> int:
-        node = unwrap(term.node)
+    def of(self, expr: ScopedExpr) -> int:
+        node = unwrap(expr.node)
         match node:
             case ast.Name():
-                return self._variable(term.to(node), node.id)
+                return self._variable(expr.to(node), node.id)
             case ast.Constant():
                 return hash(repr(node.value))
             case ast.Attribute():
-                return hash((self.of(term.to(node.value)), node.attr))
+                return hash((self.of(expr.to(node.value)), node.attr))
             case ast.Call(func=func, args=[inner], keywords=[]) if last_name(func) in ("str", "Path", "fspath"):
-                return self.of(term.to(inner))
-        return self._parts(term, node)
+                return self.of(expr.to(inner))
+        return self._parts(expr, node)
 
-    def _parts(self, term: Term, node: ast.AST) -> int:
+    def _parts(self, expr: ScopedExpr, node: ast.AST) -> int:
         parts = (
-            self.of(term.to(child)) if isinstance(child, ast.expr) else self._parts(term, child)
+            self.of(expr.to(child)) if isinstance(child, ast.expr) else self._parts(expr, child)
             for child in ast.iter_child_nodes(node)
             if not isinstance(child, ast.expr_context)
         )
         return hash((type(node), *list(parts)))
 
-    def _variable(self, term: Term, name: str) -> int:
-        definition = term.definition()
-        owner = term.scope.owner_of(name) if definition is None else None
-        if isinstance(owner, Function) and term.via and term.via[0].caller is owner:
+    def _variable(self, expr: ScopedExpr, name: str) -> int:
+        definition = expr.definition()
+        owner = expr.scope.owner_of(name) if definition is None else None
+        if isinstance(owner, Function) and expr.call_stack and expr.call_stack[0].caller is owner:
             # A closure sees the variable as it is where it is called.
-            at = ast.copy_location(ast.Name(name), term.via[0].node)
-            return self._variable(Term(at, owner, term.via[1:]), name)
+            at = ast.copy_location(ast.Name(name), expr.call_stack[0].node)
+            return self._variable(ScopedExpr(at, owner, expr.call_stack[1:]), name)
         if definition is None or definition.kind == "outer":
             return hash(name)
         if definition.previous and not definition.binding:
@@ -143,9 +143,9 @@ class Identities:
             if len(origins) != 1:
                 return hash(frozenset(origins))
             definition = origins[0]
-        if (definition, term.via) not in self._known:
-            self._known[definition, term.via] = id(definition)
-            given = term.argument() if definition.kind == "parameter" else None
-            if origin := given or (definition.value and term.to(definition.value)):
-                self._known[definition, term.via] = self.of(origin)
-        return self._known[definition, term.via]
+        if (definition, expr.call_stack) not in self._known:
+            self._known[definition, expr.call_stack] = id(definition)
+            given = expr.argument() if definition.kind == "parameter" else None
+            if origin := given or (definition.value and expr.to(definition.value)):
+                self._known[definition, expr.call_stack] = self.of(origin)
+        return self._known[definition, expr.call_stack]

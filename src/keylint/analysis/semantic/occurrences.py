@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.syntax import FunctionNode, Located, dotted, last_name, start, string
 
-Use = Literal["read", "bind", "delete", "declare"]
+OccurrenceKind = Literal["read", "bind", "delete", "declare"]
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CONSUMERS = frozenset({"tuple", "list", "set", "frozenset", "dict", "sorted", "any", "all", "sum", "min", "max"})
@@ -16,7 +16,7 @@ _CONSUMERS = frozenset({"tuple", "list", "set", "frozenset", "dict", "sorted", "
 class Occurrence(NamedTuple):
     node: Located
     """A name, or the statement, handler or pattern that spells it."""
-    use: Use
+    use: OccurrenceKind
     parent: ast.AST
     is_deferred: bool
     """In a closure or a generator, which may run at any later time."""
@@ -71,7 +71,7 @@ class _Walk:
             elif node:
                 self._visit(node, parent, context)
 
-    def _add(self, node: Located, uses: Iterable[Use], parent: ast.AST, context: _Context) -> None:
+    def _add(self, node: Located, uses: Iterable[OccurrenceKind], parent: ast.AST, context: _Context) -> None:
         if not context.is_hidden:
             self.found += (Occurrence(node, use, parent, context.is_deferred, context.text) for use in uses)
 
@@ -95,7 +95,7 @@ class _Walk:
         body = set(node.body)
         self.each((child for child in ast.iter_child_nodes(node) if child not in body), node, context)
         inner = _scope_of(context.function, node)
-        declared = inner.outline.declared.get(self._name)
+        declared = inner.statement_index.declared.get(self._name)
         is_own = declared == "global" or (declared is None and inner.binds(self._name))
         if isinstance(inner, Class):
             self.each(node.body, node, context._replace(is_deferred=True, is_hidden=is_own))
@@ -124,7 +124,7 @@ def _scope_of(function: Function, node: ast.AST) -> Function | Class:
     return scope.children[node]
 
 
-def _uses(node: ast.Name, parent: ast.AST) -> list[Use]:
+def _uses(node: ast.Name, parent: ast.AST) -> list[OccurrenceKind]:
     if isinstance(node.ctx, ast.Load):
         return ["read"]
     if isinstance(node.ctx, ast.Del):

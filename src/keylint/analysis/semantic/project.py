@@ -8,7 +8,7 @@ from pathlib import Path
 from keylint.analysis.semantic.modules import ParsedModules
 from keylint.analysis.semantic.scopes import Module
 from keylint.config.conventions import Conventions
-from keylint.source.files import Files, Question
+from keylint.source.files import FileQuery, Files
 from keylint.source.text import SourceError
 
 _ROOT_MARKERS = ("pyproject.toml", ".git", "setup.py", "langgraph.json")
@@ -21,7 +21,7 @@ class Project:
     def __init__(self, module: Module, files: Files, parsed: ParsedModules, conventions: Conventions) -> None:
         self.module = module
         self.conventions = conventions
-        self.consulted: dict[Question, str] = {}
+        self.file_dependencies: dict[FileQuery, str] = {}
         self.has_skipped_modules = False
         """Whether a search matched more modules than it opened, so that not every use of something was seen."""
         self._files = files
@@ -32,7 +32,7 @@ class Project:
         """A module that cannot be read or parsed counts as out of sight."""
         if path not in self._loaded:
             source = self._files.source(Path(path))
-            self._ask(Question("content", path))
+            self._ask(FileQuery("content", path))
             try:
                 self._loaded[path] = self._parsed.get(source) if source else None
             except SourceError:
@@ -60,7 +60,7 @@ class Project:
         if all(word in self.module.source.text for word in words):
             yield self.module
         root = self._search_root()
-        paths = set.intersection(*(set(self._ask(Question("mention", root, word)).splitlines()) for word in words))
+        paths = set.intersection(*(set(self._ask(FileQuery("mention", root, word)).splitlines()) for word in words))
         self.has_skipped_modules |= len(paths) > _MOST_MENTIONS
         for path in sorted(paths)[:_MOST_MENTIONS]:
             if (module := self.load(path)) and module is not self.module:
@@ -103,10 +103,10 @@ class Project:
         return self._marked_root(folder) or (packages[-1] if packages else folder)
 
     def _exists(self, *parts: str) -> bool:
-        return bool(self._ask(Question("exists", os.path.join(*parts))))
+        return bool(self._ask(FileQuery("exists", os.path.join(*parts))))
 
-    def _ask(self, question: Question) -> str:
-        answer = self.consulted[question] = self._files.answer(question)
+    def _ask(self, query: FileQuery) -> str:
+        answer = self.file_dependencies[query] = self._files.answer(query)
         return answer
 
 

@@ -73,7 +73,7 @@ class Definition:
         return found
 
 
-class Flow:
+class ReachingDefinitions:
     """Variables are plain names and the receiver's own attributes, such as `self.size`."""
 
     def __init__(

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, imported_name
 from keylint.analysis.semantic.syntax import dotted, is_none, last_name, string, unwrap
@@ -20,25 +20,25 @@ class Variable(NamedTuple):
     name: str
 
     @property
-    def values(self) -> list[Term]:
+    def values(self) -> list[ScopedExpr]:
         found = self.owner.bindings.get(self.name, ())
-        return [Term(binding.value, self.owner) for binding in found if binding.value and not binding.steps]
+        return [ScopedExpr(binding.value, self.owner) for binding in found if binding.value and not binding.steps]
 
 
-Meaning = Module | Class | Function | Variable | None
+Symbol = Module | Class | Function | Variable | None
 
 
-class Names:
+class Resolver:
     """With `far` off, nothing beyond the module of the expression is loaded."""
 
     def __init__(self, project: Project, *, far: bool = True) -> None:
         self.project = project
         self._far = far
-        self._lineages: dict[Class, list[Class]] = {}
-        self._imports: dict[tuple[Module, str], Meaning] = {}
+        self._mros: dict[Class, list[Class]] = {}
+        self._imports: dict[tuple[Module, str], Symbol] = {}
         self._lambdas: dict[ast.Lambda, Function] = {}
 
-    def meaning(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Meaning:
+    def resolve(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Symbol:
         if not hops:
             return None
         if isinstance(node, ast.Lambda):
@@ -52,43 +52,43 @@ class Names:
             return None
         if imported := scope.qualify(node):
             return self._imported(scope.module, imported, hops)
-        holder = self.meaning(scope, node.value, hops - 1)
+        holder = self.resolve(scope, node.value, hops - 1)
         if not isinstance(holder, Module | Class):
             holder = self.class_of(scope, node.value, hops - 1)
         return self.member(holder, node.attr, hops) if holder else None
 
-    def member(self, holder: Module | Class, name: str, hops: int = _MOST_HOPS) -> Meaning:
+    def member(self, holder: Module | Class, name: str, hops: int = _MOST_HOPS) -> Symbol:
         if holder.binds(name):
             return self._bound(holder, name, hops)
         if isinstance(holder, Module) or (self._far and self._is_own_data(holder, name)):
             return None
-        above = next((base for base in self.lineage(holder) if base.binds(name)), None)
+        above = next((base for base in self.mro(holder) if base.binds(name)), None)
         return self._bound(above, name, hops) if above else None
 
     def _is_own_data(self, cls: Class, name: str) -> bool:
         """What a class's methods assign is not worth opening the modules of its bases for."""
         return any(method.parent is cls for method in cls.module.writers.get(name, ()))
 
-    def lineage(self, cls: Class) -> list[Class]:
+    def mro(self, cls: Class) -> list[Class]:
         """The class and those of its bases that are in view."""
-        if cls not in self._lineages:
-            found = self._lineages[cls] = [cls]
+        if cls not in self._mros:
+            found = self._mros[cls] = [cls]
             for base in cls.node.bases:
-                meaning = self.meaning(cls.parent or cls, base.value if isinstance(base, ast.Subscript) else base)
+                meaning = self.resolve(cls.parent or cls, base.value if isinstance(base, ast.Subscript) else base)
                 if isinstance(meaning, Class):
-                    found += [above for above in self.lineage(meaning)[:_MOST_BASES] if above not in found]
-        return self._lineages[cls]
+                    found += [above for above in self.mro(meaning)[:_MOST_BASES] if above not in found]
+        return self._mros[cls]
 
     def call(self, scope: Scope, node: ast.Call) -> Call | None:
         """A call of a function or a method, though not of a class."""
         func = node.func
         if isinstance(func, ast.Attribute) and isinstance(func.value, ast.Call) and last_name(func.value) == "super":
             return self._super_call(scope, node, func)
-        callee = self.meaning(scope, func)
+        callee = self.resolve(scope, func)
         if not isinstance(callee, Function) or callee.is_property:
             return None
         if callee.receiver and isinstance(func, ast.Attribute):
-            unbound = isinstance(self.meaning(scope, func.value), Class) and not callee.receives_class
+            unbound = isinstance(self.resolve(scope, func.value), Class) and not callee.receives_class
             return Call(node, scope, callee, None if unbound else func.value)
         return Call(node, scope, callee)
 
@@ -98,7 +98,7 @@ class Names:
             return None
         node = unwrap(node)
         if isinstance(node, ast.Call):
-            made = self.meaning(scope, node.func, hops - 1)
+            made = self.resolve(scope, node.func, hops - 1)
             if isinstance(made, Function) and made.node.returns and made.parent:
                 return self._annotated_class(made.parent, made.node.returns, hops - 1)
             return made if isinstance(made, Class) else None
@@ -111,34 +111,34 @@ class Names:
         values = [value for value in self.values(scope, node, hops - 1) if not is_none(value.node)]
         return self.class_of(values[0].scope, values[0].node, hops - 2) if values else None
 
-    def values(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> list[Term]:
+    def values(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> list[ScopedExpr]:
         """What is assigned to a variable, or to an attribute in its class."""
         found = []
         if isinstance(node, ast.Attribute) and (cls := self.class_of(scope, node.value, hops - 1)):
             for method in self._assigning(cls, node.attr):
                 found += Variable(method, f"{method.receiver}.{node.attr}").values
-        meaning = self.meaning(scope, node, hops) if hops > 0 else None
+        meaning = self.resolve(scope, node, hops) if hops > 0 else None
         return found + meaning.values if isinstance(meaning, Variable) else found
 
-    def annotation(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Term | None:
+    def annotation(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> ScopedExpr | None:
         """The declared type of a variable or an attribute."""
         declared: list[Variable] = []
         if isinstance(node, ast.Attribute) and (cls := self.class_of(scope, node.value, hops - 1)):
-            for above in self.lineage(cls):
+            for above in self.mro(cls):
                 if node.attr in above.annotations:
-                    return Term(above.annotations[node.attr], above)
+                    return ScopedExpr(above.annotations[node.attr], above)
             declared = [
                 Variable(method, f"{method.receiver}.{node.attr}") for method in self._assigning(cls, node.attr)
             ]
         elif isinstance(node, ast.Name) and (owner := scope.owner_of(node.id)):
             if isinstance(owner, Function) and node.id in owner.parameters:
                 annotation = owner.parameters[node.id].annotation
-                return Term(annotation, owner.parent or owner) if annotation else None
+                return ScopedExpr(annotation, owner.parent or owner) if annotation else None
             declared = [Variable(owner, node.id)]
         for owner, name in declared:
             for binding in owner.bindings.get(name, ()):
                 if isinstance(binding.statement, ast.AnnAssign) and dotted(binding.statement.annotation) != "Final":
-                    return Term(binding.statement.annotation, owner)
+                    return ScopedExpr(binding.statement.annotation, owner)
         return None
 
     def constant(self, scope: Scope, node: ast.expr) -> str:
@@ -147,7 +147,7 @@ class Names:
         return string(values[0].node if len(values) == 1 else node)
 
     def _assigning(self, cls: Class, attribute: str) -> list[Function]:
-        writers = ((above, above.module.writers.get(attribute, ())) for above in self.lineage(cls))
+        writers = ((above, above.module.writers.get(attribute, ())) for above in self.mro(cls))
         return [method for above, methods in writers for method in methods if method.parent is above]
 
     def _annotated_class(self, scope: Scope, node: ast.expr, hops: int) -> Class | None:
@@ -158,18 +158,18 @@ class Names:
                 return self._annotated_class(scope, inner if last_name(outer) in ("Optional", "Final") else outer, hops)
             case ast.Constant(value=str(name)) if name.isidentifier():
                 node = ast.Name(name)
-        meaning = self.meaning(scope, node, hops) if hops > 0 else None
+        meaning = self.resolve(scope, node, hops) if hops > 0 else None
         return meaning if isinstance(meaning, Class) else None
 
     def _super_call(self, scope: Scope, node: ast.Call, func: ast.Attribute) -> Call | None:
         if isinstance(scope, Function) and scope.owner_class and scope.receiver:
-            for above in self.lineage(scope.owner_class)[1:]:
+            for above in self.mro(scope.owner_class)[1:]:
                 if isinstance(callee := self.member(above, func.attr), Function):
                     receiver = ast.copy_location(ast.Name(scope.receiver, ast.Load()), func.value)
                     return Call(node, scope, callee, receiver if callee.receiver else None)
         return None
 
-    def _bound(self, owner: Scope, name: str, hops: int) -> Meaning:
+    def _bound(self, owner: Scope, name: str, hops: int) -> Symbol:
         found = owner.bindings.get(name)
         if not found or (isinstance(owner, Function) and name in owner.parameters):
             return Variable(owner, name)
@@ -183,18 +183,18 @@ class Names:
             return self._imported(owner.module, imported, hops)
         value = found[0].value
         if len(found) == 1 and value and not found[0].steps and (dotted(value) or isinstance(value, ast.Lambda)):
-            alias = self.meaning(owner, value, hops - 1)
+            alias = self.resolve(owner, value, hops - 1)
             if isinstance(alias, Module | Class) or (isinstance(alias, Function) and not alias.receiver):
                 return alias
         return Variable(owner, name)
 
-    def _imported(self, importer: Module, name: str, hops: int) -> Meaning:
+    def _imported(self, importer: Module, name: str, hops: int) -> Symbol:
         if not self._far or hops <= 0:
             return None
         if (importer, name) not in self._imports:
             self._imports[importer, name] = None
             module, rest = self.project.locate(importer, name)
-            meaning: Meaning = module
+            meaning: Symbol = module
             for part in rest:
                 if isinstance(meaning, Variable):
                     meaning = self.class_of(meaning.owner, ast.Name(meaning.name))

@@ -8,9 +8,9 @@ from itertools import accumulate
 
 from keylint.analysis.semantic.bindings import Binding, bindings
 from keylint.analysis.semantic.lazy import lazy
-from keylint.analysis.semantic.reaching_definitions import Flow
-from keylint.analysis.semantic.statement_index import Outline
-from keylint.analysis.semantic.statement_tree import Layout
+from keylint.analysis.semantic.reaching_definitions import ReachingDefinitions
+from keylint.analysis.semantic.statement_index import StatementIndex
+from keylint.analysis.semantic.statement_tree import StatementTree
 from keylint.analysis.semantic.syntax import (
     FunctionNode,
     Located,
@@ -91,7 +91,7 @@ class Scope:
         while scope:
             if (scope is self or not isinstance(scope, Class)) and scope.binds(name):
                 return scope
-            if isinstance(scope, Function) and scope.outline.declared.get(name) == "global":
+            if isinstance(scope, Function) and scope.statement_index.declared.get(name) == "global":
                 return self.module
             scope = scope.parent
         return None
@@ -108,12 +108,12 @@ class Scope:
         return ""
 
     @lazy
-    def layout(self) -> Layout:
-        return Layout(self.body)
+    def statement_tree(self) -> StatementTree:
+        return StatementTree(self.body)
 
     @lazy
-    def outline(self) -> Outline:
-        return Outline(self.statements)
+    def statement_index(self) -> StatementIndex:
+        return StatementIndex(self.statements)
 
 
 class Module(Scope):
@@ -138,7 +138,7 @@ class Module(Scope):
         """The functions that assign to, or fill, something of each name."""
         found: dict[str, list[Function]] = {}
         for function in self.functions:
-            for name in function.outline.written:
+            for name in function.statement_index.written:
                 found.setdefault(name, []).append(function)
         return found
 
@@ -159,14 +159,14 @@ class Module(Scope):
     @lazy
     def has_globals(self) -> bool:
         """Whether any function assigns a global."""
-        return "global " in self.source.text and any(function.outline.declared for function in self.functions)
+        return "global " in self.source.text and any(function.statement_index.declared for function in self.functions)
 
     @lazy
     def calls(self) -> dict[str, list[tuple["Function", ast.Call]]]:
         """The calls in the functions' outlines, by the name that is called."""
         found: dict[str, list[tuple[Function, ast.Call]]] = {}
         for function in self.functions:
-            for _, call in function.outline.calls:
+            for _, call in function.statement_index.calls:
                 found.setdefault(last_name(call.func), []).append((function, call))
         return found
 
@@ -176,7 +176,7 @@ class Module(Scope):
             short = (
                 function for function in self.functions_by_name[name] if len(function.statements) <= LARGEST_HELPER
             )
-            self._consulted[name] = {store for f in short for store in consulted_stores(f.results, f.outline)}
+            self._consulted[name] = {store for f in short for store in consulted_stores(f.results, f.statement_index)}
         return self._consulted[name]
 
     @lazy
@@ -280,7 +280,7 @@ class Function(Scope):
         return self.parent.owner_class if isinstance(self.parent, Function) else _as_class(self.parent)
 
     def binds(self, name: str) -> bool:
-        return name in self.parameters or (name in self.bindings and name not in self.outline.declared)
+        return name in self.parameters or (name in self.bindings and name not in self.statement_index.declared)
 
     @lazy
     def results(self) -> list[ast.expr]:
@@ -295,7 +295,7 @@ class Function(Scope):
     @lazy
     def tested_names(self) -> set[str]:
         """The names and strings in the tests of its `if`s."""
-        tests = (branch.test for branch in self.outline.branches if isinstance(branch, ast.If))
+        tests = (branch.test for branch in self.statement_index.branches if isinstance(branch, ast.If))
         return {string(node) or last_name(node) for test in tests for node in ast.walk(test)}
 
     @lazy
@@ -303,11 +303,11 @@ class Function(Scope):
         """The tests that pick among its results."""
         if len(self.results) == 1 and isinstance(self.body[-1], ast.Return):
             return []
-        return self.layout.tests_around(map(self.layout.statement_of, self.results))
+        return self.statement_tree.tests_around(map(self.statement_tree.statement_of, self.results))
 
     @lazy
-    def flow(self) -> Flow:
-        return Flow(self.node, self.parameters, self.receiver, self.bound_by)
+    def reaching(self) -> ReachingDefinitions:
+        return ReachingDefinitions(self.node, self.parameters, self.receiver, self.bound_by)
 
 
 def _first_place(scope: Function | Class) -> int:

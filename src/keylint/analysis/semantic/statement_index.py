@@ -5,7 +5,7 @@ import ast
 from keylint.analysis.semantic.syntax import last_name, string, unwrap
 
 
-class Outline:
+class StatementIndex:
     __slots__ = ("_called", "assigned", "branches", "calls", "declared", "written")
 
     def __init__(self, statements: list[ast.stmt]) -> None:

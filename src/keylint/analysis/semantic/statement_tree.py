@@ -11,23 +11,23 @@ from keylint.analysis.semantic.syntax import Located, blocks, conjuncts, start, 
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 
-class Seat(NamedTuple):
+class StatementPosition(NamedTuple):
     parent: ast.stmt | None
     block: list[ast.stmt]
     number: int
 
 
-class Layout:
+class StatementTree:
     def __init__(self, body: list[ast.stmt]) -> None:
-        self.seats: dict[ast.stmt, Seat] = {}
-        self._seat(None, body)
-        self._statements = list(self.seats)
+        self.positions: dict[ast.stmt, StatementPosition] = {}
+        self._record(None, body)
+        self._statements = list(self.positions)
 
-    def _seat(self, parent: ast.stmt | None, block: list[ast.stmt]) -> None:
+    def _record(self, parent: ast.stmt | None, block: list[ast.stmt]) -> None:
         for number, statement in enumerate(block):
-            self.seats[statement] = Seat(parent, block, number)
+            self.positions[statement] = StatementPosition(parent, block, number)
             for inner in blocks(statement):
-                self._seat(statement, inner)
+                self._record(statement, inner)
 
     def statement_of(self, node: Located) -> ast.stmt:
         """The innermost statement that holds a node of this scope."""
@@ -39,7 +39,7 @@ class Layout:
         current: ast.stmt | None = statement
         while current:
             yield current
-            current = self.seats[current].parent
+            current = self.positions[current].parent
 
     def tests_around(self, statements: Iterable[ast.stmt]) -> list[ast.expr]:
         tests, seen = [], set()
@@ -56,7 +56,7 @@ class Layout:
         """What runs after a statement, up to the end of the scope or of one turn of the loop around it."""
         found: list[ast.stmt] = []
         for current in self.outwards(statement):
-            parent, block, number = self.seats[current]
+            parent, block, number = self.positions[current]
             found += block[number + 1 :]
             if isinstance(parent, ast.Try) and block is parent.body:
                 found += parent.orelse
@@ -67,7 +67,7 @@ class Layout:
     def conditions(self, statement: ast.stmt) -> Iterator[tuple[ast.expr, bool]]:
         """Tests known to have come out one way at a statement: those around it, and earlier ones that leave."""
         for current in self.outwards(statement):
-            parent, block, number = self.seats[current]
+            parent, block, number = self.positions[current]
             for earlier in block[:number]:
                 if isinstance(earlier, ast.If) and terminates(earlier.body) != terminates(earlier.orelse):
                     yield from conjuncts(earlier.test, not terminates(earlier.body))

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis.models import cache_libraries, file_io
 from keylint.analysis.models.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
-from keylint.analysis.semantic.expressions import Call, Identities, Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import Call, ScopedExpr, ValueNumbering
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import (
     arguments,
@@ -19,9 +19,9 @@ from keylint.analysis.semantic.syntax import (
     unwrap,
     words,
 )
-from keylint.analysis.sites.lookups import LARGEST_HELPER, Probe, helper_probes
+from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, helper_probes
 from keylint.analysis.sites.site import Access
-from keylint.analysis.sites.store_locations import Place, place_of
+from keylint.analysis.sites.store_locations import StoreLocation, store_location
 
 _HELPER_DEPTH = 2
 _NOT_SAVING = frozenset({"mkdir", "makedirs", "remove", "unlink", "rmtree", "dirname", "basename", "join", "append"})
@@ -29,62 +29,68 @@ _SAVING = WRITING | {"to", "savez", "savefig", "replace", "rename", "copy", "cop
 
 _SAYS_NO_STORE = READING | WRITING | {"key", "value", "entry", "item", "async", "sync", "setdefault", "append"}
 
-Via = tuple[Call, ...]
+CallStack = tuple[Call, ...]
 
 
 class Accesses:
-    def __init__(self, names: Names, near: Names) -> None:
-        self._names = names
+    def __init__(self, resolver: Resolver, near: Resolver) -> None:
+        self._resolver = resolver
         self._near = near
-        self.identities = Identities()
-        own = (text for row in names.project.conventions.cache_classes for text in (*row.read, *row.write))
+        self.value_numbers = ValueNumbering()
+        own = (text for row in resolver.project.conventions.cache_classes for text in (*row.read, *row.write))
         self.own_methods = frozenset(cache_libraries.signature(text).name for text in own)
 
-    def lookups(self, function: Function, probe: Probe, via: Via = ()) -> Iterator[tuple[Probe, Access]]:
+    def lookups(
+        self, function: Function, probe: LookupPattern, call_stack: CallStack = ()
+    ) -> Iterator[tuple[LookupPattern, Access]]:
         """What a probe reads, each with the innermost probe, which says what kind of store that is."""
-        term = Term(probe.node, function, via)
-        store, key = term.to(probe.store), tuple(map(term.to, probe.key))
+        expr = ScopedExpr(probe.node, function, call_stack)
+        store, key = expr.to(probe.store), tuple(map(expr.to, probe.key))
         if probe.kind == "file":
-            yield probe, Access(self._file(store), term, store, key)
+            yield probe, Access(self._file(store), expr, store, key)
         elif probe.kind != "call":
-            yield probe, Access(place_of(self._near, store), term, store, key)
+            yield probe, Access(store_location(self._near, store), expr, store, key)
         elif isinstance(probe.node, ast.Call):
-            access = self._read_method(term, probe.node)
+            access = self._read_method(expr, probe.node)
             if not self.signature(function, probe.node, "reads"):
-                yield from self._helper_lookups(function, probe, probe.node, via)
+                yield from self._helper_lookups(function, probe, probe.node, call_stack)
             if access:
                 yield probe._replace(kind="table"), access
 
-    def writes(self, function: Function, block: Sequence[ast.stmt], via: Via = ()) -> Iterator[Access]:
+    def writes(self, function: Function, block: Sequence[ast.stmt], call_stack: CallStack = ()) -> Iterator[Access]:
         statements = flatten(block)
         for statement in statements:
             if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
                 for target in targets(statement):
-                    if access := self._assignment(Term(target, function, via), function, _share_of(target, statement)):
+                    if access := self._assignment(
+                        ScopedExpr(target, function, call_stack), function, _share_of(target, statement)
+                    ):
                         yield access
         inside = set(statements)
-        for statement, call in function.outline.calls:
+        for statement, call in function.statement_index.calls:
             if statement in inside and not is_logging(call):
-                yield from self._call_writes(Term(call, function, via), function, statement, call)
+                yield from self._call_writes(ScopedExpr(call, function, call_stack), function, statement, call)
 
     def signature(self, function: Function, call: ast.Call, role: str) -> cache_libraries.Signature | None:
         """The library's own signature for a method; if only one library has that name, the object need not be known."""
         if not isinstance(call.func, ast.Attribute):
             return None
         name = call.func.attr
-        offers = cache_libraries.offering(self._names.project.conventions, role, name)
+        offers = cache_libraries.offering(self._resolver.project.conventions, role, name)
         if len(offers) == 1 and name not in self.own_methods:
             return next(iter(offers.values()))
-        names = self._names if name in self.own_methods else self._near
-        library = cache_libraries.library_of(names, function, call.func.value) if offers else None
+        resolver = self._resolver if name in self.own_methods else self._near
+        library = cache_libraries.library_of(resolver, function, call.func.value) if offers else None
         return offers.get(library.package) if library else None
 
-    def _file(self, path: Term) -> Place:
-        return Place("disk", None, str(self.identities.of(path)))
+    def _file(self, path: ScopedExpr) -> StoreLocation:
+        return StoreLocation("disk", None, str(self.value_numbers.of(path)))
 
-    def _helper(self, function: Function, call: ast.Call, vocabulary: frozenset[str], via: Via) -> Call | None:
+    def _helper(
+        self, function: Function, call: ast.Call, vocabulary: frozenset[str], call_stack: CallStack
+    ) -> Call | None:
         """Another module is opened only for an imported function whose name says that it reads or writes."""
-        if len(via) >= _HELPER_DEPTH:
+        if len(call_stack) >= _HELPER_DEPTH:
             return None
         func, name = call.func, last_name(call.func)
         is_near = name in function.module.functions_by_name
@@ -92,43 +98,45 @@ class Accesses:
         is_far = not is_near and is_plain and says(name, vocabulary) and function.qualify(func)
         if not (is_near or is_far):
             return None
-        names = self._names if is_far else self._near
-        found = names.call(function, call)
+        resolver = self._resolver if is_far else self._near
+        found = resolver.call(function, call)
         is_fit = found and found.callee is not function and len(found.callee.statements) <= LARGEST_HELPER
         return found if is_fit else None
 
     def _helper_lookups(
-        self, function: Function, probe: Probe, node: ast.Call, via: Via
-    ) -> Iterator[tuple[Probe, Access]]:
-        call = self._helper(function, node, READING, via)
+        self, function: Function, probe: LookupPattern, node: ast.Call, call_stack: CallStack
+    ) -> Iterator[tuple[LookupPattern, Access]]:
+        call = self._helper(function, node, READING, call_stack)
         if not call:
             return
         helper = call.callee
-        inner_via = (call, *via)
-        for found in helper_probes(helper.results, helper.outline, probe.hit_when):
+        inner_stack = (call, *call_stack)
+        for found in helper_probes(helper.results, helper.statement_index, probe.hit_when):
             if found.kind == "slot" or found.kind == "stamp":
                 continue
-            for inner, access in self.lookups(helper, found, inner_via):
+            for inner, access in self.lookups(helper, found, inner_stack):
                 is_record = inner.kind == "table" and isinstance(access.key[0].node, ast.Constant)
-                if access.place.lifetime != "call" and not is_record and not self._fills(helper, access, inner_via):
+                if access.place.lifetime != "call" and not is_record and not self._fills(helper, access, inner_stack):
                     # A file holds no key but its path, so what else the helper gets must be looked for inside it.
-                    others = tuple(Term(given, function, via) for given in probe.key) * (inner.kind == "file")
+                    others = tuple(ScopedExpr(given, function, call_stack) for given in probe.key) * (
+                        inner.kind == "file"
+                    )
                     yield inner, access._replace(place=access.place._replace(keys=others or access.place.keys))
 
-    def _fills(self, helper: Function, lookup: Access, via: Via) -> bool:
+    def _fills(self, helper: Function, lookup: Access, call_stack: CallStack) -> bool:
         """A helper that stores what it misses is a memo of its own. Putting an entry back is no such thing."""
         return any(
             write.place.identity == lookup.place.identity
             and any(
-                isinstance(term.resolved().node, ast.Call) and last_name(term.resolved().node) not in ("pop", "get")
-                for term in write.value
+                isinstance(expr.resolved().node, ast.Call) and last_name(expr.resolved().node) not in ("pop", "get")
+                for expr in write.value
             )
-            for write in self.writes(helper, helper.body, via)
+            for write in self.writes(helper, helper.body, call_stack)
         )
 
-    def _read_method(self, term: Term, call: ast.Call) -> Access | None:
+    def _read_method(self, expr: ScopedExpr, call: ast.Call) -> Access | None:
         name = last_name(call.func)
-        known = self.signature(term.scope, call, "reads") if isinstance(term.scope, Function) else None
+        known = self.signature(expr.scope, call, "reads") if isinstance(expr.scope, Function) else None
         if known:
             key = known.given(call, "key")
         elif name == "get" and len(call.args) == 2 and not call.keywords and _is_default(call.args[1]):
@@ -137,57 +145,61 @@ class Accesses:
             key = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "default")]
         else:
             return None
-        store = self._store_of(term, call)
-        return Access(store[0], term, store[1], tuple(map(term.to, key))) if store and key else None
+        store = self._store_of(expr, call)
+        return Access(store[0], expr, store[1], tuple(map(expr.to, key))) if store and key else None
 
-    def _store_of(self, term: Term, call: ast.Call) -> tuple[Place, Term] | None:
+    def _store_of(self, expr: ScopedExpr, call: ast.Call) -> tuple[StoreLocation, ScopedExpr] | None:
         """The receiver; but `load_cached(key)` and `self.save_cached(key, value)` name their store themselves."""
         name = last_name(call.func)
         if isinstance(call.func, ast.Attribute):
-            store = term.to(call.func.value)
-            place = place_of(self._near, store)
+            store = expr.to(call.func.value)
+            place = store_location(self._near, store)
             nouns = [word for word in words(name) if word not in _SAYS_NO_STORE]
             is_own_method = place.lifetime in ("instance", "class") and not place.path
             if says(name, CACHE) or name in self.own_methods:
                 return place, store
             return None if is_own_method else (place.inner(".".join(nouns)) if nouns else place, store)
-        return (Place("elsewhere", None, "cache"), term.to(call.func)) if says(name, CACHE) else None
+        return (StoreLocation("elsewhere", None, "cache"), expr.to(call.func)) if says(name, CACHE) else None
 
-    def _assignment(self, term: Term, function: Function, value: ast.expr) -> Access | None:
-        target, stored = term.node, (term.to(value),)
+    def _assignment(self, expr: ScopedExpr, function: Function, value: ast.expr) -> Access | None:
+        target, stored = expr.node, (expr.to(value),)
         if isinstance(target, ast.Subscript):
-            store = term.to(target.value)
+            store = expr.to(target.value)
             is_cell = isinstance(target.slice, ast.Constant) and type(target.slice.value) is int
-            return Access(place_of(self._near, store), term, store, () if is_cell else (term.to(target.slice),), stored)
-        if isinstance(target, ast.Attribute) or last_name(target) in function.outline.declared:
-            return Access(place_of(self._near, term), term, term, (), stored)
+            return Access(
+                store_location(self._near, store), expr, store, () if is_cell else (expr.to(target.slice),), stored
+            )
+        if isinstance(target, ast.Attribute) or last_name(target) in function.statement_index.declared:
+            return Access(store_location(self._near, expr), expr, expr, (), stored)
         return None
 
-    def _call_writes(self, term: Term, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Access]:
+    def _call_writes(
+        self, expr: ScopedExpr, function: Function, statement: ast.stmt, call: ast.Call
+    ) -> Iterator[Access]:
         name, given = last_name(call.func), arguments(call)
         if path := file_io.written_path(function, call):
             body = flatten(statement.body) if isinstance(statement, ast.With | ast.AsyncWith) else []
             value = [inner.value for inner in body if isinstance(inner, ast.Expr)] if name == "open" else given
-            yield Access(self._file(term.to(path)), term, term.to(path), (term.to(path),), tuple(map(term.to, value)))
+            yield Access(self._file(expr.to(path)), expr, expr.to(path), (expr.to(path),), tuple(map(expr.to, value)))
             return
         if name in ("setattr", "__setattr__") and len(given) == 3:
-            store, stored = term.to(given[0]), (term.to(given[2]),)
+            store, stored = expr.to(given[0]), (expr.to(given[2]),)
             if string(given[1]):
-                store = term.to(ast.copy_location(ast.Attribute(given[0], string(given[1])), call))
+                store = expr.to(ast.copy_location(ast.Attribute(given[0], string(given[1])), call))
             yield Access(
-                place_of(self._near, store), term, store, () if string(given[1]) else (term.to(given[1]),), stored
+                store_location(self._near, store), expr, store, () if string(given[1]) else (expr.to(given[1]),), stored
             )
             return
         known = self.signature(function, call, "writes")
-        if not known and (helper := self._helper(function, call, WRITING, term.via)):
-            yield from self.writes(helper.callee, helper.callee.body, (helper, *term.via))
+        if not known and (helper := self._helper(function, call, WRITING, expr.call_stack)):
+            yield from self.writes(helper.callee, helper.callee.body, (helper, *expr.call_stack))
         is_write = known or name in ("setdefault", "append") or says(name, WRITING)
-        if is_write and given and (found := self._store_of(term, call)):
+        if is_write and given and (found := self._store_of(expr, call)):
             key = known.given(call, "key") if known else given[:1]
             value = known.given(call, "value") if known else _payload(call)
-            yield Access(found[0], term, found[1], tuple(map(term.to, key)), tuple(map(term.to, value)))
+            yield Access(found[0], expr, found[1], tuple(map(expr.to, key)), tuple(map(expr.to, value)))
 
-    def _lies_in(self, path: Term, folder: Access) -> bool:
+    def _lies_in(self, path: ScopedExpr, folder: Access) -> bool:
         match (whole := path.resolved()).node:
             case ast.BinOp(left=first, op=ast.Div()) | ast.Call(func=ast.Attribute(attr="join"), args=[first, _, *_]):
                 return self._file(whole.to(first)) == folder.place
@@ -199,20 +211,22 @@ class Accesses:
         is_built_here = isinstance(lookup.store.resolved().node, ast.BinOp | ast.JoinedStr) or last_name(
             lookup.store.resolved().node
         ) in ("join", "joinpath", "with_suffix", "format")
-        for statement, call in function.outline.calls:
+        for statement, call in function.statement_index.calls:
             name = last_name(call.func)
             if statement not in inside or name in _NOT_SAVING or is_logging(call):
                 continue
-            if (written := file_io.written_path(function, call)) and self._lies_in(Term(written, function), lookup):
-                yield Access(lookup.place, Term(call, function), lookup.store, lookup.key, ())
+            if (written := file_io.written_path(function, call)) and self._lies_in(
+                ScopedExpr(written, function), lookup
+            ):
+                yield Access(lookup.place, ScopedExpr(call, function), lookup.store, lookup.key, ())
             if file_io.read_path(function, call) and not file_io.saved_path(function, call):
                 continue
-            term, given = Term(call, function), arguments(call)
-            paths = [node for node in given if self._file(term.to(node)) == lookup.place]
+            expr, given = ScopedExpr(call, function), arguments(call)
+            paths = [node for node in given if self._file(expr.to(node)) == lookup.place]
             if paths and (says(name, _SAVING) or (len(given) > 1 and is_built_here and not says(name, READING))):
                 others = [node for node in given if node not in paths]
                 others += [call.func.value] if isinstance(call.func, ast.Attribute) else []
-                yield Access(lookup.place, term, term.to(paths[0]), lookup.key, tuple(map(term.to, others)))
+                yield Access(lookup.place, expr, expr.to(paths[0]), lookup.key, tuple(map(expr.to, others)))
 
 
 def _is_default(node: ast.expr) -> bool:

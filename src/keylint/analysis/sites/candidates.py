@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from keylint.analysis.models.vocabulary import READING, WRITING, is_cache_name, says
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, dotted, flatten, last_name, words
-from keylint.analysis.sites.lookups import Probe, branch_probes
+from keylint.analysis.sites.lookups import LookupPattern, branch_probes
 from keylint.analysis.sites.store_locations import is_new_container
 
 _VERBS = READING | WRITING
@@ -20,14 +20,14 @@ class Candidates:
         self._own_methods = own_methods
         self._every = every
 
-    def of(self, function: Function) -> Iterator[tuple[ast.stmt, Probe]]:
-        outline = function.outline
-        for guard in outline.branches:
-            for probe in branch_probes(guard, outline):
+    def of(self, function: Function) -> Iterator[tuple[ast.stmt, LookupPattern]]:
+        statement_index = function.statement_index
+        for guard in statement_index.branches:
+            for probe in branch_probes(guard, statement_index):
                 if self._is_promising(function, guard, probe) and (self._every or not _is_lookalike(function, probe)):
                     yield guard, probe
 
-    def _is_promising(self, function: Function, guard: ast.stmt, probe: Probe) -> bool:
+    def _is_promising(self, function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
         if probe.kind == "call":
             return self._call_may_look_up(function, guard, probe)
         if probe.kind == "file":
@@ -37,7 +37,7 @@ class Candidates:
         name = last_name(probe.store)
         return name in function.module.writers and _is_written(function, guard, probe, name)
 
-    def _call_may_look_up(self, function: Function, guard: ast.stmt, probe: Probe) -> bool:
+    def _call_may_look_up(self, function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
         func, module = probe.store, function.module
         name = last_name(func)
         if name in module.functions_by_name:
@@ -52,17 +52,17 @@ class Candidates:
             return False
         return _has_partner(function, guard, probe) or (is_cache_name(name) and _leaves(guard, probe))
 
-    def _table_is_filled(self, function: Function, guard: ast.stmt, probe: Probe, store: ast.expr) -> bool:
-        outline, name = function.outline, last_name(store)
+    def _table_is_filled(self, function: Function, guard: ast.stmt, probe: LookupPattern, store: ast.expr) -> bool:
+        statement_index, name = function.statement_index, last_name(store)
         if not name:
             return False
-        names = {name, *map(last_name, outline.assigned.get(name, ()))}
-        for alias in outline.written:
-            if alias in outline.assigned and name in map(last_name, outline.assigned[alias]):
+        names = {name, *map(last_name, statement_index.assigned.get(name, ()))}
+        for alias in statement_index.written:
+            if alias in statement_index.assigned and name in map(last_name, statement_index.assigned[alias]):
                 names.add(alias)
         if is_cache_name(name) or any(_is_written(function, guard, probe, each) for each in names):
             return True
-        for statement, call in outline.calls:
+        for statement, call in statement_index.calls:
             func = call.func
             if statement.lineno < guard.lineno or call is probe.node or not (call.args or call.keywords):
                 continue
@@ -76,7 +76,7 @@ class Candidates:
         return False
 
 
-def _leaves(guard: ast.stmt, probe: Probe) -> bool:
+def _leaves(guard: ast.stmt, probe: LookupPattern) -> bool:
     """Whether a hit may end the call, or the turn of a loop."""
     if type(guard) is not ast.If:
         return True
@@ -84,7 +84,7 @@ def _leaves(guard: ast.stmt, probe: Probe) -> bool:
     return any(type(statement) in (ast.Return, ast.Continue) for statement in flatten(hit))
 
 
-def _miss_lines(guard: ast.stmt, probe: Probe) -> range:
+def _miss_lines(guard: ast.stmt, probe: LookupPattern) -> range:
     """Where the write can be. A table may also be filled after both ways have joined."""
     if type(guard) is not ast.If:
         return range(guard.lineno, _PAST_THE_END)
@@ -94,12 +94,12 @@ def _miss_lines(guard: ast.stmt, probe: Probe) -> range:
     return range(miss[0].lineno, (miss[-1].end_lineno or 0) + 1) if miss else range(0)
 
 
-def _is_written(function: Function, guard: ast.stmt, probe: Probe, name: str) -> bool:
+def _is_written(function: Function, guard: ast.stmt, probe: LookupPattern, name: str) -> bool:
     """On the way of a miss, here or in a function of the module that is called there."""
-    outline, writers = function.outline, function.module.writers.get(name)
+    statement_index, writers = function.statement_index, function.module.writers.get(name)
     if not writers:
         return False
-    own, called = outline.written.get(name, ()), outline.called
+    own, called = statement_index.written.get(name, ()), statement_index.called
     places = [*own, *(at for writer in writers if writer.name in called for at in called[writer.name])]
     if not places:
         return False
@@ -109,11 +109,11 @@ def _is_written(function: Function, guard: ast.stmt, probe: Probe, name: str) ->
     return any(statement.lineno in lines for statement in places)
 
 
-def _has_partner(function: Function, guard: ast.stmt, probe: Probe) -> bool:
+def _has_partner(function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
     """A later call that goes with the lookup, as `mark_done(path)` does with `is_done(path)`."""
     name, near = last_name(probe.store), function.module.functions_by_name
     given = {last_name(node) for node in probe.key} - {""}
-    for statement, call in function.outline.calls:
+    for statement, call in function.statement_index.calls:
         other = last_name(call.func)
         if statement.lineno <= guard.lineno or other == name or not (other in near or says(other, WRITING)):
             continue
@@ -136,10 +136,10 @@ def _origin(function: Function, func: ast.expr) -> str:
     return function.qualify(func).rpartition(".")[0]
 
 
-def _passes_path_on(function: Function, guard: ast.stmt, probe: Probe) -> bool:
+def _passes_path_on(function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
     """Whether a miss may write the file: by a call that names it, or a helper of the module."""
     lines, name = _miss_lines(guard, probe), last_name(probe.store)
-    for statement, call in function.outline.calls:
+    for statement, call in function.statement_index.calls:
         if statement.lineno in lines:
             func = call.func
             named = (last_name(node) for top in (func, *arguments(call)) for node in (top, *ast.iter_child_nodes(top)))
@@ -149,18 +149,18 @@ def _passes_path_on(function: Function, guard: ast.stmt, probe: Probe) -> bool:
     return False
 
 
-def _is_lookalike(function: Function, probe: Probe) -> bool:
+def _is_lookalike(function: Function, probe: LookupPattern) -> bool:
     """A local store, a slot of somebody else's object, a default under a fixed key, or a set of things seen."""
     store = probe.store
     if probe.kind == "call" and type(store) is ast.Attribute and store.attr == "get" and probe.key:
         store = store.value
     elif probe.kind in ("call", "file"):
         return False
-    root, outline = store, function.outline
+    root, statement_index = store, function.statement_index
     while isinstance(root, ast.Attribute | ast.Subscript):
         root = root.value
     holder = root.id if type(root) is ast.Name and root.id != function.receiver else ""
-    values = outline.assigned.get(holder, ())
+    values = statement_index.assigned.get(holder, ())
     if probe.kind in ("slot", "stamp"):
         is_made = bool(values) and all(type(value) is ast.Call and last_name(value) != "type" for value in values)
         return is_made or holder in function.parameters
@@ -168,9 +168,11 @@ def _is_lookalike(function: Function, probe: Probe) -> bool:
     if type(probe.key[0]) is ast.Constant and not is_cache_name(name):
         return True
     if values and holder not in function.parameters and all(map(is_new_container, values)):
-        kept = (getattr(statement, "value", None) for found in outline.written.values() for statement in found)
+        kept = (getattr(statement, "value", None) for found in statement_index.written.values() for statement in found)
         return not any(value in values for value in kept)
     if name in function.module.writers or is_cache_name(name) or values:
         return False
-    adders = (call.func for _, call in outline.calls if len(call.args) == 1 and last_name(call) in ("add", "append"))
+    adders = (
+        call.func for _, call in statement_index.calls if len(call.args) == 1 and last_name(call) in ("add", "append")
+    )
     return any(type(func) is ast.Attribute and last_name(func.value) == name for func in adders)

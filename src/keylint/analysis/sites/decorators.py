@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from keylint.analysis.models import cache_libraries
 from keylint.analysis.models.cache_libraries import Decorator, Library, Option
 from keylint.analysis.models.vocabulary import CACHE, says
-from keylint.analysis.semantic.expressions import Call, Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import argument, last_name, string
 from keylint.analysis.sites.site import Access, Decoration, Site
-from keylint.analysis.sites.store_locations import Place, place_of
+from keylint.analysis.sites.store_locations import StoreLocation, store_location
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
 _NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})
@@ -21,8 +21,8 @@ _NOT_A_MEMO = frozenset(
 )
 
 
-def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
-    rows = cache_libraries.table(names.project.conventions)
+def decorated_sites(resolver: Resolver, function: Function) -> Iterator[Site]:
+    rows = cache_libraries.table(resolver.project.conventions)
     for node in function.node.decorator_list:
         if last_name(node) in _NEVER_A_MEMO:
             continue
@@ -35,18 +35,18 @@ def decorated_sites(names: Names, function: Function) -> Iterator[Site]:
             if isinstance(call.func, ast.Name):
                 name = scope.qualify(call.func).rpartition(".")[2] or name
             if any(name in decorator.names for row in rows for decorator in row.decorators):
-                library = cache_libraries.library_of(names, scope, call.func)
+                library = cache_libraries.library_of(resolver, scope, call.func)
         row = (
             next((decorator for decorator in library.decorators if name in decorator.names), None) if library else None
         )
         if not row and says(name, CACHE) and not says(name, _NOT_A_MEMO):
             row, library = cache_libraries.HOME_MADE, None
-        if row and function.results and (site := _site(names, function, node, call, row, library)):
+        if row and function.results and (site := _site(resolver, function, node, call, row, library)):
             yield site
 
 
 def _site(
-    names: Names, function: Function, node: ast.expr, call: ast.Call, row: Decorator, library: Library | None
+    resolver: Resolver, function: Function, node: ast.expr, call: ast.Call, row: Decorator, library: Library | None
 ) -> Site | None:
     scope = function.parent or function
     given = ((option, argument(call, option.position, option.name)) for option in row.options)
@@ -54,13 +54,13 @@ def _site(
     if row.options and row.options[0].form == "by name" and not option:
         return None
     declared = _declared(function, call, row)
-    place = _place(names, function, call, row, library)
+    place = _place(resolver, function, call, row, library)
     key_function = None
     key = _parameters(function, [name for name in function.parameters if name not in declared])
     if function.receiver and row.drops_receiver:
         key = key[1:]
     if option and value:
-        meaning = names.meaning(scope, value)
+        meaning = resolver.resolve(scope, value)
         if option.form in ("function", "by name") and isinstance(meaning, Function) and meaning.results:
             key_function, key = meaning, _key_function(function, meaning, option, value)
         elif option.form == "template" and string(value):
@@ -72,10 +72,12 @@ def _site(
     elif row.widened_by == ("query_string",) and len(function.node.decorator_list) == 1 and not function.receiver:
         # With no route on it, this is no view, and no URL holds its arguments.
         key = []
-    key += (Term(keyword.value, scope) for keyword in call.keywords if keyword.arg in ("name", "namespace"))
-    term = Term(node, scope)
-    lookup = Access(place, term, term, tuple(key))
-    results, choices = ([Term(part, function) for part in parts] for parts in (function.results, function.choices))
+    key += (ScopedExpr(keyword.value, scope) for keyword in call.keywords if keyword.arg in ("name", "namespace"))
+    expr = ScopedExpr(node, scope)
+    lookup = Access(place, expr, expr, tuple(key))
+    results, choices = (
+        [ScopedExpr(part, function) for part in parts] for parts in (function.results, function.choices)
+    )
     decoration = Decoration(
         row,
         option,
@@ -95,24 +97,28 @@ def _is_widened(function: Function, node: ast.expr, call: ast.Call, row: Decorat
     return not {*row.widened_by, "make_cache_key"}.isdisjoint((*below, *keywords))
 
 
-def _place(names: Names, function: Function, call: ast.Call, row: Decorator, library: Library | None) -> Place:
+def _place(
+    resolver: Resolver, function: Function, call: ast.Call, row: Decorator, library: Library | None
+) -> StoreLocation:
     scope = function.parent or function
     store = argument(call, row.store.position, row.store.name) if row.store else None
-    getter = names.meaning(scope, store) if isinstance(store, ast.Lambda) else None
+    getter = resolver.resolve(scope, store) if isinstance(store, ast.Lambda) else None
     if isinstance(getter, Function) and getter.parameters and function.receiver:
         # `lambda self: self.cache`, read as if it stood in the method.
         match getter.results[0]:
             case ast.Attribute(value=ast.Name(id=holder), attr=name) if holder in getter.parameters:
                 own = ast.copy_location(ast.Attribute(_name(function, function.receiver), name), store or call)
-                return place_of(names, Term(own, function))
-        return place_of(names, Term(getter.results[0], scope))
+                return store_location(resolver, ScopedExpr(own, function))
+        return store_location(resolver, ScopedExpr(getter.results[0], scope))
     if store and not isinstance(store, ast.Call | ast.Dict):
-        return place_of(names, Term(store, scope))
+        return store_location(resolver, ScopedExpr(store, scope))
     if function.is_property or (row.store and row.drops_receiver):
-        return Place("instance", function, function.receiver, (f".{function.name}",))
+        return StoreLocation("instance", function, function.receiver, (f".{function.name}",))
     if isinstance(scope, Function) and not row.by_name:
-        return Place("closure", scope, function.name)
-    return Place("elsewhere" if library and library.outside_process else "module", function.module, function.name)
+        return StoreLocation("closure", scope, function.name)
+    return StoreLocation(
+        "elsewhere" if library and library.outside_process else "module", function.module, function.name
+    )
 
 
 def _declared(function: Function, call: ast.Call, row: Decorator) -> frozenset[str]:
@@ -135,22 +141,22 @@ def _name(function: Function, name: str) -> ast.Name:
     return ast.copy_location(ast.Name(name, ast.Load()), function.parameters[name])
 
 
-def _parameters(function: Function, names: list[str]) -> list[Term]:
-    return [Term(_name(function, name), function) for name in names]
+def _parameters(function: Function, names: list[str]) -> list[ScopedExpr]:
+    return [ScopedExpr(_name(function, name), function) for name in names]
 
 
-def _template(function: Function, template: ast.expr) -> list[Term]:
+def _template(function: Function, template: ast.expr) -> list[ScopedExpr]:
     found = []
     for name, attributes in _PLACEHOLDER.findall(string(template)):
         if name in function.parameters:
             node: ast.expr = _name(function, name)
             for attribute in attributes.split(".")[1:]:
                 node = ast.copy_location(ast.Attribute(node, attribute), template)
-            found.append(Term(node, function))
+            found.append(ScopedExpr(node, function))
     return found
 
 
-def _key_function(function: Function, key_function: Function, option: Option, spelled: ast.expr) -> list[Term]:
+def _key_function(function: Function, key_function: Function, option: Option, spelled: ast.expr) -> list[ScopedExpr]:
     """Its results, as if the decorated function called it with its own parameters."""
     call = Call(spelled, function, key_function)
     own, theirs = function.node.args, key_function.node.args
@@ -170,4 +176,4 @@ def _key_function(function: Function, key_function: Function, option: Option, sp
     for name in by_name:
         call.arguments[name] = list(rest.values())
         call.items.update({(name, f"[{giver!r}]"): node for giver, node in rest.items()})
-    return [Term(node, key_function, (call,)) for node in (*key_function.results, *key_function.choices)]
+    return [ScopedExpr(node, key_function, (call,)) for node in (*key_function.results, *key_function.choices)]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis.models import cache_libraries
 from keylint.analysis.models.vocabulary import READING, is_cache_name, says
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import (
     among,
@@ -21,21 +21,21 @@ from keylint.analysis.semantic.syntax import (
 )
 from keylint.analysis.sites.accesses import Accesses
 from keylint.analysis.sites.candidates import Candidates
-from keylint.analysis.sites.lookups import Probe
+from keylint.analysis.sites.lookups import LookupPattern
 from keylint.analysis.sites.site import Access, Shape, Site
-from keylint.analysis.sites.store_locations import place_of
+from keylint.analysis.sites.store_locations import store_location
 
 _FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
 
 
 class Guards:
-    def __init__(self, accesses: Accesses, near: Names, *, every: bool) -> None:
+    def __init__(self, accesses: Accesses, near: Resolver, *, every: bool) -> None:
         self._candidates = Candidates(accesses.own_methods, every=every)
         self._accesses = accesses
         self._near = near
 
     def sites(self, function: Function) -> list[Site]:
-        outline = function.outline
+        statement_index = function.statement_index
         found: list[Site] = []
         claimed: set[ast.expr] = set()
         for guard, probe in self._candidates.of(function):
@@ -46,13 +46,13 @@ class Guards:
                 if not nodes <= claimed and not is_repeat:
                     claimed |= nodes
                     found.append(site)
-        for statement, call in outline.calls:
+        for statement, call in statement_index.calls:
             is_fill = type(call.func) is ast.Attribute and call.func.attr in _FILLS
             if is_fill and call not in claimed and not isinstance(statement, ast.Expr):
                 found += self._filled_at_once(function, statement, call)
         return found
 
-    def _site(self, function: Function, guard: ast.stmt, outer: Probe) -> Site | None:
+    def _site(self, function: Function, guard: ast.stmt, outer: LookupPattern) -> Site | None:
         for probe, lookup in self._accesses.lookups(function, outer):
             ways = (probe.hit_when, not probe.hit_when) if probe.kind == "slot" else (probe.hit_when,)
             for hit_when in ways:
@@ -67,7 +67,7 @@ class Guards:
         self,
         function: Function,
         guard: ast.stmt,
-        probe: Probe,
+        probe: LookupPattern,
         lookup: Access,
         hit: list[ast.stmt],
         miss: list[ast.stmt],
@@ -82,58 +82,62 @@ class Guards:
             lookup, writes = self._agree_on_key(lookup, writes)
             shape = _shape(probe, writes)
             if shape in ("table", "slot"):
-                value = [term for write in writes for term in write.value if not is_empty(term.node)]
+                value = [expr for write in writes for expr in write.value if not is_empty(expr.node)]
                 value = value or _filled_later(function, writes, miss)
             elif shape == "file":
-                value = [term for write in writes for term in write.value]
+                value = [expr for write in writes for expr in write.value]
             if shape not in ("table", "slot", "file") or (shape == "file" and not _reads_back(function, lookup, hit)):
-                value = [Term(node, function) for node in _work(miss, writes, shape)]
+                value = [ScopedExpr(node, function) for node in _work(miss, writes, shape)]
         elif probe.kind == "table" and _is_filled_elsewhere(lookup) and terminates(hit):
-            shape, value = "table", [Term(node, function) for node in function.results if among(node, miss)]
+            shape, value = "table", [ScopedExpr(node, function) for node in function.results if among(node, miss)]
         else:
             return None
         if not value:
             return None
-        statements = [function.layout.statement_of(write.node) for write in writes]
-        tests = function.layout.tests_around(statements) if len(writes) > 1 else []
-        choices = [Term(test, function) for test in tests if among(test, miss) and not within(lookup.term.node, test)]
+        statements = [function.statement_tree.statement_of(write.node) for write in writes]
+        tests = function.statement_tree.tests_around(statements) if len(writes) > 1 else []
+        choices = [
+            ScopedExpr(test, function) for test in tests if among(test, miss) and not within(lookup.expr.node, test)
+        ]
         library = None
-        if isinstance(lookup.term.node, ast.Call) and probe.kind == "table":
+        if isinstance(lookup.expr.node, ast.Call) and probe.kind == "table":
             library = cache_libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
         return Site(shape, function, lookup, writes, value, choices, guard, hit + shared, miss, library, shared=shared)
 
-    def _writes_to(self, function: Function, block: list[ast.stmt], probe: Probe, lookup: Access) -> list[Access]:
+    def _writes_to(
+        self, function: Function, block: list[ast.stmt], probe: LookupPattern, lookup: Access
+    ) -> list[Access]:
         found = [
             write
             for write in self._accesses.writes(function, block)
             if write.place.identity == lookup.place.identity and bool(write.key) == (probe.kind in ("table", "file"))
         ]
-        if probe.kind == "file" and not lookup.term.via:
+        if probe.kind == "file" and not lookup.expr.call_stack:
             return found or list(self._accesses.handed_file(function, block, lookup))
-        if probe.kind == "table" and any(isinstance(term.node, ast.Constant) for term in lookup.key[:1]):
-            same = self._accesses.identities.of
+        if probe.kind == "table" and any(isinstance(expr.node, ast.Constant) for expr in lookup.key[:1]):
+            same = self._accesses.value_numbers.of
             return [write for write in found if same(write.key[0]) == same(lookup.key[0])]
         return found
 
     def _agree_on_key(self, lookup: Access, writes: list[Access]) -> tuple[Access, list[Access]]:
         """Where a method's signature is unknown, the arguments that the read and the write share are the key."""
-        same = self._accesses.identities.of
-        looked_up = {same(term) for term in lookup.key} | {term.text for term in lookup.key}
+        same = self._accesses.value_numbers.of
+        looked_up = {same(expr) for expr in lookup.key} | {expr.text for expr in lookup.key}
         agreed = []
         for write in writes:
-            if isinstance(write.term.node, ast.Call) and len(lookup.key) > len(write.key):
-                more = [term for term in write.value if same(term) in looked_up or term.text in looked_up]
+            if isinstance(write.expr.node, ast.Call) and len(lookup.key) > len(write.key):
+                more = [expr for expr in write.value if same(expr) in looked_up or expr.text in looked_up]
                 write = write._replace(key=(*write.key, *more), value=tuple(t for t in write.value if t not in more))
             agreed.append(write)
         matching = [
-            write for write in agreed if all(same(term) in looked_up or term.text in looked_up for term in write.key)
+            write for write in agreed if all(same(expr) in looked_up or expr.text in looked_up for expr in write.key)
         ]
         return lookup, matching or agreed
 
     def _filled_at_once(self, function: Function, statement: ast.stmt, call: ast.Call) -> Iterator[Site]:
         if not isinstance(call.func, ast.Attribute):
             return
-        term = Term(call, function)
+        expr = ScopedExpr(call, function)
         library = (
             None
             if call.func.attr == "setdefault"
@@ -148,11 +152,11 @@ class Guards:
         else:
             return
         if key and value and not is_empty(value[0]):
-            store = term.to(call.func.value)
+            store = expr.to(call.func.value)
             access = Access(
-                place_of(self._near, store), term, store, tuple(map(term.to, key)), tuple(map(term.to, value))
+                store_location(self._near, store), expr, store, tuple(map(expr.to, key)), tuple(map(expr.to, value))
             )
-            hit = function.layout.following(statement) if not isinstance(statement, ast.Return) else []
+            hit = function.statement_tree.following(statement) if not isinstance(statement, ast.Return) else []
             yield Site(
                 "table", function, access, [access], access.value, (), statement, hit, [statement], library, shared=hit
             )
@@ -169,7 +173,7 @@ def _ways(function: Function, guard: ast.stmt, hit_when: bool) -> tuple[list[ast
             hit, miss = guard.body, []
         case _:
             hit, miss = [], [guard]
-    rest = function.layout.following(guard)
+    rest = function.statement_tree.following(guard)
     if terminates(miss):
         return hit + rest * (not terminates(hit)), miss, []
     if any(isinstance(statement, ast.Return | ast.Continue) for statement in flatten(hit)):
@@ -179,13 +183,15 @@ def _ways(function: Function, guard: ast.stmt, hit_when: bool) -> tuple[list[ast
 
 def _is_filled_elsewhere(lookup: Access) -> bool:
     """With no write in view, only a name can say that the table holds this function's results."""
-    node = lookup.term.node
+    node = lookup.expr.node
     name = last_name(lookup.store.node) + (last_name(node.func) if isinstance(node, ast.Call) else "")
-    return is_cache_name(name) and not lookup.term.via and lookup.place.lifetime in ("module", "class", "instance")
+    return (
+        is_cache_name(name) and not lookup.expr.call_stack and lookup.place.lifetime in ("module", "class", "instance")
+    )
 
 
-def _shape(probe: Probe, writes: Sequence[Access]) -> Shape:
-    is_mark = all(isinstance(term.node, ast.Constant) for write in writes for term in write.value)
+def _shape(probe: LookupPattern, writes: Sequence[Access]) -> Shape:
+    is_mark = all(isinstance(expr.node, ast.Constant) for write in writes for expr in write.value)
     if probe.kind == "table":
         return "seen" if is_mark else "table"
     if probe.kind == "slot":
@@ -200,7 +206,7 @@ def _is_true(write: Access) -> bool:
 
 def _made_in(write: Access, miss: list[ast.stmt]) -> bool:
     """A write that both ways reach, of a variable that holds the entry on one way and new work on the other."""
-    definition = write.value[0].definition() if write.value and not write.term.via else None
+    definition = write.value[0].definition() if write.value and not write.expr.call_stack else None
     origins = [origin.binding for origin in definition.origins()] if definition else []
     return (
         bool(origins)
@@ -209,16 +215,16 @@ def _made_in(write: Access, miss: list[ast.stmt]) -> bool:
     )
 
 
-def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.stmt]) -> list[Term]:
+def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.stmt]) -> list[ScopedExpr]:
     """For `store[key] = rows = []`, what the miss goes on to put into the new container."""
-    found: list[Term] = []
+    found: list[ScopedExpr] = []
     for write in writes:
-        statement = function.layout.statement_of(write.node)
+        statement = function.statement_tree.statement_of(write.node)
         names = {last_name(target) for target in getattr(statement, "targets", ())}
-        for later, call in function.outline.calls:
+        for later, call in function.statement_index.calls:
             is_later = start(later) > start(statement) and among(later, miss) and isinstance(later, ast.Expr)
             if is_later and isinstance(call.func, ast.Attribute) and last_name(call.func.value) in names:
-                found += (Term(node, function) for node in call.args)
+                found += (ScopedExpr(node, function) for node in call.args)
     return found
 
 
@@ -226,7 +232,7 @@ def _reads_back(function: Function, lookup: Access, hit: list[ast.stmt]) -> bool
     """Whether a hit loads the file as the result, as opposed to taking it as a sign that the work was done."""
     name = last_name(lookup.store.node)
     calls = (node for expression in work(hit) for node in ast.walk(expression) if isinstance(node, ast.Call))
-    return not lookup.term.via and any(
+    return not lookup.expr.call_stack and any(
         says(last_name(call.func), READING | {"open", "loads"}) and name in map(last_name, ast.walk(call))
         for call in calls
     )
@@ -237,5 +243,7 @@ def _work(miss: list[ast.stmt], writes: Sequence[Access], shape: Shape) -> list[
     found = work(miss)
     if shape == "file":
         last = max(write.node.end_lineno or 0 for write in writes)
-        return [node for node in found if node.lineno <= last] + [t.node for w in writes for t in w.value if not t.via]
+        return [node for node in found if node.lineno <= last] + [
+            t.node for w in writes for t in w.value if not t.call_stack
+        ]
     return [node for node in found if not isinstance(node, ast.Constant)]

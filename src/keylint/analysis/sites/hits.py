@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from keylint.analysis.dataflow.access_paths import Reads, merge
-from keylint.analysis.dataflow.dependence import Dependencies
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.dataflow.access_paths import DependenceSet, merge
+from keylint.analysis.dataflow.dependence import DependenceAnalysis
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.scopes import Function
@@ -29,8 +29,8 @@ _MOST_WRAPPERS = 3
 _ACCUMULATING = frozenset({"append", "extend", "add", "update", "insert", "setdefault", "appendleft"})
 
 
-class Hit:
-    def __init__(self, site: Site, dependencies: Dependencies) -> None:
+class HitPath:
+    def __init__(self, site: Site, dependencies: DependenceAnalysis) -> None:
         self._site = site
         self._function = site.function
         self._dependencies = dependencies
@@ -43,7 +43,7 @@ class Hit:
         found = {last_name(site.lookup.store.node), *(last_name(write.store.node) for write in site.writes)}
         found -= {self._function.receiver}
         if site.shape in ("slot", "flag", "stamp"):
-            declared = self._function.outline.declared
+            declared = self._function.statement_index.declared
             assigned = (target for statement in flatten(site.miss) for target in targets(statement))
             found.update(
                 last_name(target) for target in assigned if not isinstance(target, ast.Name) or target.id in declared
@@ -59,9 +59,9 @@ class Hit:
             return True
         if isinstance(node, ast.Name | ast.Attribute) and last_name(node) in self._stores:
             return True
-        if not isinstance(node, ast.Name | ast.Attribute) or not self._function.flow.tracks(dotted(node)):
+        if not isinstance(node, ast.Name | ast.Attribute) or not self._function.reaching.tracks(dotted(node)):
             return False
-        return self._carries(self._function.flow.at(dotted(node), node))
+        return self._carries(self._function.reaching.at(dotted(node), node))
 
     def _carries(self, definition: Definition) -> bool:
         if definition not in self._carriers:
@@ -103,7 +103,7 @@ class Hit:
     def _is_about_entry(self, node: ast.expr, steps: int) -> bool:
         if self.is_the_entry(node):
             return True
-        definition = Term(node, self._function).definition()
+        definition = ScopedExpr(node, self._function).definition()
         origins = [origin.binding for origin in definition.origins()] if definition else []
         inner = [origin.value for origin in origins if origin and origin.value]
         # An entry that is called, or asked about something, is a tool for the result rather than the result.
@@ -137,7 +137,7 @@ class Hit:
             return True
         if isinstance(node, ast.Attribute | ast.Subscript):
             return self.is_the_entry(node.value, aliases)
-        definition = Term(node, self._function).definition()
+        definition = ScopedExpr(node, self._function).definition()
         origins = [origin.binding for origin in definition.origins()] if definition and aliases else []
         return any(
             self.is_the_entry(source, aliases - 1)
@@ -147,20 +147,20 @@ class Hit:
         )
 
     @lazy
-    def validated(self) -> Reads:
+    def validated(self) -> DependenceSet:
         """The inputs that a hit is compared with before it counts, which makes them as good as key."""
-        found: Reads = {}
+        found: DependenceSet = {}
         site = self._site
         own = flatten(site.hit[: len(site.hit) - len(site.shared)])
         branches = [site.guard, *own] if site.guard and not site.inner else []
         for test in (branch.test for branch in branches if isinstance(branch, ast.If | ast.Assert)):
             for atom in atoms(test):
-                check = Term(atom, self._function).resolved().node
+                check = ScopedExpr(atom, self._function).resolved().node
                 for part in atoms(check):
                     if self._checks_entry(part):
                         merge(found, self._beside_entry(part))
-        for call in site.lookup.term.via:
-            merge(found, self._dependencies.of_all(_comparisons(call.callee, site.lookup.term)))
+        for call in site.lookup.expr.call_stack:
+            merge(found, self._dependencies.of_all(_comparisons(call.callee, site.lookup.expr)))
         return found
 
     def _checks_entry(self, node: ast.expr) -> bool:
@@ -171,9 +171,9 @@ class Hit:
         return not is_found_test and self.holds_entry(node)
 
     @lazy
-    def applied(self) -> Reads:
+    def applied(self) -> DependenceSet:
         """The inputs that are worked into the entry after a hit."""
-        found: Reads = {}
+        found: DependenceSet = {}
         shared = set(flatten(self._site.shared))
         for statement in self.statements:
             own = [node for node in expressions(statement) if not is_logging(unwrap(node))]
@@ -186,18 +186,18 @@ class Hit:
         return found
 
     @lazy
-    def afterwards(self) -> Reads:
+    def afterwards(self) -> DependenceSet:
         """The inputs that the function goes on to use, hit or not."""
-        found: Reads = {}
+        found: DependenceSet = {}
         for node in work(self._site.hit):
             merge(found, self._beside_entry(node))
         return found
 
-    def _beside_entry(self, node: ast.expr) -> Reads:
+    def _beside_entry(self, node: ast.expr) -> DependenceSet:
         """What an expression reads, other than through the entry."""
         if not self.holds_entry(node):
-            return self._dependencies.of(Term(node, self._function))
-        found: Reads = {}
+            return self._dependencies.of(ScopedExpr(node, self._function))
+        found: DependenceSet = {}
         if self._is_lookup(node):
             return found
         if not isinstance(node, ast.Attribute | ast.Name):
@@ -219,16 +219,16 @@ class Hit:
     @lazy
     def feeds_its_successor(self) -> bool:
         """Whether the new value is computed from the old one, as a counter's or a merge's is."""
-        values = (write.value[0] for write in self._site.writes if write.value and not write.term.via)
+        values = (write.value[0] for write in self._site.writes if write.value and not write.expr.call_stack)
         return self._site.shape in ("table", "slot") and any(map(self._is_made_from_entry, values))
 
-    def _is_made_from_entry(self, term: Term) -> bool:
-        definition = term.definition()
+    def _is_made_from_entry(self, expr: ScopedExpr) -> bool:
+        definition = expr.definition()
         origins = [origin.binding for origin in definition.origins()] if definition else []
         made = (
             [b.value for b in origins if b and b.value and among(b.statement, self._site.miss)]
             if definition
-            else [term.node]
+            else [expr.node]
         )
         for node in made:
             if isinstance(node, ast.BinOp) and any(inner is self._site.node for inner in ast.walk(node)):
@@ -240,10 +240,10 @@ class Hit:
         return False
 
 
-def _comparisons(helper: Function, lookup: Term) -> Iterator[Term]:
+def _comparisons(helper: Function, lookup: ScopedExpr) -> Iterator[ScopedExpr]:
     """The equality tests in a helper that does the lookup."""
-    via = lookup.via[[call.callee for call in lookup.via].index(helper) :]
+    call_stack = lookup.call_stack[[call.callee for call in lookup.call_stack].index(helper) :]
     for expression in work(helper.body):
         for node in ast.walk(expression):
             if isinstance(node, ast.Compare) and not isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn):
-                yield from (Term(side, helper, via) for side in (node.left, *node.comparators))
+                yield from (ScopedExpr(side, helper, call_stack) for side in (node.left, *node.comparators))

@@ -2,15 +2,15 @@
 
 import ast
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import arguments
 
 
-def parts(key: tuple[Term, ...]) -> list[Term]:
+def parts(key: tuple[ScopedExpr, ...]) -> list[ScopedExpr]:
     """With tuples, f-strings and the calls that build keys taken apart."""
     found = []
-    for term in key:
-        whole = term.resolved()
+    for expr in key:
+        whole = expr.resolved()
         match whole.node:
             case ast.Tuple(elts=items):
                 found += parts(tuple(map(whole.to, items)))
@@ -18,18 +18,20 @@ def parts(key: tuple[Term, ...]) -> list[Term]:
                 found += parts(tuple(whole.to(item.value) for item in items if isinstance(item, ast.FormattedValue)))
             case ast.Call(func=ast.Attribute() | ast.Name()) as call if len(arguments(call)) > 1:
                 found += parts(tuple(map(whole.to, arguments(call))))
-            case _ if term.via:
-                found.append([term, *(step for step in term.trail() if not step.via)][:2][-1])
+            case _ if expr.call_stack:
+                found.append([expr, *(step for step in expr.definition_chain() if not step.call_stack)][:2][-1])
             case _:
-                found.append(term)
+                found.append(expr)
     return found
 
 
-def is_made_for_the_purpose(key: tuple[Term, ...]) -> bool:
+def is_composite_key(key: tuple[ScopedExpr, ...]) -> bool:
     """A tuple or an f-string, or a variable that is called a key and assigned here."""
-    for term in key:
-        trail = list(term.trail())
-        is_named = any(isinstance(step.node, ast.Name) and step.node.id.lower().endswith("key") for step in trail[:-1])
-        if is_named or isinstance(trail[-1].node, ast.Tuple | ast.JoinedStr):
+    for expr in key:
+        definition_chain = list(expr.definition_chain())
+        is_named = any(
+            isinstance(step.node, ast.Name) and step.node.id.lower().endswith("key") for step in definition_chain[:-1]
+        )
+        if is_named or isinstance(definition_chain[-1].node, ast.Tuple | ast.JoinedStr):
             return True
     return False

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.semantic.statement_index import Outline
+from keylint.analysis.semantic.statement_index import StatementIndex
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name, start, string, unwrap
 
-ProbeKind = Literal["table", "slot", "stamp", "file", "call"]
+LookupKind = Literal["table", "slot", "stamp", "file", "call"]
 EXISTENCE_TESTS = frozenset({"exists", "is_file", "isfile", "is_dir", "isdir"})
 FILE_ERRORS = frozenset({"FileNotFoundError", "OSError", "IOError"})
 _MISSING_ITEM = frozenset({"KeyError", "LookupError"})
@@ -16,8 +16,8 @@ LARGEST_HELPER = 40
 """Statements. A longer function is taken to do more than look up or store."""
 
 
-class Probe(NamedTuple):
-    kind: ProbeKind
+class LookupPattern(NamedTuple):
+    kind: LookupKind
     node: ast.expr
     store: ast.expr
     """The table, the slot, the path, or for a call its function."""
@@ -26,9 +26,9 @@ class Probe(NamedTuple):
     """The outcome of the test on a hit. For a `try`, true stands for its body."""
 
 
-def branch_probes(statement: ast.stmt, outline: Outline) -> Iterator[Probe]:
+def branch_probes(statement: ast.stmt, statement_index: StatementIndex) -> Iterator[LookupPattern]:
     if type(statement) is ast.If:
-        yield from probes(statement.test, True, outline)
+        yield from probes(statement.test, True, statement_index)
     elif type(statement) is ast.Try:
         yield from _attempted(
             statement.body, {name for handler in statement.handlers for name in _caught(handler.type)}
@@ -40,24 +40,24 @@ def branch_probes(statement: ast.stmt, outline: Outline) -> Iterator[Probe]:
     elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.Return):
         match statement.value:
             case ast.BoolOp(op=ast.Or(), values=[first, *_, ast.Call() | ast.Await()]):
-                yield from _entries(first, True, outline, _ALIAS_HOPS)
+                yield from _entries(first, True, statement_index, _ALIAS_HOPS)
             case ast.IfExp(test=test):
-                yield from (probe for probe in probes(test, True, outline) if probe.kind == "table")
+                yield from (probe for probe in probes(test, True, statement_index) if probe.kind == "table")
 
 
-def helper_probes(results: list[ast.expr], outline: Outline, hit_when: bool) -> Iterator[Probe]:
+def helper_probes(results: list[ast.expr], statement_index: StatementIndex, hit_when: bool) -> Iterator[LookupPattern]:
     """Those of a function that may do a lookup for its caller, who takes `hit_when` for a hit."""
     for result in results:
-        yield from probes(result, hit_when, outline)
-    for branch in outline.branches:
-        yield from (probe._replace(hit_when=hit_when) for probe in branch_probes(branch, outline))
+        yield from probes(result, hit_when, statement_index)
+    for branch in statement_index.branches:
+        yield from (probe._replace(hit_when=hit_when) for probe in branch_probes(branch, statement_index))
 
 
-def consulted_stores(results: list[ast.expr], outline: Outline) -> Iterator[str]:
-    for probe in helper_probes(results, outline, True):
+def consulted_stores(results: list[ast.expr], statement_index: StatementIndex) -> Iterator[str]:
+    for probe in helper_probes(results, statement_index, True):
         if probe.kind == "table":
             name = last_name(probe.store)
-            yield from (name, *map(last_name, outline.assigned.get(name, ())))
+            yield from (name, *map(last_name, statement_index.assigned.get(name, ())))
         elif probe.kind == "file":
             yield ""
         elif (
@@ -67,74 +67,78 @@ def consulted_stores(results: list[ast.expr], outline: Outline) -> Iterator[str]
             yield from (name, "") if "cache" in name.lower() else (name,)
 
 
-def probes(test: ast.expr, hit_when: bool, outline: Outline, hops: int = _ALIAS_HOPS) -> Iterator[Probe]:
+def probes(
+    test: ast.expr, hit_when: bool, statement_index: StatementIndex, hops: int = _ALIAS_HOPS
+) -> Iterator[LookupPattern]:
     if type(test) is ast.UnaryOp:
-        yield from probes(test.operand, not hit_when, outline, hops)
+        yield from probes(test.operand, not hit_when, statement_index, hops)
     elif type(test) is ast.BoolOp:
         for value in test.values:
-            yield from probes(value, hit_when, outline, hops)
+            yield from probes(value, hit_when, statement_index, hops)
     elif type(test) is ast.Compare:
-        yield from _compared(test, hit_when, outline, hops)
+        yield from _compared(test, hit_when, statement_index, hops)
     else:
-        yield from _entries(test, hit_when, outline, hops)
+        yield from _entries(test, hit_when, statement_index, hops)
 
 
-def _compared(test: ast.Compare, hit_when: bool, outline: Outline, hops: int) -> Iterator[Probe]:
+def _compared(test: ast.Compare, hit_when: bool, statement_index: StatementIndex, hops: int) -> Iterator[LookupPattern]:
     operator, left, right = type(test.ops[0]), test.left, test.comparators[0]
     if operator is ast.In or operator is ast.NotIn:
         if type(right) is ast.Call and type(right.func) is ast.Attribute and right.func.attr == "keys":
             right = right.func.value
-        yield Probe("table", test, right, (left,), hit_when == (operator is ast.In))
+        yield LookupPattern("table", test, right, (left,), hit_when == (operator is ast.In))
     elif operator in (ast.Is, ast.Eq, ast.IsNot, ast.NotEq):
         equal_when = hit_when == (operator in (ast.Is, ast.Eq))
         if type(right) is ast.Constant:
             if right.value is None or type(right.value) is bool:
-                yield from _entries(left, equal_when == bool(right.value), outline, hops)
+                yield from _entries(left, equal_when == bool(right.value), statement_index, hops)
             return
         if operator in (ast.Is, ast.IsNot) or last_name(right).isupper():
-            yield from _entries(left, not equal_when, outline, hops)
+            yield from _entries(left, not equal_when, statement_index, hops)
         for saved, current in ((left, right), (right, left)):
-            for probe in _entries(saved, equal_when, outline, hops):
+            for probe in _entries(saved, equal_when, statement_index, hops):
                 if probe.kind == "slot":
-                    yield Probe("stamp", test, probe.store, (current,), equal_when)
+                    yield LookupPattern("stamp", test, probe.store, (current,), equal_when)
 
 
-def _entries(node: ast.expr, hit_when: bool, outline: Outline, hops: int) -> Iterator[Probe]:
+def _entries(node: ast.expr, hit_when: bool, statement_index: StatementIndex, hops: int) -> Iterator[LookupPattern]:
     """Where an expression's value may have been fetched from."""
     node = unwrap(node)
     if type(node) is ast.Name:
-        if node.id in outline.declared:
-            yield Probe("slot", node, node, (), hit_when)
+        if node.id in statement_index.declared:
+            yield LookupPattern("slot", node, node, (), hit_when)
         elif hops:
-            for value in outline.assigned.get(node.id, ()):
+            for value in statement_index.assigned.get(node.id, ()):
                 if start(value) < start(node):
                     arms = (value.body, value.orelse) if type(value) is ast.IfExp else (value,)
                     for arm in arms:
-                        yield from probes(arm, hit_when, outline, hops - 1)
+                        yield from probes(arm, hit_when, statement_index, hops - 1)
     elif type(node) is ast.Attribute:
-        yield Probe("slot", node, node, (), hit_when)
+        yield LookupPattern("slot", node, node, (), hit_when)
     elif type(node) is ast.Subscript:
         if type(node.slice) is ast.Constant and type(node.slice.value) is int:
-            yield from _entries(node.value, hit_when, outline, hops)
+            yield from _entries(node.value, hit_when, statement_index, hops)
         else:
-            yield Probe("table", node, node.value, (node.slice,), hit_when)
+            yield LookupPattern("table", node, node.value, (node.slice,), hit_when)
     elif type(node) is ast.Call:
-        yield from _called(node, hit_when, outline, hops)
+        yield from _called(node, hit_when, statement_index, hops)
 
 
-def _called(call: ast.Call, hit_when: bool, outline: Outline, hops: int) -> Iterator[Probe]:
+def _called(call: ast.Call, hit_when: bool, statement_index: StatementIndex, hops: int) -> Iterator[LookupPattern]:
     name = last_name(call.func)
     if name in ("isinstance", "len", "bool", "loads") and call.args:
-        yield from _entries(call.args[0], hit_when, outline, hops)
+        yield from _entries(call.args[0], hit_when, statement_index, hops)
     elif name in ("getattr", "hasattr") and len(call.args) > 1:
         if attribute := string(call.args[1]):
-            yield Probe("slot", call, ast.copy_location(ast.Attribute(call.args[0], attribute), call), (), hit_when)
+            yield LookupPattern(
+                "slot", call, ast.copy_location(ast.Attribute(call.args[0], attribute), call), (), hit_when
+            )
         else:
-            yield Probe("table", call, call.args[0], (call.args[1],), hit_when)
+            yield LookupPattern("table", call, call.args[0], (call.args[1],), hit_when)
     else:
         if name in EXISTENCE_TESTS and (path := tested_path(call)):
-            yield Probe("file", call, path, (path,), hit_when)
-        yield Probe("call", call, call.func, tuple(arguments(call)), hit_when)
+            yield LookupPattern("file", call, path, (path,), hit_when)
+        yield LookupPattern("call", call, call.func, tuple(arguments(call)), hit_when)
 
 
 def tested_path(call: ast.Call) -> ast.expr | None:
@@ -148,7 +152,7 @@ def _caught(node: ast.expr | None) -> list[str]:
     return [last_name(part) for part in (node.elts if isinstance(node, ast.Tuple) else [node]) if part]
 
 
-def _attempted(body: list[ast.stmt], caught: set[str]) -> Iterator[Probe]:
+def _attempted(body: list[ast.stmt], caught: set[str]) -> Iterator[LookupPattern]:
     """The read whose failure a handler takes for a miss."""
     items, slots, files = caught & _MISSING_ITEM, "AttributeError" in caught, caught & FILE_ERRORS
     if len(body) > 3 or not (items or slots or files):
@@ -159,11 +163,11 @@ def _attempted(body: list[ast.stmt], caught: set[str]) -> Iterator[Probe]:
     else:
         value = first.value if isinstance(first, ast.Return | ast.Assign | ast.AnnAssign | ast.Expr) else None
     if value and slots and type(value) is ast.Attribute and dotted(value):
-        yield Probe("slot", value, value, (), True)
+        yield LookupPattern("slot", value, value, (), True)
     for node in ast.walk(value) if value and (items or files) else ():
         if items and type(node) is ast.Subscript and not isinstance(node.slice, ast.Slice):
-            yield Probe("table", node, node.value, (node.slice,), True)
+            yield LookupPattern("table", node, node.value, (node.slice,), True)
         elif files and type(node) is ast.Call and last_name(node.func) in ("open", "read_text", "read_bytes"):
             path = node.func.value if isinstance(node.func, ast.Attribute) else next(iter(node.args), None)
             if path:
-                yield Probe("file", node, path, (path,), True)
+                yield LookupPattern("file", node, path, (path,), True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from keylint.analysis.models.cache_libraries import Decorator, Library, Option
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.sites.store_locations import Place
+from keylint.analysis.sites.store_locations import StoreLocation
 
 Shape = Literal["table", "seen", "slot", "flag", "stamp", "file", "decorator"]
 """A `table` keeps values by key and `seen` only the keys; a `slot` keeps one value and a `flag` only that the work was
@@ -17,17 +17,17 @@ done; a `stamp` keeps the key of the last call."""
 class Access(NamedTuple):
     """A read or a write of a store, in the site's function or in a helper."""
 
-    place: Place
-    term: Term
+    place: StoreLocation
+    expr: ScopedExpr
     """The whole lookup, or the target or call of a write."""
-    store: Term
-    key: tuple[Term, ...] = ()
-    value: tuple[Term, ...] = ()
+    store: ScopedExpr
+    key: tuple[ScopedExpr, ...] = ()
+    value: tuple[ScopedExpr, ...] = ()
 
     @property
     def node(self) -> ast.expr:
         """As the site's own function spells it: for an access in a helper, the helper's call."""
-        return self.term.outermost.node
+        return self.expr.outermost.node
 
 
 class Decoration(NamedTuple):
@@ -47,9 +47,9 @@ class Site(NamedTuple):
     lookup: Access
     writes: Sequence[Access]
     """None where the store is filled out of sight."""
-    value: Sequence[Term]
+    value: Sequence[ScopedExpr]
     """What a hit spares the function from computing."""
-    choices: Sequence[Term] = ()
+    choices: Sequence[ScopedExpr] = ()
     """Tests that pick among those values."""
     guard: ast.stmt | None = None
     hit: Sequence[ast.stmt] = ()
@@ -63,11 +63,11 @@ class Site(NamedTuple):
     """For a call of a helper that takes its whole key from the caller, the helper's own site."""
 
     @property
-    def place(self) -> Place:
+    def place(self) -> StoreLocation:
         return self.lookup.place
 
     @property
-    def key(self) -> tuple[Term, ...]:
+    def key(self) -> tuple[ScopedExpr, ...]:
         return self.lookup.key
 
     @property
@@ -77,4 +77,4 @@ class Site(NamedTuple):
 
     @property
     def write_statements(self) -> list[ast.stmt]:
-        return list(dict.fromkeys(self.function.layout.statement_of(write.node) for write in self.writes))
+        return list(dict.fromkeys(self.function.statement_tree.statement_of(write.node) for write in self.writes))

@@ -3,8 +3,8 @@
 import ast
 from typing import Literal, NamedTuple
 
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names, Variable
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Scope
 from keylint.analysis.semantic.syntax import arguments, dotted, is_empty, last_name, string, unwrap
 
@@ -14,13 +14,13 @@ Lifetime = Literal["call", "closure", "argument", "instance", "class", "module",
 _MOST_ALIASES = 8
 
 
-class Place(NamedTuple):
+class StoreLocation(NamedTuple):
     lifetime: Lifetime
     owner: Scope | None
     """The function of a parameter, a local or a receiver, or the module of a global."""
     name: str
     path: tuple[str, ...] = ()
-    keys: tuple[Term, ...] = ()
+    keys: tuple[ScopedExpr, ...] = ()
     """What picks this table out of outer ones."""
 
     @property
@@ -37,55 +37,55 @@ class Place(NamedTuple):
         """For a store on an instance or a class, the attribute that leads to it."""
         return self.path[0][1:] if self.lifetime in ("instance", "class") and self.path else ""
 
-    def inner(self, step: str, *keys: Term) -> "Place":
+    def inner(self, step: str, *keys: ScopedExpr) -> "StoreLocation":
         return self._replace(path=(*self.path, step), keys=(*self.keys, *keys))
 
 
-def place_of(names: Names, term: Term, hops: int = _MOST_ALIASES) -> Place:
-    node = unwrap(term.node)
+def store_location(resolver: Resolver, expr: ScopedExpr, hops: int = _MOST_ALIASES) -> StoreLocation:
+    node = unwrap(expr.node)
     match node:
         case ast.Name() if hops:
-            return _variable(names, term.to(node), node.id, hops)
+            return _variable(resolver, expr.to(node), node.id, hops)
         case ast.Attribute(value=holder, attr=name):
-            return _attribute(names, place_of(names, term.to(holder), hops), name)
+            return _attribute(resolver, store_location(resolver, expr.to(holder), hops), name)
         case ast.Subscript(value=holder, slice=key):
-            return place_of(names, term.to(holder), hops).inner("[]", term.to(key))
+            return store_location(resolver, expr.to(holder), hops).inner("[]", expr.to(key))
         case ast.Call(func=ast.Attribute(value=holder, attr="get" | "setdefault"), args=[key, *_]):
-            return place_of(names, term.to(holder), hops).inner("[]", term.to(key))
+            return store_location(resolver, expr.to(holder), hops).inner("[]", expr.to(key))
         case ast.Call(func=ast.Name(id="getattr"), args=[holder, key, *_]):
-            outer = place_of(names, term.to(holder), hops)
-            return _attribute(names, outer, string(key)) if string(key) else outer.inner("[]", term.to(key))
+            outer = store_location(resolver, expr.to(holder), hops)
+            return _attribute(resolver, outer, string(key)) if string(key) else outer.inner("[]", expr.to(key))
         case ast.Call(func=ast.Name(id="type" | "vars" as function), args=[holder]):
-            outer = place_of(names, term.to(holder), hops)
-            return _attribute(names, outer, "__class__") if function == "type" else outer
+            outer = store_location(resolver, expr.to(holder), hops)
+            return _attribute(resolver, outer, "__class__") if function == "type" else outer
         case ast.BoolOp(values=[first, *_]) | ast.IfExp(body=first):
-            return place_of(names, term.to(first), hops)
+            return store_location(resolver, expr.to(first), hops)
         case ast.Call():
-            return Place("elsewhere", None, dotted(node.func), ("()",), tuple(map(term.to, arguments(node))))
-    return Place("call", term.scope, f"<{node.lineno}>")
+            return StoreLocation("elsewhere", None, dotted(node.func), ("()",), tuple(map(expr.to, arguments(node))))
+    return StoreLocation("call", expr.scope, f"<{node.lineno}>")
 
 
-def _attribute(names: Names, holder: Place, name: str) -> Place:
+def _attribute(resolver: Resolver, holder: StoreLocation, name: str) -> StoreLocation:
     if name == "__dict__":
         return holder
     if holder.lifetime == "instance" and not holder.path:
         if name == "__class__":
             return holder._replace(lifetime="class")
         cls = holder.owner.owner_class if isinstance(holder.owner, Function) else None
-        if cls and _is_class_attribute(names, cls, name):
+        if cls and _is_class_attribute(resolver, cls, name):
             return holder._replace(lifetime="class", path=(f".{name}",))
     return holder.inner(f".{name}")
 
 
-def _is_class_attribute(names: Names, cls: Class, name: str) -> bool:
+def _is_class_attribute(resolver: Resolver, cls: Class, name: str) -> bool:
     """A table made in the class's body, which no method replaces with one of the instance's own."""
-    member = names.member(cls, name)
+    member = resolver.member(cls, name)
     if not isinstance(member, Variable) or not isinstance(member.owner, Class):
         return False
     made = [value.node for value in member.values]
     if not made or not isinstance(made[0], ast.Dict | ast.Call) or _declares_a_field(member.owner, name, made[0]):
         return False
-    methods = (method for above in names.lineage(cls) for method in above.module.writers.get(name, ()))
+    methods = (method for above in resolver.mro(cls) for method in above.module.writers.get(name, ()))
     return not any(method.binds(f"{method.receiver}.{name}") and not method.receives_class for method in methods)
 
 
@@ -98,33 +98,35 @@ def _declares_a_field(cls: Class, name: str, value: ast.expr) -> bool:
     return is_model and last_name(cls.annotations.get(name, value)) != "ClassVar"
 
 
-def _variable(names: Names, term: Term, name: str, hops: int) -> Place:
-    scope = term.scope
+def _variable(resolver: Resolver, expr: ScopedExpr, name: str, hops: int) -> StoreLocation:
+    scope = expr.scope
     owner = scope.owner_of(name)
     if not isinstance(owner, Function):
         is_class = owner and any(isinstance(b.statement, ast.ClassDef) for b in owner.bindings.get(name, ()))
-        return Place("class", scope, name) if is_class else Place("module", owner or scope.module, name)
-    if name == owner.receiver or (name in owner.parameters and name not in owner.outline.assigned):
-        return _parameter(names, term, owner, name, hops)
-    definition = term.definition()
+        return StoreLocation("class", scope, name) if is_class else StoreLocation("module", owner or scope.module, name)
+    if name == owner.receiver or (name in owner.parameters and name not in owner.statement_index.assigned):
+        return _parameter(resolver, expr, owner, name, hops)
+    definition = expr.definition()
     # A variable that is assigned over and over names no one store, and following it would take quadratic time.
     is_restless = len(owner.bindings.get(name, ())) > _MOST_ALIASES * 4
-    origins = [] if is_restless else definition.origins() if definition else owner.flow.definitions(name)
+    origins = [] if is_restless else definition.origins() if definition else owner.reaching.definitions(name)
     if name in owner.parameters and any(origin.kind == "parameter" for origin in origins):
-        return _parameter(names, term, owner, name, hops)
+        return _parameter(resolver, expr, owner, name, hops)
     for origin in origins:
         binding = origin.binding
         if not binding or not binding.value:
             continue
         if binding.steps:
-            outer = place_of(names, Term(binding.value, owner, term.via), hops - 1)
-            return outer.inner("[]", term)
+            outer = store_location(resolver, ScopedExpr(binding.value, owner, expr.call_stack), hops - 1)
+            return outer.inner("[]", expr)
         shared = binding.statement.targets if isinstance(binding.statement, ast.Assign) else []
         value = next((target for target in shared if isinstance(target, ast.Attribute | ast.Subscript)), binding.value)
         if not is_new_container(value):
-            return place_of(names, Term(value, owner, term.via if owner is scope else ()), hops - 1)
-    is_outer = owner is not (term.via[-1].caller if term.via else scope) and owner is not scope
-    return Place("closure" if is_outer else "call", owner, name)
+            return store_location(
+                resolver, ScopedExpr(value, owner, expr.call_stack if owner is scope else ()), hops - 1
+            )
+    is_outer = owner is not (expr.call_stack[-1].caller if expr.call_stack else scope) and owner is not scope
+    return StoreLocation("closure" if is_outer else "call", owner, name)
 
 
 def is_new_container(value: ast.expr) -> bool:
@@ -134,14 +136,14 @@ def is_new_container(value: ast.expr) -> bool:
     return isinstance(value, ast.Dict | ast.DictComp | ast.Set | ast.List) or is_empty(value)
 
 
-def _parameter(names: Names, term: Term, owner: Function, name: str, hops: int) -> Place:
-    if given := term.argument():
-        return place_of(names, given, hops - 1)
+def _parameter(resolver: Resolver, expr: ScopedExpr, owner: Function, name: str, hops: int) -> StoreLocation:
+    if given := expr.argument():
+        return store_location(resolver, given, hops - 1)
     if name == owner.receiver:
-        return Place("class" if owner.receives_class else "instance", owner, name)
+        return StoreLocation("class" if owner.receives_class else "instance", owner, name)
     default = owner.defaults.get(name)
     if isinstance(default, ast.Name) or (isinstance(default, ast.Dict | ast.Call) and is_new_container(default)):
-        return Place("module", owner, name)
+        return StoreLocation("module", owner, name)
     if owner.is_variadic(name):
-        return Place("call", owner, name)
-    return Place("argument", owner, name)
+        return StoreLocation("call", owner, name)
+    return StoreLocation("argument", owner, name)

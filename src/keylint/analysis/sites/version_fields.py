@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import atoms, dotted, last_name, start, string
 from keylint.analysis.sites.site import Site
 
 
-class Companion(NamedTuple):
+class VersionField(NamedTuple):
     name: str
     """The attribute or the outer variable that keeps the stamp."""
-    current: Term
+    current: ScopedExpr
     """What it is compared with."""
     test: ast.Compare
 
@@ -20,21 +20,21 @@ class Companion(NamedTuple):
 def tests_before_work(site: Site) -> Iterator[ast.If]:
     """The guard, and the branches that come before the store is filled."""
     ends = [start(node) for node in (site.node, *(write.node for write in site.writes))]
-    for branch in site.function.outline.branches if site.guard else ():
+    for branch in site.function.statement_index.branches if site.guard else ():
         if isinstance(branch, ast.If) and start(branch) <= max(ends):
             yield branch
 
 
-def companions(site: Site) -> list[Companion]:
+def version_fields(site: Site) -> list[VersionField]:
     function, own = site.function, last_name(site.lookup.store.node)
     found = []
     for branch in tests_before_work(site):
-        resolved = (Term(atom, function).resolved().node for atom in atoms(branch.test))
+        resolved = (ScopedExpr(atom, function).resolved().node for atom in atoms(branch.test))
         for test in (atom for node in resolved for atom in atoms(node) if isinstance(atom, ast.Compare)):
             for saved, current in ((test.left, test.comparators[0]), (test.comparators[0], test.left)):
-                name = _saved_name(Term(saved, function).resolved().node)
-                if name != own and name in function.outline.written and not isinstance(current, ast.Constant):
-                    found.append(Companion(name, Term(current, function), test))
+                name = _saved_name(ScopedExpr(saved, function).resolved().node)
+                if name != own and name in function.statement_index.written and not isinstance(current, ast.Constant):
+                    found.append(VersionField(name, ScopedExpr(current, function), test))
     return found
 
 

@@ -4,12 +4,12 @@ import ast
 
 from keylint.analysis.coverage.file_inputs import files_written, reader_of
 from keylint.analysis.coverage.file_writers import file_writers
-from keylint.analysis.coverage.key_coverage import Omission
-from keylint.analysis.dataflow.access_paths import Reads, Role, merge
+from keylint.analysis.coverage.key_coverage import MissingInput
+from keylint.analysis.dataflow.access_paths import DependenceSet, Role, merge
 from keylint.analysis.dataflow.inliner import components, pattern
 from keylint.analysis.models import file_io
 from keylint.analysis.models.vocabulary import FOLDERS, ends_in, says
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import (
     among,
@@ -24,7 +24,7 @@ from keylint.analysis.semantic.syntax import (
 )
 from keylint.analysis.sites.lookups import tested_path
 from keylint.analysis.sites.site import Site
-from keylint.analysis.sites.version_fields import companions, tests_before_work
+from keylint.analysis.sites.version_fields import tests_before_work, version_fields
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
 
@@ -44,51 +44,55 @@ def is_on_disk(site: Site) -> bool:
     return site.shape == "file" or bool(site.library and site.library.outside_process)
 
 
-def _pattern(omission: Omission, path: Term) -> tuple[str, ...]:
-    return pattern(omission.balance.facts.names, path)
+def _pattern(omission: MissingInput, path: ScopedExpr) -> tuple[str, ...]:
+    return pattern(omission.coverage.facts.resolver, path)
 
 
 @signal(Weight.ACCEPTS, "what is opened is an object in memory, not a file")
-def not_a_path(omission: Omission) -> bool:
-    reads = omission.balance.dependencies.of(omission.use)
+def not_a_path(omission: MissingInput) -> bool:
+    reads = omission.coverage.dependencies.of(omission.use)
     is_self = any(read.input.is_receiver and not read.input.path and not read.role for read in reads)
     return is_self or last_name(omission.use.resolved().node) in _NOT_ON_DISK
 
 
 @signal(Weight.ACCEPTS, "the file lies in the package itself")
-def packaged_data(omission: Omission) -> bool:
-    names = omission.balance.facts.names
-    globals_read = (read.input for read in omission.balance.dependencies.of(omission.use) if read.input.owner)
-    made = [term.text for each in globals_read if each.owner for term in names.values(each.owner, ast.Name(each.name))]
-    spelled = " ".join([*made, *_pattern(omission, omission.use), *(term.text for term in omission.use.trail())])
+def packaged_data(omission: MissingInput) -> bool:
+    resolver = omission.coverage.facts.resolver
+    globals_read = (read.input for read in omission.coverage.dependencies.of(omission.use) if read.input.owner)
+    made = [
+        expr.text for each in globals_read if each.owner for expr in resolver.values(each.owner, ast.Name(each.name))
+    ]
+    spelled = " ".join(
+        [*made, *_pattern(omission, omission.use), *(expr.text for expr in omission.use.definition_chain())]
+    )
     return any(word in spelled for word in _IN_THE_PACKAGE) and not file_writers(omission)
 
 
 @signal(Weight.ACCEPTS, "it is one fixed file, read once for each run or object, and nothing here writes it")
-def fixed_path(omission: Omission) -> bool:
-    reads = omission.balance.dependencies.of(omission.use)
+def fixed_path(omission: MissingInput) -> bool:
+    reads = omission.coverage.dependencies.of(omission.use)
     varies = any(read.input.kind == "parameter" and not read.input.is_receiver for read in reads)
     return not varies and not is_on_disk(omission.site) and not file_writers(omission)
 
 
 @signal(Weight.ACCEPTS, "the file is the store itself, or is made by the same work")
-def own_output(omission: Omission) -> bool:
+def own_output(omission: MissingInput) -> bool:
     return _is_written(omission, omission.use)
 
 
-def _is_written(omission: Omission, path: Term) -> bool:
-    facts, site = omission.balance.facts, omission.site
-    same = facts.accesses.identities.of
+def _is_written(omission: MissingInput, path: ScopedExpr) -> bool:
+    facts, site = omission.coverage.facts, omission.site
+    same = facts.accesses.value_numbers.of
     if str(same(path)) == site.place.name:
         return True
-    beside = (file_io.written_path(path.scope, call) for _, call in path.scope.outline.calls)
-    written = [*files_written(facts.names, site), *(path.to(node) for node in beside if node)]
-    own = components(facts.names, path)
-    return any(same(other) == same(path) or (own and own == components(facts.names, other)) for other in written)
+    beside = (file_io.written_path(path.scope, call) for _, call in path.scope.statement_index.calls)
+    written = [*files_written(facts.resolver, site), *(path.to(node) for node in beside if node)]
+    own = components(facts.resolver, path)
+    return any(same(other) == same(path) or (own and own == components(facts.resolver, other)) for other in written)
 
 
 @signal(Weight.ACCEPTS, "the work only looks at the file's size or age, or holds it to a known checksum")
-def content_is_beside_the_point(omission: Omission) -> bool:
+def content_is_beside_the_point(omission: MissingInput) -> bool:
     if omission.site.shape != "file":
         return False
     reader = reader_of(omission.use)
@@ -99,20 +103,20 @@ def content_is_beside_the_point(omission: Omission) -> bool:
 
 
 @signal(Weight.ACCEPTS, "the file is added to on every call, and the test only starts it off")
-def is_a_log(omission: Omission) -> bool:
-    site, same = omission.site, omission.balance.facts.accesses.identities.of
-    opened = (file_io.appended_path(site.function, call) for _, call in site.function.outline.calls)
-    paths = (Term(path, site.function) for path in opened if path and among(path, site.hit))
+def is_a_log(omission: MissingInput) -> bool:
+    site, same = omission.site, omission.coverage.facts.accesses.value_numbers.of
+    opened = (file_io.appended_path(site.function, call) for _, call in site.function.statement_index.calls)
+    paths = (ScopedExpr(path, site.function) for path in opened if path and among(path, site.hit))
     return site.shape == "file" and any(str(same(path)) == site.place.name for path in paths)
 
 
 @signal(Weight.ACCEPTS, "the key, or a test before a hit counts, takes in the file's content or stamp")
-def content_checked(omission: Omission) -> bool:
-    balance, site = omission.balance, omission.site
-    checked: Reads = merge(dict(balance.key), balance.hit.validated)
-    for term in _deciding(omission):
-        merge(checked, (balance.dependencies if site.shape == "file" else balance.facts.dependencies).of(term))
-    same, needed = balance.facts.accesses.identities.of, _pattern(omission, omission.use)
+def content_checked(omission: MissingInput) -> bool:
+    coverage, site = omission.coverage, omission.site
+    checked: DependenceSet = merge(dict(coverage.key), coverage.hit.validated)
+    for expr in _deciding(omission):
+        merge(checked, (coverage.dependencies if site.shape == "file" else coverage.facts.dependencies).of(expr))
+    same, needed = coverage.facts.accesses.value_numbers.of, _pattern(omission, omission.use)
     for read, path in checked.items():
         if read.input.kind == "file" and str(same(path)) != site.place.name:
             held = _pattern(omission, path)
@@ -127,46 +131,46 @@ def _differ(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return any(a != b and "{" not in a + b for a, b in zip(one, other, strict=False))
 
 
-def _deciding(omission: Omission) -> list[Term]:
+def _deciding(omission: MissingInput) -> list[ScopedExpr]:
     """The tests that a hit has to pass: the guard's, those within it, and earlier ones that drop the entry."""
     site = omission.site
     store = last_name(site.lookup.store.node)
-    found = [companion.current for companion in companions(site)]
+    found = [version.current for version in version_fields(site)]
     for branch in tests_before_work(site):
         is_earlier = bool(site.guard and branch.lineno < site.guard.lineno)
         mentioned = (last_name(node) for each in branch.body for node in ast.walk(each)) if is_earlier else ()
         if branch is site.guard or store in mentioned:
-            found.append(Term(branch.test, site.function))
+            found.append(ScopedExpr(branch.test, site.function))
     shared = set(flatten(site.shared))
     for inner in flatten(site.hit):
         if isinstance(inner, ast.If) and inner not in shared and terminates(inner.body):
-            found.append(Term(inner.test, site.function))
+            found.append(ScopedExpr(inner.test, site.function))
     return found
 
 
 @signal(Weight.ACCEPTS, "the key holds something whose name says that it stands for the content")
-def fingerprinted(omission: Omission) -> bool:
-    site, balance = omission.site, omission.balance
-    if any(ends_in(read.input.last_name, _FINGERPRINT) for read in (*balance.key, *balance.hit.validated)):
+def fingerprinted(omission: MissingInput) -> bool:
+    site, coverage = omission.site, omission.coverage
+    if any(ends_in(read.input.last_name, _FINGERPRINT) for read in (*coverage.key, *coverage.hit.validated)):
         return True
-    for term in (*site.key, *_deciding(omission)):
-        parts = (term.to(node).resolved() for node in ast.walk(term.resolved().node) if isinstance(node, ast.expr))
-        for part in parts if term.resolved().scope is term.scope else ():
+    for expr in (*site.key, *_deciding(omission)):
+        parts = (expr.to(node).resolved() for node in ast.walk(expr.resolved().node) if isinstance(node, ast.expr))
+        for part in parts if expr.resolved().scope is expr.scope else ():
             if isinstance(call := part.node, ast.Call) and _is_unseen_digest(omission, part, call):
                 return True
     return False
 
 
-def _is_unseen_digest(omission: Omission, term: Term, call: ast.Call) -> bool:
+def _is_unseen_digest(omission: MissingInput, expr: ScopedExpr, call: ast.Call) -> bool:
     """A function out of sight, such as `file_hash(path)`, which may well open the file that it is given."""
     name = last_name(call.func)
-    if not says(name, _COMPARING) or name == "hash" or term.scope.qualify(call.func).startswith("hashlib."):
+    if not says(name, _COMPARING) or name == "hash" or expr.scope.qualify(call.func).startswith("hashlib."):
         return False
-    return bool(arguments(call)) and not omission.balance.facts.names.call(term.scope, call)
+    return bool(arguments(call)) and not omission.coverage.facts.resolver.call(expr.scope, call)
 
 
 @signal(Weight.ACCEPTS, "the cached function takes an argument that it never uses, which is there to key it")
-def keyed_by_spare_argument(omission: Omission) -> bool:
+def keyed_by_spare_argument(omission: MissingInput) -> bool:
     site = omission.site
     if not site.decoration or site.decoration.option:
         return False
@@ -175,16 +179,16 @@ def keyed_by_spare_argument(omission: Omission) -> bool:
 
 
 @signal(Weight.ACCEPTS, "the test is about what kind of path was given, not about finished work")
-def no_marker(omission: Omission) -> bool:
+def no_marker(omission: MissingInput) -> bool:
     site = omission.site
     if site.shape != "file":
         return False
     statements = (statement.value for statement in flatten(site.hit) if isinstance(statement, ast.Expr))
     complains = any(is_logging(unwrap(node)) and last_name(unwrap(node)) == "error" for node in statements)
-    return complains or not any(map(_saves, (write.term for write in site.writes)))
+    return complains or not any(map(_saves, (write.expr for write in site.writes)))
 
 
-def _saves(write: Term) -> bool:
+def _saves(write: ScopedExpr) -> bool:
     """As opposed to a call that was merely handed the path."""
     call = write.node
     if not isinstance(call, ast.Call):
@@ -195,20 +199,20 @@ def _saves(write: Term) -> bool:
 
 
 @signal(Weight.ACCEPTS, "a flag marks a step of setting up, not a result")
-def read_for_its_effect(omission: Omission) -> bool:
+def read_for_its_effect(omission: MissingInput) -> bool:
     return omission.site.shape in ("flag", "stamp") and not file_writers(omission)
 
 
 @signal(Weight.CAPS, "a file that is only copied when absent is a default, which later edits are meant to keep")
-def seeds_a_default(omission: Omission) -> bool:
+def seeds_a_default(omission: MissingInput) -> bool:
     site = omission.site
     calls = {last_name(unwrap(node)) for node in work(site.miss) if isinstance(unwrap(node), ast.Call)}
     is_copy = any(name.startswith("copy") for name in calls)
-    return site.shape == "file" and is_copy and not omission.balance.hit.is_used
+    return site.shape == "file" and is_copy and not omission.coverage.hit.is_used
 
 
 @signal(Weight.CAPS, "the path comes from work out of sight, which may make the file anew")
-def path_from_work(omission: Omission) -> bool:
+def path_from_work(omission: MissingInput) -> bool:
     site = omission.site
     made = omission.use.resolved()
     is_made_here = isinstance(made.node, ast.Call) and isinstance(made.scope, Function)
@@ -216,40 +220,40 @@ def path_from_work(omission: Omission) -> bool:
 
 
 @signal(Weight.CAPS, "the file is not picked by what picks the result, so it may be a setting or a by-product")
-def not_the_subject(omission: Omission) -> bool:
-    site, balance = omission.site, omission.balance
+def not_the_subject(omission: MissingInput) -> bool:
+    site, coverage = omission.site, omission.coverage
     if not is_on_disk(site):
         return False
-    reads = balance.dependencies.of(omission.use)
+    reads = coverage.dependencies.of(omission.use)
     sources = [read.input for read in reads if read.input.kind == "parameter" and read.role < Role.TEST]
-    is_picked = any(held.input.holds(source) or source.holds(held.input) for source in sources for held in balance.key)
+    is_picked = any(held.input.holds(source) or source.holds(held.input) for source in sources for held in coverage.key)
     is_given = any(not source.is_receiver and says(source.last_name, _INPUT | FOLDERS) for source in sources)
-    is_fixed_name = not any(read.input.kind == "parameter" for read in balance.key)
-    return len(omission.use.via) > 2 or not (
-        is_picked or is_given or (is_fixed_name and not omission.use.via and sources)
+    is_fixed_name = not any(read.input.kind == "parameter" for read in coverage.key)
+    return len(omission.use.call_stack) > 2 or not (
+        is_picked or is_given or (is_fixed_name and not omission.use.call_stack and sources)
     )
 
 
 @signal(Weight.CAPS, "the work hands that path to a call before reading it, which may be what makes the file")
-def made_on_the_way(omission: Omission) -> bool:
+def made_on_the_way(omission: MissingInput) -> bool:
     site, use = omission.site, omission.use
     if site.shape != "file" or not isinstance(use.node, ast.Name):
         return False
-    earlier = (call for statement, call in use.scope.outline.calls if statement.lineno < use.node.lineno)
+    earlier = (call for statement, call in use.scope.statement_index.calls if statement.lineno < use.node.lineno)
     handed = (call for call in earlier if not is_logging(call) and not tested_path(call) and len(arguments(call)) > 1)
     return any(last_name(node) == use.node.id for call in handed for node in arguments(call))
 
 
 @signal(Weight.CAPS, "the test is one step of a long function and gives it no result, so it may be about anything")
-def one_step_of_many(omission: Omission) -> bool:
+def one_step_of_many(omission: MissingInput) -> bool:
     site = omission.site
     return (
-        site.shape == "file" and len(site.function.statements) > _LONGEST_STEP and not omission.balance.hit.is_returned
+        site.shape == "file" and len(site.function.statements) > _LONGEST_STEP and not omission.coverage.hit.is_returned
     )
 
 
 @signal(Weight.CAPS, "the object keeps its one file in memory, and mostly saves that very copy")
-def own_file(omission: Omission) -> bool:
+def own_file(omission: MissingInput) -> bool:
     site = omission.site
     if site.shape != "slot" or is_on_disk(site):
         return site.shape == "flag"
@@ -259,19 +263,23 @@ def own_file(omission: Omission) -> bool:
 
 
 @signal(Weight.CAPS, "the writer changes the cached object in place, and saves that")
-def writes_through(omission: Omission) -> bool:
+def writes_through(omission: MissingInput) -> bool:
     loader = omission.site.function.name
     for write in () if is_on_disk(omission.site) else file_writers(omission):
-        outline = write.scope.outline
-        loaded = [name for name, values in outline.assigned.items() if any(_calls(value, loader) for value in values)]
-        updated = {last_name(call.func.value) for _, call in outline.calls if isinstance(call.func, ast.Attribute)}
-        if any(name in outline.written or name in updated for name in loaded):
+        statement_index = write.scope.statement_index
+        loaded = [
+            name for name, values in statement_index.assigned.items() if any(_calls(value, loader) for value in values)
+        ]
+        updated = {
+            last_name(call.func.value) for _, call in statement_index.calls if isinstance(call.func, ast.Attribute)
+        }
+        if any(name in statement_index.written or name in updated for name in loaded):
             return True
     return False
 
 
 @signal(Weight.CAPS, "the function downloads or unpacks files, so the one that it reads is likely to be fixed")
-def reads_a_download(omission: Omission) -> bool:
+def reads_a_download(omission: MissingInput) -> bool:
     site = omission.site
     if site.shape != "file":
         return False
@@ -281,8 +289,8 @@ def reads_a_download(omission: Omission) -> bool:
 
 
 @signal(Weight.ACCEPTS, "what is stored is the open file, not what it holds")
-def stores_the_handle(omission: Omission) -> bool:
-    return all(last_name(term.resolved().node) == "open" for term in omission.site.value)
+def stores_the_handle(omission: MissingInput) -> bool:
+    return all(last_name(expr.resolved().node) == "open" for expr in omission.site.value)
 
 
 def _calls(node: ast.expr, name: str) -> bool:
@@ -290,16 +298,16 @@ def _calls(node: ast.expr, name: str) -> bool:
 
 
 @signal(Weight.CAPS, "entries of such a store mostly expire, which bounds how long one is stale")
-def may_expire(omission: Omission) -> bool:
+def may_expire(omission: MissingInput) -> bool:
     library = omission.site.library
     return bool(library and library.outside_process and library.package not in file_io.LASTING_STORES)
 
 
 @signal(Weight.SUPPORTS, "the stored result outlasts the program, and so any edit of the file")
-def outlasts_the_run(omission: Omission) -> bool:
+def outlasts_the_run(omission: MissingInput) -> bool:
     return is_on_disk(omission.site)
 
 
 @signal(Weight.SUPPORTS, "the project writes that file and leaves the entry in place")
-def written_here(omission: Omission) -> bool:
+def written_here(omission: MissingInput) -> bool:
     return not is_on_disk(omission.site) and bool(file_writers(omission) or file_writers(omission, far=True))

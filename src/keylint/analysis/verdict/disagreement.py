@@ -4,9 +4,9 @@ import ast
 
 from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import last_name
-from keylint.analysis.sites.hits import Hit
+from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.verdict.evidence import Evidence, Weight
 
@@ -18,23 +18,23 @@ _CLOBBERED = Evidence("key-clobbered", Weight.SUPPORTS, "a name in the key gets 
 
 def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
     site, write, only_read, only_written = mismatch
-    hit = Hit(site, facts.near_dependencies)
+    hit = HitPath(site, facts.near_dependencies)
     if not hit.is_returned or hit.is_added_to:
         return [_NO_MEMO]
     if site.shape == "stamp" and only_read and only_written:
         return []
-    if write.term.via and all(isinstance(part.node, ast.Constant) for part in only_read + only_written):
+    if write.expr.call_stack and all(isinstance(part.node, ast.Constant) for part in only_read + only_written):
         return [_UNRELATED]
     if not only_read or not only_written:
-        is_spelled_out = not isinstance(write.term.node, ast.Call) or len(write.key) == len(site.key)
+        is_spelled_out = not isinstance(write.expr.node, ast.Call) or len(write.key) == len(site.key)
         callees = [
-            [last_name(node) for term in key if isinstance(node := term.resolved().node, ast.Call)]
+            [last_name(node) for expr in key if isinstance(node := expr.resolved().node, ast.Call)]
             for key in (site.key, write.key)
         ]
         return [_PART_LOST] if is_spelled_out and callees[0] == callees[1] else [_UNRELATED]
 
-    def inputs(terms: list[Term]) -> set[object]:
-        return {read.input.root for read in facts.near_dependencies.of_all(terms) if read.input.kind == "parameter"}
+    def inputs(exprs: list[ScopedExpr]) -> set[object]:
+        return {read.input.root for read in facts.near_dependencies.of_all(exprs) if read.input.kind == "parameter"}
 
     shares_a_part = len(parts(site.key)) > len(only_read)
     if [part.text for part in only_read] == [part.text for part in only_written]:

@@ -3,7 +3,7 @@
 import ast
 
 from keylint.analysis.coverage.invalidation import store_name
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
@@ -13,22 +13,22 @@ from keylint.analysis.verdict.evidence import Weight
 signal = Signals("parameter", "field")
 
 
-def _is_used_afterwards(omission: Omission) -> bool:
-    return any(omission.input.holds(read.input) for read in omission.balance.hit.afterwards)
+def _is_used_afterwards(omission: MissingInput) -> bool:
+    return any(omission.input.holds(read.input) for read in omission.coverage.hit.afterwards)
 
 
 @signal(Weight.ACCEPTS, "the flag guards a first-time effect, and nothing that follows leans on its result")
-def first_time_effect(omission: Omission) -> bool:
-    hit = omission.balance.hit
+def first_time_effect(omission: MissingInput) -> bool:
+    hit = omission.coverage.hit
     return omission.site.shape == "flag" and not hit.is_used and not checks_something(omission)
 
 
 @signal(Weight.ACCEPTS, "the flag is raised only under further conditions, so it records an event")
-def records_event(omission: Omission) -> bool:
+def records_event(omission: MissingInput) -> bool:
     site = omission.site
     if site.shape != "flag":
         return False
-    layout = site.function.layout
+    layout = site.function.statement_tree
     inside = set(flatten(site.miss))
     name = last_name(site.lookup.store.node)
     for write in site.writes:
@@ -39,30 +39,30 @@ def records_event(omission: Omission) -> bool:
 
 
 @signal(Weight.ACCEPTS, "the object is set up once and then serves one job, rather than answering each call")
-def sets_up_owner(omission: Omission) -> bool:
+def sets_up_owner(omission: MissingInput) -> bool:
     site = omission.site
     is_own = site.shape == "slot" and site.place.lifetime == "instance"
-    return is_own and not omission.balance.hit.is_returned and not site.function.results
+    return is_own and not omission.coverage.hit.is_returned and not site.function.results
 
 
 @signal(Weight.CAPS, "the guard has other conditions that bring the work back")
-def redone_otherwise(omission: Omission) -> bool:
+def redone_otherwise(omission: MissingInput) -> bool:
     guard = omission.site.guard
     if omission.site.shape not in ("slot", "flag", "stamp") or not isinstance(guard, ast.If):
         return False
     site = omission.site
     names = {last_name(site.lookup.store.node)}
-    names.update(name for name, values in site.function.outline.assigned.items() if site.node in values)
+    names.update(name for name, values in site.function.statement_index.assigned.items() if site.node in values)
     others = (atom for atom in atoms(guard.test) if site.node not in ast.walk(atom))
     return any(names.isdisjoint(map(last_name, ast.walk(atom))) and last_name(atom) != "hasattr" for atom in others)
 
 
 @signal(Weight.CAPS, "other methods put values of their own in the slot, so it is a setting with a default")
-def slot_is_settable(omission: Omission) -> bool:
+def slot_is_settable(omission: MissingInput) -> bool:
     site = omission.site
-    state = omission.balance.state if site.place.attribute else omission.balance.facts.global_state
+    state = omission.coverage.state if site.place.attribute else omission.coverage.facts.global_state
     changes = state.changes.get(store_name(site), []) if state and site.shape == "slot" else []
-    own = {write.term.scope for write in site.writes}
+    own = {write.expr.scope for write in site.writes}
     return any(
         change.kind == "assign"
         and change.method not in own
@@ -78,12 +78,12 @@ def slot_is_settable(omission: Omission) -> bool:
     "field",
     "lossy",
 )
-def compares_state(omission: Omission) -> bool:
+def compares_state(omission: MissingInput) -> bool:
     return omission.site.shape == "stamp" and not omission.site.function.results
 
 
 @signal(Weight.CAPS, "the function does more than hand out the slot, and an object often serves one job")
-def more_than_a_getter(omission: Omission) -> bool:
+def more_than_a_getter(omission: MissingInput) -> bool:
     site = omission.site
     if site.shape != "slot":
         return False
@@ -91,7 +91,7 @@ def more_than_a_getter(omission: Omission) -> bool:
     if site.place.lifetime != "instance":
         return len(rest) > 1
     results = [s.value for s in flatten(site.hit) if isinstance(s, ast.Return) and s.value]
-    return bool(rest) or not all(map(omission.balance.hit.is_the_entry, results))
+    return bool(rest) or not all(map(omission.coverage.hit.is_the_entry, results))
 
 
 def _only_tells(statement: ast.stmt) -> bool:
@@ -99,33 +99,33 @@ def _only_tells(statement: ast.stmt) -> bool:
 
 
 @signal(Weight.CAPS, "so many arguments reach the check that it is more likely about their surroundings", "parameter")
-def checks_surroundings(omission: Omission) -> bool:
-    missing = (other for other in omission.balance.omissions if other.kind == "parameter")
-    return omission.site.shape == "flag" and sum(1 for _ in missing) > 3 and not omission.balance.hit.is_returned
+def checks_surroundings(omission: MissingInput) -> bool:
+    missing = (other for other in omission.coverage.omissions if other.kind == "parameter")
+    return omission.site.shape == "flag" and sum(1 for _ in missing) > 3 and not omission.coverage.hit.is_returned
 
 
 @signal(Weight.CAPS, "the slot only records the first call's arguments; no work is saved", "parameter")
-def records_arguments(omission: Omission) -> bool:
+def records_arguments(omission: MissingInput) -> bool:
     site = omission.site
-    is_record = all(isinstance(term.resolved().node, ast.Dict) for term in site.value)
+    is_record = all(isinstance(expr.resolved().node, ast.Dict) for expr in site.value)
     return (
-        site.shape == "slot" and is_record and max(omission.roles) <= Role.PART and len(omission.balance.omissions) > 2
+        site.shape == "slot" and is_record and max(omission.roles) <= Role.PART and len(omission.coverage.omissions) > 2
     )
 
 
 @signal(Weight.PROVES, "only the first call's value is checked, and every call's value is then used", "parameter")
-def checked_once(omission: Omission) -> bool:
+def checked_once(omission: MissingInput) -> bool:
     return omission.site.shape == "flag" and checks_something(omission) and _is_used_afterwards(omission)
 
 
-def checks_something(omission: Omission) -> bool:
+def checks_something(omission: MissingInput) -> bool:
     """Whether the guarded work can refuse its input, itself or in a function that it calls for nothing else."""
     site = omission.site
     statements = flatten(site.miss)
     for node in work(statement for statement in statements if isinstance(statement, ast.Expr)):
         if isinstance(call := unwrap(node), ast.Call):
-            callee = omission.balance.facts.near.meaning(site.function, call.func)
-            if isinstance(callee, Function) and not callee.outline.written:
+            callee = omission.coverage.facts.near.resolve(site.function, call.func)
+            if isinstance(callee, Function) and not callee.statement_index.written:
                 statements = [*statements, *callee.statements]
             elif not callee and last_name(call).lstrip("_").startswith(("check", "validate", "verify", "assert")):
                 return True

@@ -3,11 +3,11 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.coverage.key_coverage import Balance, Omission, balances
+from keylint.analysis.coverage.key_coverage import KeyCoverage, MissingInput, coverages
 from keylint.analysis.coverage.prefilter import may_omit_something
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in, says
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import arguments, last_name
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.verdict.evidence import Evidence, judge
@@ -19,18 +19,18 @@ _PATHS = frozenset({"path", "file", "filename", "filepath", "fname", "dir", "fol
 
 
 class Weighed(NamedTuple):
-    omission: Omission
+    omission: MissingInput
     evidence: list[Evidence]
 
 
 def weighed(facts: Facts) -> list[Weighed]:
     """Other modules are opened only for a site that builds its key there, or where the near view shows a gap."""
     found = []
-    for balance in facts.once(balances):
-        if may_omit_something(balance) and not no_memo(balance):
-            near = None if _needs_far_view(balance) else _weigh(balance)
+    for coverage in facts.once(coverages):
+        if may_omit_something(coverage) and not no_memo(coverage):
+            near = None if _needs_far_view(coverage) else _weigh(coverage)
             if near is None or any(map(_is_worth_a_far_view, near)):
-                found += _weigh(Balance(facts, balance.site, facts.dependencies))
+                found += _weigh(KeyCoverage(facts, coverage.site, facts.dependencies))
             else:
                 found += near
     return found
@@ -44,24 +44,24 @@ def _is_worth_a_far_view(found: Weighed) -> bool:
     )
 
 
-def _weigh(balance: Balance) -> list[Weighed]:
-    return [Weighed(omission, evidence(omission)) for omission in balance.omissions]
+def _weigh(coverage: KeyCoverage) -> list[Weighed]:
+    return [Weighed(omission, evidence(omission)) for omission in coverage.omissions]
 
 
-def _needs_far_view(balance: Balance) -> bool:
-    site = balance.site
+def _needs_far_view(coverage: KeyCoverage) -> bool:
+    site = coverage.site
     if site.shape == "file" or (site.decoration and site.decoration.key_function):
         return True
-    if any(says(last_name(term.resolved().node), _LOADING) for term in site.value) and any(
-        ends_in(read.input.last_name, _PATHS) for read in balance.key
+    if any(says(last_name(expr.resolved().node), _LOADING) for expr in site.value) and any(
+        ends_in(read.input.last_name, _PATHS) for read in coverage.key
     ):
         return True
     if site.key and any(map(_asks_the_surroundings, site.value)):
         return True
-    return any(_may_drop_something(part.resolved().node) for term in site.key for part in (term, *parts((term,))))
+    return any(_may_drop_something(part.resolved().node) for expr in site.key for part in (expr, *parts((expr,))))
 
 
-def _asks_the_surroundings(value: Term) -> bool:
+def _asks_the_surroundings(value: ScopedExpr) -> bool:
     """An imported function that takes no arguments can only answer from state of its own."""
     whole = value.resolved()
     calls = (node for node in ast.walk(whole.node) if isinstance(node, ast.Call) and not arguments(node))

@@ -1,6 +1,6 @@
 """Puts every signal to an omission."""
 
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.verdict import (
     arguments,
     changes,
@@ -26,10 +26,10 @@ _SIGNALS = sorted(
 )
 
 
-def evidence(omission: Omission, *, in_full: bool = False) -> list[Evidence]:
+def evidence(omission: MissingInput, *, in_full: bool = False) -> list[Evidence]:
     """The strongest doubts come first, and one that settles the verdict ends the search."""
     last = Weight.ACCEPTS if in_full else Weight.CAPS
-    if reason := no_memo(omission.balance):
+    if reason := no_memo(omission.coverage):
         return [reason]
     found = []
     for signal in _SIGNALS:

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from keylint.cli.execution.checker import Checker, Report
+from keylint.cli.execution.checker import Checker, FileReport
 from keylint.cli.formats import output
 from keylint.cli.inputs.configuration import Configuration
 from keylint.cli.inputs.discovery import discover, reads_stdin
@@ -92,7 +92,7 @@ class _Run:
         with redirect_stdout(sys.stderr if is_piped else sys.stdout):
             return self.report(edited, f"{verb} {settled} in {counted(len(edited), 'file')}." if edited else "")
 
-    def _revisions(self, reports: Sequence[Report]) -> list["Revision"]:
+    def _revisions(self, reports: Sequence[FileReport]) -> list["Revision"]:
         from keylint.cli.writing import editing
 
         if self._options.add_noqa:
@@ -118,5 +118,5 @@ class _Run:
         sys.stdout.buffer.write(self._tasks[0].piped or b"" if self._tasks else sys.stdin.buffer.read())
 
 
-def _count(reports: Sequence[Report]) -> int:
+def _count(reports: Sequence[FileReport]) -> int:
     return sum(len(report.shown) for report in reports)

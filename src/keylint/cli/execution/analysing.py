@@ -30,7 +30,7 @@ def check_file(task: Task, files: Files, *, with_fixes: bool, digest: Callable[[
         has_edits = any(finding.fix for finding in outcome.findings)
         stamp = digest(document.data) if digest and not outcome.faults and not has_edits else ""
         data = document.data if outcome.findings else b""
-        return Result(outcome.findings, outcome.faults, outcome.consulted, stamp, data)
+        return Result(outcome.findings, outcome.faults, outcome.file_dependencies, stamp, data)
 
     return _attempt(check, task, files)
 

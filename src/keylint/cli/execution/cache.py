@@ -18,7 +18,7 @@ from keylint.cli.inputs.discovery import Task
 from keylint.config.settings import Settings
 from keylint.documents.opening import read_data
 from keylint.reporting.findings import Finding, Related
-from keylint.source.files import Files, Question
+from keylint.source.files import FileQuery, Files
 from keylint.source.positions import Position, Span
 from keylint.source.text import SourceError, read_bytes
 
@@ -43,17 +43,17 @@ class Cache:
             data = read_data(task.path)
         except SourceError:
             return None
-        saved_digest, consulted, findings = entry
+        saved_digest, file_dependencies, findings = entry
         if saved_digest != digest(data):
             return None
-        answers = {Question(*question): answer for question, answer in consulted}
+        answers = {FileQuery(*query): answer for query, answer in file_dependencies}
         result = Result(list(map(_finding, findings)), [], answers, saved_digest, data if findings else b"")
         return result if result.holds_in(files) else None
 
     def put(self, task: Task, result: Result) -> None:
         if result.digest:
             shelf = self._shelf(task)
-            shelf.entries[task.path.name] = [result.digest, list(result.consulted.items()), result.findings]
+            shelf.entries[task.path.name] = [result.digest, list(result.file_dependencies.items()), result.findings]
             shelf.is_changed = True
 
     def save(self) -> None:

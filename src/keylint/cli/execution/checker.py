@@ -18,7 +18,7 @@ from keylint.reporting.selection import is_enabled, select
 from keylint.source.files import Files
 
 
-class Report(NamedTuple):
+class FileReport(NamedTuple):
     """A file with findings, though perhaps none to show."""
 
     task: Task
@@ -35,7 +35,9 @@ class Checker:
         self._problems = problems
         self._results: dict[Path, Result] = {}
 
-    def check(self, tasks: Sequence[Task], *, with_fixes: bool = False, edited: Collection[Path] = ()) -> list[Report]:
+    def check(
+        self, tasks: Sequence[Task], *, with_fixes: bool = False, edited: Collection[Path] = ()
+    ) -> list[FileReport]:
         """A second call checks only the files that were edited since the first, and those that this may affect."""
         files = Files()
         self._results = {path: old for path, old in self._results.items() if path not in edited and old.holds_in(files)}
@@ -52,7 +54,7 @@ class Checker:
                 document = open_document(task.path, result.data)
                 baseline = self._configuration.baseline(task.settings)
                 selection = select(result.findings, document.source, task.settings, baseline)
-                reports.append(Report(task, document, selection.shown, selection.more_with_strict))
+                reports.append(FileReport(task, document, selection.shown, selection.more_with_strict))
         return sorted(reports, key=lambda report: report.task.path)
 
     def _check_through_cache(self, tasks: Sequence[Task], files: Files, with_fixes: bool) -> None:

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from keylint.cli.execution.checker import Report
+from keylint.cli.execution.checker import FileReport
 from keylint.documents.document import Document, Place
 from keylint.reporting.findings import Finding
 
 
-def render_json(reports: Sequence[Report]) -> str:
+def render_json(reports: Sequence[FileReport]) -> str:
     return json.dumps([_finding(each, report.document) for report in reports for each in report.shown], indent=2)
 
 

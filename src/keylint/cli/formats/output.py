@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from keylint.cli.execution.checker import Report
+from keylint.cli.execution.checker import FileReport
 from keylint.cli.terminal import counted
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import can_fix
@@ -14,7 +14,7 @@ from keylint.reporting.selection import can_fix
 FORMATS_WITH_EDITS = ("json", "sarif")
 
 
-def print_reports(reports: Sequence[Report], options: Namespace, news: str, *, is_complete: bool) -> None:
+def print_reports(reports: Sequence[FileReport], options: Namespace, news: str, *, is_complete: bool) -> None:
     """`news` says what the run changed. Nothing but the format itself goes where a program reads."""
     name = options.output_format
     if text := _rendered(reports, name, options.statistics):
@@ -25,13 +25,13 @@ def print_reports(reports: Sequence[Report], options: Namespace, news: str, *, i
         print(news, file=sys.stderr)
 
 
-def count_fixable(reports: Sequence[Report]) -> tuple[int, int]:
+def count_fixable(reports: Sequence[FileReport]) -> tuple[int, int]:
     """How many findings `--fix` would fix, and how many more with `--unsafe-fixes`."""
     allowed = [can_fix(each, report.task.settings) for report in reports for each in report.shown if each.fixable]
     return sum(allowed), len(allowed) - sum(allowed)
 
 
-def _rendered(reports: Sequence[Report], name: str, statistics: bool) -> str:
+def _rendered(reports: Sequence[FileReport], name: str, statistics: bool) -> str:
     if statistics:
         from keylint.cli.formats.statistics import render_statistics
 
@@ -48,7 +48,7 @@ def _rendered(reports: Sequence[Report], name: str, statistics: bool) -> str:
     return str(importlib.import_module(f"keylint.cli.formats.{name}").render(findings, Path.cwd()))
 
 
-def _placed(finding: Finding, report: Report) -> Finding:
+def _placed(finding: Finding, report: FileReport) -> Finding:
     """For formats that know no cells. There a notebook's fix would read as an edit to its JSON, so it is dropped."""
     span, cell = report.document.place(finding.span)
     if cell is None:
@@ -57,7 +57,7 @@ def _placed(finding: Finding, report: Report) -> Finding:
     return finding._replace(span=span, message=f"{finding.message} (cell {cell})", related=related, fix=None)
 
 
-def _summary(reports: Sequence[Report], is_complete: bool) -> list[str]:
+def _summary(reports: Sequence[FileReport], is_complete: bool) -> list[str]:
     shown = sum(len(report.shown) for report in reports)
     doubtful = sum(report.more_with_strict for report in reports)
     fixable, unsafe = count_fixable(reports)

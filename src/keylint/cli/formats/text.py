@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from keylint.cli.execution.checker import Report
+from keylint.cli.execution.checker import FileReport
 from keylint.cli.terminal import BLUE, BOLD, RED, YELLOW, painted, shown_path
 from keylint.documents.document import Document, Place
 from keylint.documents.opening import open_document, read_data
@@ -25,11 +25,11 @@ class _Mark(NamedTuple):
     label: str = ""
 
 
-def render_concise(reports: Sequence[Report]) -> str:
+def render_concise(reports: Sequence[FileReport]) -> str:
     return "\n".join(_headline(finding, report) for report in reports for finding in report.shown)
 
 
-def render_full(reports: Sequence[Report]) -> str:
+def render_full(reports: Sequence[FileReport]) -> str:
     return "".join("\n".join(_in_full(finding, report)) + "\n\n" for report in reports for finding in report.shown)
 
 
@@ -38,7 +38,7 @@ def address(place: Place) -> str:
     return f"{shown_path(place.span.path)}{cell}:{place.span.start.row}:{place.span.start.column}"
 
 
-def _headline(finding: Finding, report: Report) -> str:
+def _headline(finding: Finding, report: FileReport) -> str:
     where = painted(address(report.document.place(finding.span)), BOLD)
     code = painted(finding.code, RED if finding.confidence == "high" else YELLOW)
     star = " [*]" if can_fix(finding, report.task.settings) else ""
@@ -46,7 +46,7 @@ def _headline(finding: Finding, report: Report) -> str:
     return f"{where}: {code}{star} {printable(finding.message)}{doubt}"
 
 
-def _in_full(finding: Finding, report: Report) -> Iterator[str]:
+def _in_full(finding: Finding, report: FileReport) -> Iterator[str]:
     marks = [_Mark(finding.span, "^"), *(_Mark(each.span, "-", each.message) for each in finding.related)]
     width = max(len(str(report.document.place(mark.span).span.end.row)) for mark in marks)
     margin = " " * width
@@ -72,7 +72,7 @@ def _in_full(finding: Finding, report: Report) -> Iterator[str]:
             yield f"{margin} {painted('=', BLUE)} {painted(label, BOLD)}: {printable(note)}"
 
 
-def _fix_note(finding: Finding, report: Report) -> str:
+def _fix_note(finding: Finding, report: FileReport) -> str:
     if finding.fixable is None:
         return "none is automatic"
     flags = "--fix" if can_fix(finding, report.task.settings) else "--fix --unsafe-fixes"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from keylint.cli.execution.checker import Report
+from keylint.cli.execution.checker import FileReport
 from keylint.cli.inputs.configuration import Configuration
 from keylint.cli.inputs.discovery import Task
 from keylint.cli.terminal import Problems
@@ -23,7 +23,7 @@ class Revision(NamedTuple):
 
 
 def fixes(
-    reports: Sequence[Report], tasks: Sequence[Task], configuration: Configuration, problems: Problems
+    reports: Sequence[FileReport], tasks: Sequence[Task], configuration: Configuration, problems: Problems
 ) -> list[Revision]:
     from keylint.engine.fixing import Target, edited_paths, fix_all
 
@@ -64,7 +64,7 @@ def fixes(
     return revisions
 
 
-def suppressions(reports: Sequence[Report], problems: Problems) -> list[Revision]:
+def suppressions(reports: Sequence[FileReport], problems: Problems) -> list[Revision]:
     revisions = []
     for task, document, shown, _ in reports:
         if edits := Noqa(document.source).edits(shown):

@@ -66,12 +66,14 @@ def with_arguments(node: cst.Call, items: Sequence[str], replaced: Mapping[int, 
         named = [index for index, argument in enumerate(given) if argument.keyword or argument.star == "**"]
         if named and not new.keyword:
             before = given[named[0] - 1].comma if named[0] else cst.MaybeSentinel.DEFAULT
-            gap = before.whitespace_after if isinstance(before, cst.Comma) else node.whitespace_before_args
-            if isinstance(gap, cst.ParenthesizedWhitespace):
-                gap = gap.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
+            group = before.whitespace_after if isinstance(before, cst.Comma) else node.whitespace_before_args
+            if isinstance(group, cst.ParenthesizedWhitespace):
+                group = group.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
             given.insert(
                 named[0],
-                new.with_changes(comma=cst.Comma(whitespace_after=gap if not gap.empty else cst.SimpleWhitespace(" "))),
+                new.with_changes(
+                    comma=cst.Comma(whitespace_after=group if not group.empty else cst.SimpleWhitespace(" "))
+                ),
             )
         else:
             given, closing = appended(given, new, node.whitespace_before_args, closing)

@@ -10,7 +10,7 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function, Module, Scope, imported_name
 from keylint.analysis.semantic.syntax import Located, string
 from keylint.fixes.editing.folding import folded
-from keylint.fixes.plan import Change, NoFix, Plan
+from keylint.fixes.plan import NoFix, Plan, PlannedEdit
 from keylint.source.positions import Edit, Position, Span
 from keylint.source.text import Source
 
@@ -43,7 +43,7 @@ def _with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-class Draft:
+class FixBuilder:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.is_safe = True
@@ -51,7 +51,7 @@ class Draft:
         """The functions that get a new parameter, each with the calls that now pass it."""
         self.dropped: list[tuple[Scope, ast.expr]] = []
         """Repeats of an expression, which a name now stands for."""
-        self._changes: dict[tuple[Span, object], Change] = {}
+        self._changes: dict[tuple[Span, object], PlannedEdit] = {}
         self._names: dict[Scope, set[str]] = {}
 
     def replace(self, scope: Scope, node: ast.expr | ast.keyword, new: str | Callable[[str], str]) -> None:
@@ -60,15 +60,15 @@ class Draft:
         self.replace_span(source, source.span(node), folded(source, source.span(node), new))
 
     def replace_span(self, source: Source, span: Span, new: str | Callable[[str], str]) -> None:
-        self._changes.setdefault((span, None), Change(source, span, new))
+        self._changes.setdefault((span, None), PlannedEdit(source, span, new))
 
     def rewrite(self, source: Source, span: Span, text: str) -> None:
         """For a stretch that is no node of its own, such as a function's name."""
-        self._changes.setdefault((span, None), Change(source, span, text))
+        self._changes.setdefault((span, None), PlannedEdit(source, span, text))
 
     def insert(self, source: Source, place: Position, text: str) -> None:
         span = Span(source.path, place, place)
-        self._changes.setdefault((span, text), Change(source, span, text))
+        self._changes.setdefault((span, text), PlannedEdit(source, span, text))
 
     def insert_before(self, scope: Scope, statement: ast.stmt, line: str | Text) -> None:
         source = scope.module.source
@@ -77,7 +77,7 @@ class Draft:
         ending = "; " if indent.strip() else f"\n{indent}"
         span = Span(source.path, place, place)
         new = line + ending if isinstance(line, str) else lambda _: line() + ending
-        self._changes.setdefault((span, line), Change(source, span, folded(source, span, new)))
+        self._changes.setdefault((span, line), PlannedEdit(source, span, folded(source, span, new)))
 
     def take(self, scope: Scope, node: ast.expr) -> Text:
         """The node's text with the changes made to it so far, which no longer apply where it stands."""
@@ -144,7 +144,7 @@ def _holds(outer: Span, inner: Span) -> bool:
     return outer.path == inner.path and outer.start <= inner.start < inner.end <= outer.end
 
 
-def _add_import(draft: Draft, module: Module, line: str) -> None:
+def _add_import(builder: FixBuilder, module: Module, line: str) -> None:
     """In order among the leading imports of its kind, where they are sorted."""
     body = module.body[bool(isinstance(module.body[0], ast.Expr) and string(module.body[0].value)) :]
     leading = next((body[:index] for index, each in enumerate(body) if not _is_import(each)), body)
@@ -161,7 +161,7 @@ def _add_import(draft: Draft, module: Module, line: str) -> None:
     else:
         row = _first_row(module, body[0])
         text = f"{line}\n\n" + "\n" * (body[0] in module.children)
-    draft.insert(module.source, Position(row, 1), text)
+    builder.insert(module.source, Position(row, 1), text)
 
 
 def _is_import(statement: ast.stmt) -> bool:

@@ -26,15 +26,15 @@ def appended(items: Sequence[Item], new: Item, opening: Space, closing: Space) -
     if not items:
         return [new], closing
     *earlier, last = items
-    gap = earlier[-1].comma.whitespace_after if earlier and isinstance(earlier[-1].comma, cst.Comma) else opening
+    group = earlier[-1].comma.whitespace_after if earlier and isinstance(earlier[-1].comma, cst.Comma) else opening
     if isinstance(last.comma, cst.Comma):
         new = new.with_changes(comma=cst.Comma())
-    if not isinstance(gap, cst.ParenthesizedWhitespace):
-        gap = cst.SimpleWhitespace(" ")
+    if not isinstance(group, cst.ParenthesizedWhitespace):
+        group = cst.SimpleWhitespace(" ")
     elif isinstance(closing, cst.ParenthesizedWhitespace):
         # A comment after the last item stays with it.
-        gap = gap.with_changes(first_line=closing.first_line, empty_lines=())
+        group = group.with_changes(first_line=closing.first_line, empty_lines=())
         closing = closing.with_changes(first_line=cst.TrailingWhitespace())
     else:
-        gap = gap.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
-    return [*earlier, last.with_changes(comma=cst.Comma(whitespace_after=gap)), new], closing
+        group = group.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
+    return [*earlier, last.with_changes(comma=cst.Comma(whitespace_after=group)), new], closing

@@ -68,7 +68,7 @@ def references(facts: Facts, function: Function) -> Iterator[tuple[Scope, ast.ex
                 if isinstance(node, ast.Name | ast.Attribute) and function.name == getattr(
                     node, "attr", getattr(node, "id", "")
                 ):
-                    meaning = facts.names.meaning(scope, node)
+                    meaning = facts.resolver.resolve(scope, node)
                     if meaning is function or (
                         meaning is None and isinstance(node, ast.Attribute) and function.receiver
                     ):
@@ -81,5 +81,5 @@ def is_overridden(facts: Facts, method: Function) -> bool:
     if not isinstance(cls, Class):
         return False
     modules = facts.project.mentioning(f"def {method.name}(", cls.name)
-    below = [other for module in modules for other in module.classes if cls in facts.names.lineage(other)]
-    return any(other is not cls and other.binds(method.name) for other in (*facts.names.lineage(cls), *below))
+    below = [other for module in modules for other in module.classes if cls in facts.resolver.mro(other)]
+    return any(other is not cls and other.binds(method.name) for other in (*facts.resolver.mro(cls), *below))

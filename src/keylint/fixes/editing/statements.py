@@ -8,16 +8,16 @@ from itertools import count
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import among
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft, quote_of
+from keylint.fixes.editing.builder import FixBuilder, quote_of
 from keylint.fixes.plan import NoFix, Plan
 from keylint.source.positions import Position
 
 
-def planned(draft: Draft, message: str, edit: Callable[[], object], *, is_safe: bool = False) -> Plan | None:
-    draft.is_safe = is_safe
+def planned(builder: FixBuilder, message: str, edit: Callable[[], object], *, is_safe: bool = False) -> Plan | None:
+    builder.is_safe = is_safe
     try:
         edit()
-        return draft.plan(message)
+        return builder.plan(message)
     except NoFix:
         return None
 
@@ -41,28 +41,28 @@ def indent_step(function: Function) -> str:
     return indent_of(function, function.body[0]).removeprefix(indent_of(function, function.node))
 
 
-def lines_before(draft: Draft, scope: Scope, statement: ast.stmt, *lines: str) -> None:
+def lines_before(builder: FixBuilder, scope: Scope, statement: ast.stmt, *lines: str) -> None:
     """Above the comment that belongs to the statement."""
     indent, source = indent_of(scope, statement), scope.module.source
     row = statement.lineno
     while row > 1 and source.lines[row - 2].startswith(f"{indent}#"):
         row -= 1
-    draft.insert(source, Position(row, 1), "".join(f"{indent}{line}\n" for line in lines))
+    builder.insert(source, Position(row, 1), "".join(f"{indent}{line}\n" for line in lines))
 
 
-def line_after(draft: Draft, scope: Scope, statement: ast.stmt, line: str) -> None:
+def line_after(builder: FixBuilder, scope: Scope, statement: ast.stmt, line: str) -> None:
     source = scope.module.source
     _, first, last = source.span(statement)
     indent, ending = source.lines[first.row - 1][: first.column - 1], source.lines[last.row - 1].rstrip("\r\n")
     if indent.strip() or ending[last.column - 1 :].lstrip().startswith(";"):
-        draft.insert(source, last, f"; {line}")
+        builder.insert(source, last, f"; {line}")
     else:
-        draft.insert(source, Position(last.row, len(ending) + 1), f"\n{indent}{line}")
+        builder.insert(source, Position(last.row, len(ending) + 1), f"\n{indent}{line}")
 
 
-def declare(draft: Draft, function: Scope, name: str, keyword: str) -> None:
+def declare(builder: FixBuilder, function: Scope, name: str, keyword: str) -> None:
     """Lets a function assign to an outer variable."""
-    if not isinstance(function, Function) or name in function.outline.declared:
+    if not isinstance(function, Function) or name in function.statement_index.declared:
         return
     kind = ast.Global if keyword == "global" else ast.Nonlocal
     source = function.module.source
@@ -70,9 +70,9 @@ def declare(draft: Draft, function: Scope, name: str, keyword: str) -> None:
         raise NoFix
     first = function.body[bool(ast.get_docstring(function.node))]
     if earlier := next((statement for statement in function.statements if isinstance(statement, kind)), None):
-        draft.insert(source, source.span(earlier).end, f", {name}")
+        builder.insert(source, source.span(earlier).end, f", {name}")
     else:
-        lines_before(draft, function, first, f"{keyword} {name}")
+        lines_before(builder, function, first, f"{keyword} {name}")
 
 
 def literals(test: ast.expr, truth: bool, parent: ast.expr | None = None) -> Iterator[tuple[ast.expr, bool, bool]]:
@@ -87,7 +87,7 @@ def literals(test: ast.expr, truth: bool, parent: ast.expr | None = None) -> Ite
 
 
 def narrow_hit(
-    draft: Draft, site: Site, branch: ast.If, is_lookup: Callable[[ast.expr], bool], current: str, stale: str
+    builder: FixBuilder, site: Site, branch: ast.If, is_lookup: Callable[[ast.expr], bool], current: str, stale: str
 ) -> None:
     """Makes a branch count a lookup as a hit only where `current` holds, which is the opposite of `stale`."""
     is_hit_in_body = not any(among(write.node, branch.body) for write in site.writes)
@@ -97,7 +97,7 @@ def narrow_hit(
     literal, is_true_on_hit, is_in_and = found
     more = f" and {current}" if is_true_on_hit else f" or {stale}"
     frame = "{}{}" if is_in_and == is_true_on_hit else "({}{})"
-    draft.replace(site.function, literal, lambda old: frame.format(_operand(old, literal), more))
+    builder.replace(site.function, literal, lambda old: frame.format(_operand(old, literal), more))
 
 
 def _operand(text: str, node: ast.expr) -> str:
@@ -108,7 +108,9 @@ def is_annotated(module: Module) -> bool:
     return any(function.node.returns for function in module.functions)
 
 
-def define_helper(draft: Draft, user: Function, wish: str, summary: str, write: Callable[[], tuple[str, str]]) -> str:
+def define_helper(
+    builder: FixBuilder, user: Function, wish: str, summary: str, write: Callable[[], tuple[str, str]]
+) -> str:
     """Returns the name of the function with that docstring, which is added if the module lacks it.
 
     `write` gives the rest of the `def` line and the body. The edit depends on the module alone, so that fixes which are
@@ -129,5 +131,5 @@ def define_helper(draft: Draft, user: Function, wish: str, summary: str, write: 
     while above > 1 and module.source.lines[above - 2].startswith("#"):
         above -= 1
     # Comments at the very top may be a shebang or a coding line, which must stay there.
-    draft.insert(module.source, Position(above if above > 1 else row, 1), text)
+    builder.insert(module.source, Position(above if above > 1 else row, 1), text)
     return name

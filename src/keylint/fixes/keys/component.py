@@ -6,18 +6,18 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.types import Sort
+from keylint.analysis.dataflow.types import TypeKind
 from keylint.analysis.semantic.syntax import dotted
 from keylint.fixes.plan import NoFix
 
-_FROZEN: dict[Sort, str] = {"list": "tuple({})", "set": "frozenset({})", "mapping": "tuple(sorted({}.items()))"}
-_ORDERED: dict[Sort, str] = {"set": "sorted({})", "mapping": "sorted({}.items())"}
+_FROZEN: dict[TypeKind, str] = {"list": "tuple({})", "set": "frozenset({})", "mapping": "tuple(sorted({}.items()))"}
+_ORDERED: dict[TypeKind, str] = {"set": "sorted({})", "mapping": "sorted({}.items())"}
 
 
-class Addition(NamedTuple):
+class KeyComponent(NamedTuple):
     text: str
     """An expression, as the site's own function would spell it at the lookup."""
-    sort: Sort = "unknown"
+    sort: TypeKind = "unknown"
     is_hashable: bool = False
     """Known to be, once a list, a set or a mapping is frozen."""
     may_raise: bool = False
@@ -79,12 +79,12 @@ class Addition(NamedTuple):
         """The names that it needs from the code around it."""
         return [name for name in free_names(self.text) if name not in self.imports]
 
-    def renamed(self, names: Mapping[str, str]) -> "Addition":
+    def renamed(self, names: Mapping[str, str]) -> "KeyComponent":
         text = re.sub(r"""(?<![\w.'"])\w+""", lambda word: names.get(word[0], word[0]), self.text)
         return self._replace(text=text, label=self.name)
 
 
-def variables_of(additions: Iterable[Addition]) -> list[str]:
+def variables_of(additions: Iterable[KeyComponent]) -> list[str]:
     return list(dict.fromkeys(variable for addition in additions for variable in addition.variables))
 
 

@@ -2,19 +2,19 @@
 
 import ast
 
-from keylint.analysis.dataflow.types import PLAIN, Sort, alternatives, annotated_sort, literal_sort
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names, Variable
+from keylint.analysis.dataflow.types import PLAIN, TypeKind, alternatives, annotated_kind, literal_kind
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Scope
 from keylint.analysis.semantic.syntax import argument, is_none, last_name
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.component import KeyComponent
 
 _MOST_HOPS = 4
-_CONTAINERS: tuple[Sort, ...] = ("list", "set", "mapping")
+_CONTAINERS: tuple[TypeKind, ...] = ("list", "set", "mapping")
 _ONE_SHOT = ("Iterable", "Iterator", "Generator")
 _ARRAYS = ("ndarray", "NDArray")
 _BULKY = ("Tensor", "DataFrame", "Series", "Array", "ArrayLike", "IO", "TextIO", "BinaryIO")
-_MADE_BY: dict[str, Sort] = {
+_MADE_BY: dict[str, TypeKind] = {
     **dict.fromkeys(("list", "sorted", "split"), "list"),
     **dict.fromkeys(("dict", "defaultdict", "OrderedDict"), "mapping"),
     **dict.fromkeys(("str", "join", "format", "strip", "rstrip", "lower"), "text"),
@@ -23,62 +23,62 @@ _MADE_BY: dict[str, Sort] = {
     "tuple": "tuple",
     "bool": "bool",
 }
-_BY_REPR = Addition("", "object", freezer="repr({})", annotation="str")
-UNFIT = Addition("", "object", printer=None, is_unfit=True)
+_BY_REPR = KeyComponent("", "object", freezer="repr({})", annotation="str")
+UNFIT = KeyComponent("", "object", printer=None, is_unfit=True)
 
 
-def described(names: Names, term: Term, hops: int = _MOST_HOPS) -> Addition:
+def described(resolver: Resolver, expr: ScopedExpr, hops: int = _MOST_HOPS) -> KeyComponent:
     """An addition without its text."""
-    node, scope = term.node, term.scope
+    node, scope = expr.node, expr.scope
     if not hops:
-        return Addition("")
+        return KeyComponent("")
     if isinstance(node, ast.BoolOp | ast.IfExp):
         options = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
-        return _guessed([described(names, term.to(option), hops - 1) for option in options])
+        return _guessed([described(resolver, expr.to(option), hops - 1) for option in options])
     if not isinstance(node, ast.Name | ast.Attribute):
-        sort = _MADE_BY.get(last_name(node), "unknown") if isinstance(node, ast.Call) else literal_sort(node)
-        return _guessed([Addition("", sort, is_optional=is_none(node))])
+        sort = _MADE_BY.get(last_name(node), "unknown") if isinstance(node, ast.Call) else literal_kind(node)
+        return _guessed([KeyComponent("", sort, is_optional=is_none(node))])
     owner = scope.owner_of(node.id) if isinstance(node, ast.Name) else None
     if isinstance(owner, Function) and owner.is_variadic(last_name(node)):
-        return _variadic(names, owner, last_name(node))
+        return _variadic(resolver, owner, last_name(node))
     default = owner.defaults.get(last_name(node)) if isinstance(owner, Function) else None
-    if annotation := names.annotation(scope, node):
-        found = _annotated(names, annotation.scope, annotation.node, _MOST_HOPS)
+    if annotation := resolver.annotation(scope, node):
+        found = _annotated(resolver, annotation.scope, annotation.node, _MOST_HOPS)
         return found._replace(is_optional=found.is_optional or is_none(default))
-    values = [*([term.to(default)] if default else []), *names.values(scope, node)]
-    found_in_values = [described(names, value, hops - 1) for value in values]
+    values = [*([expr.to(default)] if default else []), *resolver.values(scope, node)]
+    found_in_values = [described(resolver, value, hops - 1) for value in values]
     is_copy = len(values) == 1 and not default and isinstance(values[0].node, ast.Name)
     return found_in_values[0] if is_copy else _guessed(found_in_values)
 
 
-def _guessed(options: list[Addition]) -> Addition:
+def _guessed(options: list[KeyComponent]) -> KeyComponent:
     """From the values that something is seen to get. It may get others, so nothing is certain."""
     known = [option for option in options if option.sort != "unknown"]
     is_optional = any(option.is_optional for option in options)
     if len({option.sort for option in known}) > 1 and any(option.sort in _CONTAINERS for option in known):
         return _BY_REPR
-    found = known[0] if known else Addition("")
+    found = known[0] if known else KeyComponent("")
     if found.sort == "mapping" and not found.is_hashable:
         found = loose_mapping()
     return found._replace(is_optional=is_optional, is_hashable=False, annotation="object")
 
 
-def loose_mapping() -> Addition:
+def loose_mapping() -> KeyComponent:
     """One whose values may be anything."""
-    return Addition("", "mapping", freezer="repr(sorted({}.items()))", annotation="str")
+    return KeyComponent("", "mapping", freezer="repr(sorted({}.items()))", annotation="str")
 
 
-def _variadic(names: Names, function: Function, name: str) -> Addition:
+def _variadic(resolver: Resolver, function: Function, name: str) -> KeyComponent:
     declared = function.parameters[name]
-    item = _annotated(names, function, declared.annotation, _MOST_HOPS) if declared.annotation else Addition("")
+    item = _annotated(resolver, function, declared.annotation, _MOST_HOPS) if declared.annotation else KeyComponent("")
     if declared is function.node.args.kwarg:
-        return _container("mapping", [Addition("", "text", True, annotation="str"), item])
+        return _container("mapping", [KeyComponent("", "text", True, annotation="str"), item])
     return _container("tuple", [item])
 
 
-def _annotated(names: Names, scope: Scope, annotation: ast.expr, hops: int) -> Addition:
+def _annotated(resolver: Resolver, scope: Scope, annotation: ast.expr, hops: int) -> KeyComponent:
     options = alternatives(annotation)
-    members = [_member(names, scope, option, hops) for option in options if not is_none(option)]
+    members = [_member(resolver, scope, option, hops) for option in options if not is_none(option)]
     is_optional = len(members) < len(options) or any(member.is_optional for member in members)
     if len(members) == 1:
         found = members[0]
@@ -88,39 +88,41 @@ def _annotated(names: Names, scope: Scope, annotation: ast.expr, hops: int) -> A
         return _BY_REPR
     else:
         is_plain = all(member.sort in PLAIN for member in members)
-        found = Addition("", "scalar" if is_plain else "unknown", all(member.is_hashable for member in members))
+        found = KeyComponent("", "scalar" if is_plain else "unknown", all(member.is_hashable for member in members))
     if not isinstance(annotation, ast.Constant) and found.sort in PLAIN:
         return found._replace(is_optional=is_optional, annotation=ast.unparse(annotation))
     return found._replace(is_optional=is_optional, annotation="object" if is_optional else found.annotation)
 
 
-def _member(names: Names, scope: Scope, node: ast.expr, hops: int) -> Addition:
-    name, sort = last_name(node), annotated_sort(node)
+def _member(resolver: Resolver, scope: Scope, node: ast.expr, hops: int) -> KeyComponent:
+    name, sort = last_name(node), annotated_kind(node)
     if sort in PLAIN:
         is_class = name in ("type", "Type", "Hashable")
-        return Addition("", sort, True, fits_a_file_name=name in ("int", "bool"), printer=None if is_class else "")
+        return KeyComponent("", sort, True, fits_a_file_name=name in ("int", "bool"), printer=None if is_class else "")
     if name in _ARRAYS:
-        return Addition("", "object", freezer="({0}.shape, {0}.dtype.str, {0}.tobytes())", printer=None)
+        return KeyComponent("", "object", freezer="({0}.shape, {0}.dtype.str, {0}.tobytes())", printer=None)
     if name in _BULKY or not hops:
         return UNFIT
     if name in _ONE_SHOT or sort in (*_CONTAINERS, "tuple"):
         inner = node.slice if isinstance(node, ast.Subscript) else None
         given = inner.elts if isinstance(inner, ast.Tuple) else [inner] if inner else []
-        items = [_annotated(names, scope, item, hops - 1) for item in given if getattr(item, "value", None) is not ...]
+        items = [
+            _annotated(resolver, scope, item, hops - 1) for item in given if getattr(item, "value", None) is not ...
+        ]
         if name in _ONE_SHOT:
             return _container("list", items[:1])._replace(is_one_shot=True)
         found = _container(sort, items)
         return found._replace(printer="sorted({})") if name.lower() == "frozenset" else found
     if name == "Callable":
-        return Addition("", "object", printer=None)
-    meaning = names.meaning(scope, node.value if isinstance(node, ast.Subscript) else node)
+        return KeyComponent("", "object", printer=None)
+    meaning = resolver.resolve(scope, node.value if isinstance(node, ast.Subscript) else node)
     if isinstance(meaning, Variable) and len(meaning.values) == 1:
         alias = meaning.values[0]
-        return _annotated(names, alias.scope, alias.node, hops - 1)._replace(annotation="object")
-    return _instance(names.lineage(meaning)) if isinstance(meaning, Class) else Addition("", sort)
+        return _annotated(resolver, alias.scope, alias.node, hops - 1)._replace(annotation="object")
+    return _instance(resolver.mro(meaning)) if isinstance(meaning, Class) else KeyComponent("", sort)
 
 
-def _container(sort: Sort, items: list[Addition]) -> Addition:
+def _container(sort: TypeKind, items: list[KeyComponent]) -> KeyComponent:
     if any(item.is_unfit for item in items):
         return UNFIT
     printer = None if any(item.printer is None for item in items) else ""
@@ -131,31 +133,31 @@ def _container(sort: Sort, items: list[Addition]) -> Addition:
         pair = ", ".join(item.annotation for item in items)
         freezer = "" if items[0].annotation in ("str", "int") else "frozenset({}.items())"
         annotation = "object" if freezer else f"tuple[tuple[{pair}], ...]"
-        return Addition("", sort, True, freezer=freezer, printer=printer, annotation=annotation)
+        return KeyComponent("", sort, True, freezer=freezer, printer=printer, annotation=annotation)
     item = items[0].annotation if len(items) == 1 else "object"
     if sort == "set":
         printer = printer if is_flat and not items[0].is_optional else "sorted(map(repr, {}))"
-        return Addition("", sort, True, printer=printer, annotation=f"frozenset[{item}]")
+        return KeyComponent("", sort, True, printer=printer, annotation=f"frozenset[{item}]")
     if any(item.sort in (*_CONTAINERS, "unknown") or item.freezer for item in items) and sort == "list":
         return _BY_REPR._replace(printer=printer)
     if any(item.sort in _CONTAINERS for item in items):
         return _BY_REPR._replace(printer=printer)
-    return Addition("", sort, is_flat, printer=printer, annotation=f"tuple[{item}, ...]")
+    return KeyComponent("", sort, is_flat, printer=printer, annotation=f"tuple[{item}, ...]")
 
 
-def _instance(lineage: list[Class]) -> Addition:
-    bases = {last_name(base) for cls in lineage for base in cls.node.bases}
+def _instance(mro: list[Class]) -> KeyComponent:
+    bases = {last_name(base) for cls in mro for base in cls.node.bases}
     if any(base.endswith(("Enum", "Flag")) for base in bases):
-        return Addition("", "scalar", True)
+        return KeyComponent("", "scalar", True)
     if not bases.isdisjoint(("TypedDict", "dict", "Dict")):
         return loose_mapping()
-    methods = {method.name for cls in lineage for method in cls.methods}
-    records = [node for node in lineage[0].node.decorator_list if last_name(node) in ("dataclass", "define")]
+    methods = {method.name for cls in mro for method in cls.methods}
+    records = [node for node in mro[0].node.decorator_list if last_name(node) in ("dataclass", "define")]
     frozen = argument(records[0], None, "frozen") if records and isinstance(records[0], ast.Call) else None
     if getattr(frozen, "value", False) or "NamedTuple" in bases:
-        return Addition("", "object")
+        return KeyComponent("", "object")
     if records or "BaseModel" in bases:
         return _BY_REPR
     if "__eq__" in methods and "__hash__" not in methods:
         return _BY_REPR if "__repr__" in methods else UNFIT
-    return Addition("", "object", printer="repr({})" if "__repr__" in methods else None)
+    return KeyComponent("", "object", printer="repr({})" if "__repr__" in methods else None)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from keylint.analysis.models.vocabulary import CACHE, KEY, ends_in, says
 from keylint.analysis.semantic.syntax import last_name, words
-from keylint.fixes.keys.component import Addition
-from keylint.fixes.keys.extension import Medium
+from keylint.fixes.keys.component import KeyComponent
+from keylint.fixes.keys.extension import KeyEncoding
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.keys.key_forms import built, is_text, template
 from keylint.fixes.keys.key_holders import KeyHolders
@@ -15,13 +15,13 @@ from keylint.fixes.plan import NoFix
 _SECRETS = frozenset({"password", "secret", "token", "credential", "credentials", "creds", "apikey"})
 
 
-def medium_of(holders: KeyHolders) -> Medium:
-    names, store, site = holders.facts.names, holders.store, holders.site
+def medium_of(holders: KeyHolders) -> KeyEncoding:
+    names, store, site = holders.facts.resolver, holders.store, holders.site
     _check_ours(holders)
     if isinstance(built(names, holders.key).node, ast.Tuple):
         return "hashable"
     is_saved = any(use.kind == "escape" and "dump" in last_name(use.operation) for use in holders.uses)
-    makers = {store.name, *(last_name(term.node) for term in store.made)}
+    makers = {store.name, *(last_name(expr.node) for expr in store.made)}
     is_saved |= not makers.isdisjoint(("load", "loads", "open"))
     if holders.is_text_for_helper or is_saved or (site.library and site.library.outside_process):
         return "text"
@@ -32,7 +32,7 @@ def medium_of(holders: KeyHolders) -> Medium:
     if is_used_as_mapping(holders):
         return "hashable"
     is_plain = described(names, holders.key).sort in ("scalar", "unknown")
-    is_key = last_name(site.lookup.term.node) == "get" or says(last_name(holders.key.node), KEY)
+    is_key = last_name(site.lookup.expr.node) == "get" or says(last_name(holders.key.node), KEY)
     if says(store.name, CACHE) and is_plain and is_key:
         return "text"
     # The store is some object with methods of its own, which may care what it is given.
@@ -41,13 +41,13 @@ def medium_of(holders: KeyHolders) -> Medium:
 
 def is_used_as_mapping(holders: KeyHolders) -> bool:
     site = holders.site
-    written = (write.term.node for write in site.writes)
+    written = (write.expr.node for write in site.writes)
     return site.shape == "seen" or any(isinstance(n, ast.Subscript) or last_name(n) == "setdefault" for n in written)
 
 
 def _check_ours(holders: KeyHolders) -> None:
-    site, store, lookup = holders.site, holders.store, holders.site.lookup.term.node
-    key = built(holders.facts.names, holders.key).node
+    site, store, lookup = holders.site, holders.store, holders.site.lookup.expr.node
+    key = built(holders.facts.resolver, holders.key).node
     is_list = isinstance(lookup, ast.Subscript) and not isinstance(site.guard, ast.Try | ast.With)
     if not site.writes or (is_list and not holders.is_in_memory):
         raise NoFix
@@ -58,7 +58,7 @@ def _check_ours(holders: KeyHolders) -> None:
         raise NoFix
     # Whoever owns a mapping that is not meant as a cache reads it by the keys that it has now.
     is_theirs = store.place.lifetime in ("argument", "elsewhere") and is_used_as_mapping(holders)
-    said = (store.name, last_name(store.term.node), last_name(holders.key.node))
+    said = (store.name, last_name(store.expr.node), last_name(holders.key.node))
     if (
         is_theirs
         and not site.library
@@ -68,9 +68,9 @@ def _check_ours(holders: KeyHolders) -> None:
         raise NoFix
 
 
-def without_secrets(holders: KeyHolders, additions: Sequence[Addition]) -> list[Addition]:
+def without_secrets(holders: KeyHolders, additions: Sequence[KeyComponent]) -> list[KeyComponent]:
     """The keys of a store outside the process can be listed and logged, so a secret goes in as its digest."""
-    key = built(holders.facts.names, holders.key).node
+    key = built(holders.facts.resolver, holders.key).node
     if holders.is_in_memory or "digest" in ast.unparse(key):
         return list(additions)
     return [_digest(each) if _is_secret(each.name) else each for each in additions]
@@ -80,6 +80,6 @@ def _is_secret(name: str) -> bool:
     return ends_in(name, _SECRETS) or words(name)[-2:] in (("api", "key"), ("secret", "key"))
 
 
-def _digest(addition: Addition) -> Addition:
+def _digest(addition: KeyComponent) -> KeyComponent:
     text = f"hashlib.sha256(repr({addition.printable}).encode()).hexdigest()"
-    return Addition(text, "text", True, imports=(*addition.imports, "hashlib"), label=addition.name)
+    return KeyComponent(text, "text", True, imports=(*addition.imports, "hashlib"), label=addition.name)

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from keylint.analysis.semantic.expressions import Term
-from keylint.analysis.semantic.resolver import Names
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.syntax import last_name, string, unwrap
 from keylint.fixes.keys.hashability import described
 
@@ -18,32 +18,32 @@ Pattern = str | tuple[object, ...] | None
 """A string's template, a tuple's constants in their places, or none for a key that could be anything."""
 
 
-def built(names: Names, term: Term, hops: int = _MOST_HOPS) -> Term:
+def built(resolver: Resolver, expr: ScopedExpr, hops: int = _MOST_HOPS) -> ScopedExpr:
     """The expression that makes a key, through variables and functions that have one result."""
-    term = term.resolved()
-    definition = term.definition()
+    expr = expr.resolved()
+    definition = expr.definition()
     if hops and definition and (first := definition.origins()[0].binding) and first.value and not first.steps:
-        return built(names, term.to(first.value), hops - 1)
-    call = names.call(term.scope, term.node) if hops and isinstance(term.node, ast.Call) else None
+        return built(resolver, expr.to(first.value), hops - 1)
+    call = resolver.call(expr.scope, expr.node) if hops and isinstance(expr.node, ast.Call) else None
     if call and call.callee.results:
-        return built(names, Term(call.callee.results[-1], call.callee, (call, *term.via)), hops - 1)
-    return term
+        return built(resolver, ScopedExpr(call.callee.results[-1], call.callee, (call, *expr.call_stack)), hops - 1)
+    return expr
 
 
-def is_text(names: Names, term: Term) -> bool:
-    term = built(names, term)
-    match term.node:
+def is_text(resolver: Resolver, expr: ScopedExpr) -> bool:
+    expr = built(resolver, expr)
+    match expr.node:
         case ast.JoinedStr() | ast.Constant(value=str()):
             return True
         case ast.BinOp(left=left, op=ast.Add() | ast.Mod(), right=right):
-            return is_text(names, term.to(left)) or (
-                isinstance(term.node.op, ast.Add) and is_text(names, term.to(right))
+            return is_text(resolver, expr.to(left)) or (
+                isinstance(expr.node.op, ast.Add) and is_text(resolver, expr.to(right))
             )
         case ast.Subscript(value=value, slice=ast.Slice()):
-            return is_text(names, term.to(value))
+            return is_text(resolver, expr.to(value))
         case ast.Call(func=func):
             return last_name(func) in _TEXT_MAKERS
-    return described(names, term).sort == "text"
+    return described(resolver, expr).sort == "text"
 
 
 def template(node: ast.expr) -> str:
@@ -74,11 +74,11 @@ def separator(node: ast.expr, default: str = ":") -> str:
     return marks[-1] if marks else default
 
 
-def pattern(names: Names, term: Term) -> Pattern:
-    node = built(names, term).node
+def pattern(resolver: Resolver, expr: ScopedExpr) -> Pattern:
+    node = built(resolver, expr).node
     if isinstance(node, ast.Tuple) and not any(isinstance(item, ast.Starred) for item in node.elts):
         return tuple(item.value if isinstance(item, ast.Constant) else ... for item in node.elts)
-    return template(node) if template(node) != "{}" and is_text(names, term) else None
+    return template(node) if template(node) != "{}" and is_text(resolver, expr) else None
 
 
 def are_apart(own: Pattern, other: Pattern) -> bool:

@@ -3,24 +3,24 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.dataflow.types import literal_sort
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.dataflow.types import literal_kind
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import is_none
 from keylint.analysis.sites.site import Decoration, Site
-from keylint.fixes.editing.builder import Draft, quoted, text_of
+from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.mentions import references
-from keylint.fixes.keys.component import Addition, variables_of
-from keylint.fixes.keys.extension import Extension, Medium, Reach, origin
+from keylint.fixes.keys.component import KeyComponent, variables_of
+from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding, origin
 from keylint.fixes.keys.key_forms import is_text
 from keylint.fixes.keys.passing import append_parameters, check_gains
 from keylint.fixes.plan import NoFix
 
 
 def widen_key_function(
-    draft: Draft, site: Site, decoration: Decoration, additions: Sequence[Addition], reach: Reach
+    builder: FixBuilder, site: Site, decoration: Decoration, additions: Sequence[KeyComponent], reach: EditDepth
 ) -> None:
-    call = site.key[0].via[0]
+    call = site.key[0].call_stack[0]
     function, maker = site.function, call.callee
     names: dict[str, str] = {}
     lacking = []
@@ -35,18 +35,18 @@ def widen_key_function(
         else:
             lacking.append(variable)
     if lacking:
-        is_shared = maker.name != "<lambda>" and len(list(references(draft.facts, maker))) > 1
+        is_shared = maker.name != "<lambda>" and len(list(references(builder.facts, maker))) > 1
         if is_shared:
             raise NoFix
-        names |= _take(draft, site, call, lacking)
+        names |= _take(builder, site, call, lacking)
     inner = [addition.renamed(names) for addition in additions]
     for result in maker.results:
-        term = Term(result, maker)
-        is_string = is_text(draft.facts.names, term) or bool(site.library and site.library.outside_process)
-        medium: Medium = "text" if is_string else "hashable"
+        expr = ScopedExpr(result, maker)
+        is_string = is_text(builder.facts.resolver, expr) or bool(site.library and site.library.outside_process)
+        medium: KeyEncoding = "text" if is_string else "hashable"
         if not is_none(result):
-            Extension(draft, reach).extend(origin(term, inner, [result]), inner, medium)
-    check_gains(draft)
+            Extension(builder, reach).extend(origin(expr, inner, [result]), inner, medium)
+    check_gains(builder)
 
 
 def _taker(call: Call, variable: str) -> str:
@@ -54,7 +54,7 @@ def _taker(call: Call, variable: str) -> str:
     return next((name for name in given if not call.callee.is_variadic(name)), "")
 
 
-def _take(draft: Draft, site: Site, call: Call, lacking: list[str]) -> dict[str, str]:
+def _take(builder: FixBuilder, site: Site, call: Call, lacking: list[str]) -> dict[str, str]:
     """Gives the key function the decorated function's parameters, as far as the last one that it needs."""
     function, maker = site.function, call.callee
     own, theirs = function.node.args, maker.node.args
@@ -79,12 +79,12 @@ def _take(draft: Draft, site: Site, call: Call, lacking: list[str]) -> dict[str,
     first = [_declared(function, maker, name) for name in new]
     later = [_declared(function, maker, name) for name in named]
     if maker.name != "<lambda>" and not stars and not theirs.kwonlyargs and not vararg and not kwarg:
-        append_parameters(draft, maker, [*first, *["*"] * bool(later), *later])
+        append_parameters(builder, maker, [*first, *["*"] * bool(later), *later])
     else:
         kept = [_declared(maker, maker, parameter.arg) for parameter in theirs.args]
         later = [_declared(maker, maker, parameter.arg) for parameter in theirs.kwonlyargs] + later
         middle = [f"*{_star(maker, vararg)}"] if vararg else ["*"] * bool(later)
-        _redeclare(draft, maker, [*kept, *first, *middle, *later, *([f"**{_star(maker, kwarg)}"] if kwarg else [])])
+        _redeclare(builder, maker, [*kept, *first, *middle, *later, *([f"**{_star(maker, kwarg)}"] if kwarg else [])])
     return {star.arg: name for star, name in ((own.vararg, vararg), (own.kwarg, kwarg)) if star and name}
 
 
@@ -122,19 +122,19 @@ def _declared(function: Function, maker: Function, name: str) -> str:
 def _default(function: Function, maker: Function, name: str) -> str:
     """The key function gets the arguments as they were passed, so it needs the same default."""
     default = function.defaults[name]
-    is_literal = is_none(default) or literal_sort(default) != "unknown"
+    is_literal = is_none(default) or literal_kind(default) != "unknown"
     if not (is_literal or function is maker or (maker.name == "<lambda>" and maker.parent is function.parent)):
         raise NoFix
     return text_of(function, default)
 
 
-def _redeclare(draft: Draft, maker: Function, declarations: list[str]) -> None:
+def _redeclare(builder: FixBuilder, maker: Function, declarations: list[str]) -> None:
     source, names = maker.module.source, list(maker.parameters)
     if not names:
         if maker.name != "<lambda>":
             raise NoFix
         place = source.span(maker.node).start
-        draft.insert(source, place._replace(column=place.column + len("lambda")), f" {', '.join(declarations)}")
+        builder.insert(source, place._replace(column=place.column + len("lambda")), f" {', '.join(declarations)}")
         return
     first = source.span(maker.parameters[names[0]]).start
     last = source.span(maker.defaults.get(names[-1]) or maker.parameters[names[-1]]).end
@@ -142,6 +142,6 @@ def _redeclare(draft: Draft, maker: Function, declarations: list[str]) -> None:
     span = source.span(maker.node)._replace(start=first._replace(column=len(before.rstrip("*")) + 1), end=last)
     if "#" in source.text_at(span) or before.rstrip().endswith(","):
         raise NoFix
-    draft.replace_span(
+    builder.replace_span(
         source, span, (f",\n{before}" if first.row < last.row and not before.strip() else ", ").join(declarations)
     )

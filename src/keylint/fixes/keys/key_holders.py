@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name
 from keylint.analysis.sites.site import Access, Site
-from keylint.analysis.sites.store_locations import place_of
+from keylint.analysis.sites.store_locations import store_location
 from keylint.fixes.editing.mentions import parents_in, references
-from keylint.fixes.keys.component import Addition, variables_of
+from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.key_forms import are_apart, pattern
 from keylint.fixes.keys.key_walks import comes_from
-from keylint.fixes.keys.store_uses import Store, Use
+from keylint.fixes.keys.store_uses import Store, StoreUse
 
 _MOST_HELPERS = 3
 
@@ -25,54 +25,54 @@ _MOST_HELPERS = 3
 class Keyed(NamedTuple):
     """A key, as the function that decides on it spells it."""
 
-    key: Term
-    use: Use | None
+    key: ScopedExpr
+    use: StoreUse | None
 
 
 class KeyHolders:
     def __init__(self, facts: Facts, site: Site) -> None:
         self.facts, self.site = facts, site
-        self._position = int(last_name(site.lookup.term.node) in ("hget", "hexists") and len(site.key) > 1)
+        self._position = int(last_name(site.lookup.expr.node) in ("hget", "hexists") and len(site.key) > 1)
         self._handed: set[Function] = set()
         """Helpers that the site hands its whole key."""
         self.is_text_for_helper = False
         self.own = [self._handed_from(access) for access in (site.lookup, *site.writes) if access.key]
         self.key = self.own[0]
 
-    def _handed_from(self, access: Access) -> Term:
-        named = (term for term in access.key if not self._position and ends_in(last_name(term.node), KEY))
+    def _handed_from(self, access: Access) -> ScopedExpr:
+        named = (expr for expr in access.key if not self._position and ends_in(last_name(expr.node), KEY))
         key = next(named, access.key[min(self._position, len(access.key) - 1)])
-        while key.via and (parameter := self._key_parameter(key)):
-            given = key.via[0].arguments.get(parameter, [])
+        while key.call_stack and (parameter := self._key_parameter(key)):
+            given = key.call_stack[0].arguments.get(parameter, [])
             if len(given) != 1:
                 break
-            helper = key.via[0].callee
+            helper = key.call_stack[0].callee
             declared = helper.parameters[parameter].annotation
-            is_worked_on = not isinstance(key._replace(via=()).resolved().node, ast.Name)
+            is_worked_on = not isinstance(key._replace(call_stack=()).resolved().node, ast.Name)
             self.is_text_for_helper |= is_worked_on or bool(declared and dotted(declared) == "str")
             self._handed.add(helper)
-            key = Term(given[0], key.via[0].caller, key.via[1:])
+            key = ScopedExpr(given[0], key.call_stack[0].caller, key.call_stack[1:])
         return self._uncaptured(key)
 
-    def _uncaptured(self, key: Term) -> Term:
+    def _uncaptured(self, key: ScopedExpr) -> ScopedExpr:
         """A closure that uses the site's own variable leaves the key to the site."""
         function = self.site.function
         is_captured = isinstance(key.node, ast.Name) and key.scope.owner_of(key.node.id) is function
-        return Term(key.node, function) if is_captured and key.scope is not function else key
+        return ScopedExpr(key.node, function) if is_captured and key.scope is not function else key
 
-    def _key_parameter(self, key: Term) -> str:
+    def _key_parameter(self, key: ScopedExpr) -> str:
         """The one parameter that a helper's key is made of, if it is there only to be the key."""
         helper = key.scope
         if not isinstance(helper, Function):
             return ""
-        reads = self.facts.near_dependencies.of(Term(key.node, helper))
+        reads = self.facts.near_dependencies.of(ScopedExpr(key.node, helper))
         inputs = {read.input for read in reads if read.input.owner is helper and not read.input.is_receiver}
         if len(inputs) != 1 or (found := inputs.pop()).path or helper.is_variadic(found.name):
             return ""
         if ends_in(found.name, KEY):
             return found.name
         mentions = [node for node in parents_in(helper) if isinstance(node, ast.Name) and node.id == found.name]
-        keys = {use.key.node for use in self._inner_store.uses_in(helper, key.via) if use.key}
+        keys = {use.key.node for use in self._inner_store.uses_in(helper, key.call_stack) if use.key}
         return found.name if set(mentions) <= keys else ""
 
     @lazy
@@ -82,11 +82,11 @@ class KeyHolders:
     @lazy
     def store(self) -> Store:
         """A cache object that is handed whole keys is the store, whatever it keeps them in."""
-        for call in reversed(self.site.lookup.term.via):
+        for call in reversed(self.site.lookup.expr.call_stack):
             func = getattr(call.node, "func", None)
             if call.callee in self._handed and call.callee.receiver and isinstance(func, ast.Attribute):
-                holder = Term(func.value, call.caller)
-                place = place_of(self.facts.near, holder)
+                holder = ScopedExpr(func.value, call.caller)
+                place = store_location(self.facts.near, holder)
                 if place.path or place.lifetime not in ("instance", "class"):
                     return Store(self.facts, holder)
         return self._inner_store
@@ -98,13 +98,13 @@ class KeyHolders:
     @lazy
     def ways(self) -> dict[Scope, tuple[Call, ...]]:
         """The site's own function and those of its helpers that make the key, each with the calls that lead to it."""
-        return {self.site.function: ()} | {key.scope: key.via for key in self.own}
+        return {self.site.function: ()} | {key.scope: key.call_stack for key in self.own}
 
     @lazy
     def stores(self) -> list[Store]:
         """The store, and tables beside it that go by the same key, such as one of expiry times."""
         found = {self.store.place.identity: self.store}
-        function, same = self.key.scope, self.facts.accesses.identities.of
+        function, same = self.key.scope, self.facts.accesses.value_numbers.of
         with_store = {use.scope for use in self.store.uses if use.key}
         for node, parent in parents_in(function).items():
             match node:
@@ -122,39 +122,44 @@ class KeyHolders:
         return list(found.values())
 
     @lazy
-    def uses(self) -> list[Use]:
+    def uses(self) -> list[StoreUse]:
         found = [use for store in self.stores for use in store.uses if not self.ways.get(use.scope)]
-        return found + [use for scope, via in self.ways.items() if via for use in self.store.uses_in(scope, via)]
+        return found + [
+            use
+            for scope, call_stack in self.ways.items()
+            if call_stack
+            for use in self.store.uses_in(scope, call_stack)
+        ]
 
     @lazy
     def keyed(self) -> dict[Scope, list[Keyed]]:
         """Every key that may name one of the site's entries."""
-        names, stores = self.facts.names, {store.name for store in self.stores}
-        own_pattern = pattern(names, self.key)
-        same = self.facts.accesses.identities.of
+        resolver, stores = self.facts.resolver, {store.name for store in self.stores}
+        own_pattern = pattern(resolver, self.key)
+        same = self.facts.accesses.value_numbers.of
         found: dict[Scope, dict[ast.expr, Keyed]] = {}
         for key in self.own:
-            found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(via=()), None)
+            found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), None)
         for use in self.uses:
             for key in self._deciders(self._uncaptured(use.key), _MOST_HELPERS) if use.key else ():
                 if key.scope not in self.ways or same(key) != same(self.key):
-                    other = pattern(names, key)
+                    other = pattern(resolver, key)
                     is_another_stores = other is None and isinstance(own_pattern, str) and not self.is_in_memory
                     if are_apart(own_pattern, other) or is_another_stores or comes_from(key, stores):
                         continue
                     if other is None and self._is_no_key(use):
                         continue
-                found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(via=()), use)
+                found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), use)
         return {scope: list(keys.values()) for scope, keys in found.items()}
 
-    def _is_no_key(self, use: Use) -> bool:
+    def _is_no_key(self, use: StoreUse) -> bool:
         """A cache object's other methods take other things, such as a time."""
         method = last_name(use.operation) if isinstance(use.operation, ast.Call) else ""
         is_other = bool(method) and use.kind == "read" and method not in dir(OrderedDict)
-        names = [last_name(term.node) for term in (self.key, use.key) if term]
+        names = [last_name(expr.node) for expr in (self.key, use.key) if expr]
         return is_other and [ends_in(name, KEY) for name in names] == [True, False]
 
-    def _deciders(self, key: Term, hops: int) -> Iterator[Term]:
+    def _deciders(self, key: ScopedExpr, hops: int) -> Iterator[ScopedExpr]:
         """A helper that is handed its key has no say in it: its callers do."""
         helper = key.scope
         is_helper = isinstance(helper, Function) and helper not in self.ways and hops
@@ -169,12 +174,14 @@ class KeyHolders:
             return
         for scope, node, parent in references(self.facts, helper):
             call = (
-                self.facts.names.call(scope, parent) if isinstance(parent, ast.Call) and parent.func is node else None
+                self.facts.resolver.call(scope, parent)
+                if isinstance(parent, ast.Call) and parent.func is node
+                else None
             )
             for given in call.arguments.get(parameter, []) if call and call.callee is helper else []:
-                yield from self._deciders(Term(given, scope), hops - 1)
+                yield from self._deciders(ScopedExpr(given, scope), hops - 1)
 
-    def can_add(self, scope: Scope, additions: Sequence[Addition]) -> bool:
+    def can_add(self, scope: Scope, additions: Sequence[KeyComponent]) -> bool:
         """Whether the same words mean the same in another function."""
         function = self.site.function
         for variable in variables_of(additions):

@@ -2,15 +2,15 @@
 
 import ast
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import is_logging, last_name
 from keylint.fixes.editing.mentions import above
-from keylint.fixes.keys.store_uses import Use
+from keylint.fixes.keys.store_uses import StoreUse
 
 _PASSING = frozenset({"list", "sorted", "iter", "tuple", "set", "reversed", "next", "min", "max", "islice"})
 
 
-def notices(use: Use, keys: set[ast.expr], kept: str) -> bool:
+def notices(use: StoreUse, keys: set[ast.expr], kept: str) -> bool:
     """`keys` are the expressions that pick an entry. What is `kept` of an old key is its `items` or its `start`."""
     node: ast.AST = use.operation
     is_pair = isinstance(node, ast.Call) and last_name(node) == "items"
@@ -30,7 +30,7 @@ def notices(use: Use, keys: set[ast.expr], kept: str) -> bool:
     return False
 
 
-def _is_looked_at(use: Use, name: str, keys: set[ast.expr], kept: str) -> bool:
+def _is_looked_at(use: StoreUse, name: str, keys: set[ast.expr], kept: str) -> bool:
     for node, parent in use.parents.items():
         if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load) and node not in keys:
             match parent:
@@ -46,7 +46,7 @@ def _is_looked_at(use: Use, name: str, keys: set[ast.expr], kept: str) -> bool:
     return False
 
 
-def comes_from(key: Term, stores: set[str], hops: int = 3) -> bool:
+def comes_from(key: ScopedExpr, stores: set[str], hops: int = 3) -> bool:
     """Whether a key was taken out of one of those stores, as for evicting the oldest entry."""
     for node in ast.walk(key.node):
         if isinstance(node, ast.Name | ast.Attribute) and last_name(node) in stores:

@@ -4,19 +4,21 @@ import ast
 import re
 from collections.abc import Sequence
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import start
-from keylint.fixes.editing.builder import Draft, text_of
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.editing.builder import FixBuilder, text_of
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.rewrite_uses import common_start, is_always_reached, read_iterators_once
 from keylint.fixes.keys.store_types import nest_value_type
-from keylint.fixes.keys.store_uses import Store, Use
+from keylint.fixes.keys.store_uses import Store, StoreUse
 from keylint.fixes.plan import NoFix
 
 
-def nest(draft: Draft, function: Function, store: Store, key: Term, additions: Sequence[Addition]) -> None:
-    same = draft.facts.accesses.identities.of
+def nest(
+    builder: FixBuilder, function: Function, store: Store, key: ScopedExpr, additions: Sequence[KeyComponent]
+) -> None:
+    same = builder.facts.accesses.value_numbers.of
     own = [use for use in store.uses if use.scope is function and use.key and same(use.key) == same(key)]
     if not own or not store.is_plain_dict or any(each.replaces_view for each in additions):
         raise NoFix
@@ -29,31 +31,31 @@ def nest(draft: Draft, function: Function, store: Store, key: Term, additions: S
         raise NoFix
     if common_start(function, [table, keys[-1]]) is not anchor or isinstance(keys[0], ast.NamedExpr):
         raise NoFix
-    additions = read_iterators_once(draft, function, additions)
+    additions = read_iterators_once(builder, function, additions)
     for module in (module for each in additions for module in each.imports):
-        draft.need_import(function, module)
+        builder.need_import(function, module)
     inner = ", ".join(each.hashable for each in additions).join("()" if additions[1:] else ("", ""))
-    draft.need_builtins(function, inner)
+    builder.need_builtins(function, inner)
     label = re.findall(r"\w+", additions[0].name)[-1].strip("_").lower()
-    entries = draft.fresh_name(function, *([] if additions[1:] else [f"by_{label}"]), "entries")
+    entries = builder.fresh_name(function, *([] if additions[1:] else [f"by_{label}"]), "entries")
     outer = ast.unparse(keys[0]) if isinstance(keys[0], ast.Tuple) else text_of(function, keys[0])
-    draft.insert_before(function, anchor, f"{entries} = {text_of(function, table)}.setdefault({outer}, {{}})")
+    builder.insert_before(function, anchor, f"{entries} = {text_of(function, table)}.setdefault({outer}, {{}})")
     if not inner.isidentifier() or any(
-        function.flow.at(inner, at) is not function.flow.at(inner, anchor) for at in keys
+        function.reaching.at(inner, at) is not function.reaching.at(inner, anchor) for at in keys
     ):
-        name = draft.fresh_name(function, "key", "variant")
-        draft.insert_before(function, anchor, f"{name} = {inner}")
+        name = builder.fresh_name(function, "key", "variant")
+        builder.insert_before(function, anchor, f"{name} = {inner}")
         inner = name
     for use in own:
-        draft.replace(function, use.store.node, entries)
+        builder.replace(function, use.store.node, entries)
     for node in keys:
-        draft.replace(function, node, inner)
-    nest_value_type(draft, store, additions)
+        builder.replace(function, node, inner)
+    nest_value_type(builder, store, additions)
     # A call that fails now leaves an empty dict behind, which a count or a test would see.
-    draft.is_safe &= all(use in own or use.kind in ("remove", "other") for use in store.uses)
+    builder.is_safe &= all(use in own or use.kind in ("remove", "other") for use in store.uses)
 
 
-def _suits(use: Use) -> bool:
+def _suits(use: StoreUse) -> bool:
     """Whether it goes on working when each entry is a dict of entries."""
     if use.kind == "remove":
         return isinstance(use.operation, ast.Subscript) or isinstance(use.parents[use.operation], ast.Expr)

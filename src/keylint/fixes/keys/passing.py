@@ -7,18 +7,18 @@ from functools import partial
 from keylint.analysis.semantic.expressions import Call
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, within
-from keylint.fixes.editing.builder import Draft, text_of
+from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.editing.mentions import is_overridden, references
-from keylint.fixes.keys.component import Addition, variables_of
+from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.plan import NoFix
 from keylint.source.positions import Position
 
 
 def append_items(
-    draft: Draft, scope: Scope, node: ast.expr, items: Sequence[str], replaced: dict[int, str] | None = None
+    builder: FixBuilder, scope: Scope, node: ast.expr, items: Sequence[str], replaced: dict[int, str] | None = None
 ) -> None:
-    draft.need_builtins(scope, " ".join([*items, *(replaced or {}).values()]))
-    draft.replace(scope, node, partial(_with_items, items=items, replaced=replaced or {}))
+    builder.need_builtins(scope, " ".join([*items, *(replaced or {}).values()]))
+    builder.replace(scope, node, partial(_with_items, items=items, replaced=replaced or {}))
 
 
 def _with_items(text: str, items: Sequence[str], replaced: dict[int, str]) -> str:
@@ -44,7 +44,7 @@ def is_local(scope: Scope, variable: str) -> bool:
     return isinstance(scope.owner_of(variable), Function)
 
 
-def pass_on(draft: Draft, call: Call, additions: Sequence[Addition]) -> list[Addition]:
+def pass_on(builder: FixBuilder, call: Call, additions: Sequence[KeyComponent]) -> list[KeyComponent]:
     """The additions as the callee spells them. It gains the parameters that it lacks."""
     callee, caller, node = call.callee, call.caller, call.node
     if not isinstance(node, ast.Call):
@@ -66,13 +66,13 @@ def pass_on(draft: Draft, call: Call, additions: Sequence[Addition]) -> list[Add
             raise NoFix
         else:
             gained.append(variable)
-    is_positional = bool(gained) and _gain(draft, call, node, gained) and not passed and not node.keywords
+    is_positional = bool(gained) and _gain(builder, call, node, gained) and not passed and not node.keywords
     if passed or gained:
-        append_items(draft, caller, node, [name if is_positional else f"{name}={name}" for name in passed + gained])
+        append_items(builder, caller, node, [name if is_positional else f"{name}={name}" for name in passed + gained])
     return [addition.renamed(names) for addition in additions]
 
 
-def _gain(draft: Draft, call: Call, node: ast.Call, names: list[str]) -> bool:
+def _gain(builder: FixBuilder, call: Call, node: ast.Call, names: list[str]) -> bool:
     """Returns whether the new parameters can be given by position."""
     callee, own = call.callee, call.callee.node.args
     is_plain = set(callee.decorators) <= {"staticmethod", "classmethod"} and callee.name != "<lambda>"
@@ -80,8 +80,8 @@ def _gain(draft: Draft, call: Call, node: ast.Call, names: list[str]) -> bool:
         raise NoFix
     is_positional = not (own.defaults or own.vararg or own.kwonlyargs)
     star = [] if is_positional or own.vararg or own.kwonlyargs else ["*"]
-    append_parameters(draft, callee, [*star, *(_declaration(call, name) for name in names)])
-    draft.gained.setdefault(callee, set()).add(node)
+    append_parameters(builder, callee, [*star, *(_declaration(call, name) for name in names)])
+    builder.gained.setdefault(callee, set()).add(node)
     return is_positional
 
 
@@ -107,7 +107,7 @@ def _is_known_at(function: Function, node: ast.expr) -> bool:
     return True
 
 
-def append_parameters(draft: Draft, function: Function, declarations: Sequence[str]) -> None:
+def append_parameters(builder: FixBuilder, function: Function, declarations: Sequence[str]) -> None:
     """After the last parameter, each on a line of its own if that one is."""
     source = function.module.source
     if not function.parameters or (function.node.args.posonlyargs and not function.node.args.args):
@@ -116,18 +116,18 @@ def append_parameters(draft: Draft, function: Function, declarations: Sequence[s
     first, end = source.span(last).start, source.span(function.defaults.get(name) or last).end
     indent, rest = source.lines[first.row - 1][: first.column - 1], source.lines[end.row - 1][end.column - 1 :]
     if not indent.strip() and rest.partition("#")[0].strip() == ",":
-        draft.insert(source, Position(end.row + 1, 1), "".join(f"{indent}{each},\n" for each in declarations))
+        builder.insert(source, Position(end.row + 1, 1), "".join(f"{indent}{each},\n" for each in declarations))
     else:
-        draft.insert(source, end, "".join(f", {each}" for each in declarations))
+        builder.insert(source, end, "".join(f", {each}" for each in declarations))
 
 
-def check_gains(draft: Draft) -> None:
+def check_gains(builder: FixBuilder) -> None:
     """A function can take a new parameter only if every call of it now passes one."""
-    for function, calls in draft.gained.items():
-        draft.is_safe &= function.is_private
-        if is_overridden(draft.facts, function):
+    for function, calls in builder.gained.items():
+        builder.is_safe &= function.is_private
+        if is_overridden(builder.facts, function):
             raise NoFix
-        for scope, node, parent in references(draft.facts, function):
-            is_gone = any(scope is holder and within(node, repeat) for holder, repeat in draft.dropped)
+        for scope, node, parent in references(builder.facts, function):
+            is_gone = any(scope is holder and within(node, repeat) for holder, repeat in builder.dropped)
             if not is_gone and not (isinstance(parent, ast.Call) and parent in calls and parent.func is node):
                 raise NoFix

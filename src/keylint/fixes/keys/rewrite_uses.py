@@ -3,18 +3,22 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import start, within
-from keylint.fixes.editing.builder import Draft, Text
+from keylint.fixes.editing.builder import FixBuilder, Text
 from keylint.fixes.editing.mentions import above, is_in_local_scope, parents_in
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound, origin
 from keylint.fixes.plan import NoFix
 
 
 def respell(
-    draft: Draft, keys: Sequence[Term], additions: Sequence[Addition], extend: Callable[[Term], None], *names: str
+    builder: FixBuilder,
+    keys: Sequence[ScopedExpr],
+    additions: Sequence[KeyComponent],
+    extend: Callable[[ScopedExpr], None],
+    *names: str,
 ) -> None:
     """The keys are equal and in one function. A key that is spelled more than once gets one of those names."""
     function = keys[0].scope
@@ -29,10 +33,10 @@ def respell(
     anchor = common_start(function, readers, variables) if len(origins) > 1 else None
     if anchor:
         extend(keys[0])
-        name_once(draft, function, anchor, keys[0].node, readers, draft.fresh_name(function, *names))
+        name_once(builder, function, anchor, keys[0].node, readers, builder.fresh_name(function, *names))
         return
     for variable in variables:
-        seen = {function.flow.at(variable, each.node) for each in origins} if function.binds(variable) else set()
+        seen = {function.reaching.at(variable, each.node) for each in origins} if function.binds(variable) else set()
         if len(seen) > 1 or not all(is_bound(function, variable, each.node) for each in origins):
             raise NoFix
     for each in origins:
@@ -40,12 +44,12 @@ def respell(
 
 
 def name_once(
-    draft: Draft, function: Function, anchor: ast.stmt, model: ast.expr, places: Sequence[ast.expr], name: str
+    builder: FixBuilder, function: Function, anchor: ast.stmt, model: ast.expr, places: Sequence[ast.expr], name: str
 ) -> None:
-    draft.insert_before(function, anchor, _assignment(name, draft.take(function, model)))
+    builder.insert_before(function, anchor, _assignment(name, builder.take(function, model)))
     for node in places:
-        draft.replace(function, node, name)
-    draft.dropped += ((function, node) for node in places if node is not model)
+        builder.replace(function, node, name)
+    builder.dropped += ((function, node) for node in places if node is not model)
 
 
 def _assignment(name: str, value: Text) -> Text:
@@ -65,11 +69,11 @@ def _assignment(name: str, value: Text) -> Text:
 
 def common_start(function: Function, nodes: Sequence[ast.expr], variables: Sequence[str] = ()) -> ast.stmt | None:
     """The statement before which the first of some equal expressions can be worked out for them all."""
-    layout, first, parents = function.layout, nodes[0], parents_in(function)
+    layout, first, parents = function.statement_tree, nodes[0], parents_in(function)
     if any(node not in parents for node in nodes):
         return None
     for anchor in layout.outwards(layout.statement_of(first)):
-        block = layout.seats[anchor].block
+        block = layout.positions[anchor].block
         is_elif = function.module.source.lines[anchor.lineno - 1].lstrip().startswith("elif")
         if not is_elif and any(within(nodes[-1], statement) for statement in block):
             break
@@ -79,7 +83,7 @@ def common_start(function: Function, nodes: Sequence[ast.expr], variables: Seque
     if is_in_local_scope(parents, first) and not all(function.owner_of(node.id) for node in names):
         return None
     for name in (*(node.id for node in names), *variables):
-        if function.binds(name) and function.flow.at(name, anchor) is not function.flow.at(name, first):
+        if function.binds(name) and function.reaching.at(name, anchor) is not function.reaching.at(name, first):
             return None
     can_fail = any(isinstance(node, ast.Attribute | ast.Call | ast.Subscript | ast.BinOp) for node in ast.walk(first))
     return None if can_fail and not is_always_reached(function, first, anchor) else anchor
@@ -93,25 +97,27 @@ def is_always_reached(function: Function, node: ast.expr, anchor: ast.stmt) -> b
         if isinstance(outer, ast.IfExp) and outer.test is not inner:
             return False
         inner = outer
-    for statement in function.layout.outwards(function.layout.statement_of(node)):
+    for statement in function.statement_tree.outwards(function.statement_tree.statement_of(node)):
         if statement is anchor:
             break
-        parent, block, _ = function.layout.seats[statement]
+        parent, block, _ = function.statement_tree.positions[statement]
         if not isinstance(parent, ast.With | ast.AsyncWith | ast.Try) or block is not parent.body:
             return False
     return True
 
 
-def read_iterators_once(draft: Draft, function: Function, additions: Sequence[Addition]) -> list[Addition]:
+def read_iterators_once(
+    builder: FixBuilder, function: Function, additions: Sequence[KeyComponent]
+) -> list[KeyComponent]:
     """An argument that may be an iterator becomes a tuple before anything reads it, so that key and work both can."""
     found = []
     for addition in additions:
         if addition.is_one_shot:
             name = addition.text
             value = f"None if {name} is None else tuple({name})" if addition.is_optional else f"tuple({name})"
-            draft.need_builtins(function, value)
-            draft.insert_before(function, _first_work(function), f"{name} = {value}")
-            draft.is_safe = False
+            builder.need_builtins(function, value)
+            builder.insert_before(function, _first_work(function), f"{name} = {value}")
+            builder.is_safe = False
             addition = addition._replace(is_one_shot=False, freezer=addition.freezer or "{}")
         found.append(addition)
     return found

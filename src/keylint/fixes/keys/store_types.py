@@ -5,42 +5,42 @@ import builtins
 import re
 from collections.abc import Sequence
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import last_name
-from keylint.fixes.editing.builder import Draft, text_of
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.editing.builder import FixBuilder, text_of
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.keys.store_uses import Store
 
 
-def extend_tuple_type(draft: Draft, declared: Term, additions: Sequence[Addition]) -> None:
+def extend_tuple_type(builder: FixBuilder, declared: ScopedExpr, additions: Sequence[KeyComponent]) -> None:
     """`tuple[str, int]` gets a place for each addition. Any other type is left as it is."""
     node = declared.node
     types = [_type_in(declared.scope, each) for each in additions if not each.replaces_view]
     members = node.slice if isinstance(node, ast.Subscript) and last_name(node).lower() == "tuple" else None
     if types and isinstance(members, ast.Tuple) and members.elts and ast.unparse(members.elts[-1]) != "...":
-        append_items(draft, declared.scope, members, types)
+        append_items(builder, declared.scope, members, types)
 
 
-def widen_key_type(draft: Draft, store: Store, additions: Sequence[Addition], step: str) -> None:
+def widen_key_type(builder: FixBuilder, store: Store, additions: Sequence[KeyComponent], step: str) -> None:
     """The step is what was done to the outside of the key."""
     if not store.annotation or not (members := _members(store.annotation.node)):
         return
     scope, declared = store.annotation.scope, members[0]
     if step == "items []":
-        extend_tuple_type(draft, Term(declared, scope), additions)
+        extend_tuple_type(builder, ScopedExpr(declared, scope), additions)
     elif step.startswith("pair") and last_name(declared) not in ("Any", "Hashable", "object"):
         types = [text_of(scope, declared)] * (step == "pair 1") + [_type_in(scope, each) for each in additions]
-        draft.replace(scope, declared, _key_type(store, types))
+        builder.replace(scope, declared, _key_type(store, types))
 
 
-def nest_value_type(draft: Draft, store: Store, additions: Sequence[Addition]) -> None:
+def nest_value_type(builder: FixBuilder, store: Store, additions: Sequence[KeyComponent]) -> None:
     if store.annotation and len(members := _members(store.annotation.node)) == 2:
         scope = store.annotation.scope
         types = [_type_in(scope, each) for each in additions]
         key = _key_type(store, types)
-        draft.replace(scope, members[1], f"{_generic(store, 'dict')}[{key}, {text_of(scope, members[1])}]")
+        builder.replace(scope, members[1], f"{_generic(store, 'dict')}[{key}, {text_of(scope, members[1])}]")
 
 
 def _key_type(store: Store, types: Sequence[str]) -> str:
@@ -58,11 +58,11 @@ def _members(node: ast.expr) -> list[ast.expr]:
 
 def _generic(store: Store, name: str) -> str:
     """A module that imports `typing.Tuple` means to use it."""
-    scope = store.annotation.scope if store.annotation else store.term.scope
+    scope = store.annotation.scope if store.annotation else store.expr.scope
     return name.title() if scope.qualify(ast.Name(name.title())) == f"typing.{name.title()}" else name
 
 
-def _type_in(scope: Scope, addition: Addition) -> str:
+def _type_in(scope: Scope, addition: KeyComponent) -> str:
     """Its type, unless that needs a name which the annotation might not see yet."""
     names = re.findall(r"[A-Za-z_][\w.]*", addition.annotation)
     is_known = all(hasattr(builtins, name) and not scope.owner_of(name) for name in names)

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
-from keylint.analysis.semantic.expressions import Call, Term
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.resolver import Variable
 from keylint.analysis.semantic.scopes import Class, Function, Scope, imported_name
 from keylint.analysis.semantic.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
-from keylint.analysis.sites.store_locations import place_of
+from keylint.analysis.sites.store_locations import store_location
 from keylint.fixes.editing.mentions import Parents, modules_saying, parents_in, scopes_saying
 
 UseKind = Literal["test", "read", "write", "remove", "keys", "values", "size", "bulk", "escape", "other"]
@@ -23,10 +23,10 @@ _WALKERS = frozenset({"list", "sorted", "iter", "min", "max", "tuple", "set", "r
 _IN_MEMORY = ("dict", "dictionary", "set", "lrucache", "ttlcache", "lfucache", "fifocache", "tlrucache", "deque")
 
 
-class Use(NamedTuple):
+class StoreUse(NamedTuple):
     kind: UseKind
-    store: Term
-    key: Term | None
+    store: ScopedExpr
+    key: ScopedExpr | None
     operation: ast.AST
     parents: Parents
 
@@ -36,45 +36,47 @@ class Use(NamedTuple):
 
 
 class Store:
-    def __init__(self, facts: Facts, term: Term, position: int = 0) -> None:
+    def __init__(self, facts: Facts, expr: ScopedExpr, position: int = 0) -> None:
         """The key is the argument in that position of the store's methods."""
         self._facts = facts
         self._position = position
-        self.term = term
-        self.place = place_of(facts.near, term)
+        self.expr = expr
+        self.place = store_location(facts.near, expr)
         named = [step[1:] for step in self.place.path if step.startswith(".")]
         self.name = named[-1] if named else self.place.name.rpartition(".")[2]
 
     @lazy
-    def _spelled(self) -> Term:
+    def _spelled(self) -> ScopedExpr:
         """The store under its own name, not an alias's."""
-        return next((term for term in self.term.trail() if last_name(term.node) == self.name), self.term)
+        return next((expr for expr in self.expr.definition_chain() if last_name(expr.node) == self.name), self.expr)
 
     @lazy
-    def made(self) -> list[Term]:
+    def made(self) -> list[ScopedExpr]:
         """What is assigned to it."""
-        term = self._spelled
+        expr = self._spelled
         owner = self.place.owner
         if isinstance(owner, Function) and not self.place.path and self.name in owner.defaults:
-            return [Term(owner.defaults[self.name], owner)]
+            return [ScopedExpr(owner.defaults[self.name], owner)]
         found = (
-            self._facts.names.values(term.scope, term.node) if isinstance(term.node, ast.Name | ast.Attribute) else []
+            self._facts.resolver.values(expr.scope, expr.node)
+            if isinstance(expr.node, ast.Name | ast.Attribute)
+            else []
         )
         found = found or [
-            Term(parent.value, use.scope)
+            ScopedExpr(parent.value, use.scope)
             for use in self.uses
             if isinstance(parent := use.operation, ast.Assign | ast.AnnAssign) and parent.value and use.kind == "other"
         ]
         return [each for each in found if not is_none(each.node) and last_name(each.node) not in (self.name, "get")]
 
     @lazy
-    def annotation(self) -> Term | None:
-        term = self._spelled
-        return None if self.place.keys else self._facts.names.annotation(term.scope, term.node)
+    def annotation(self) -> ScopedExpr | None:
+        expr = self._spelled
+        return None if self.place.keys else self._facts.resolver.annotation(expr.scope, expr.node)
 
     @lazy
     def _makers(self) -> list[str]:
-        made = [_maker(term.node) for term in self.made]
+        made = [_maker(expr.node) for expr in self.made]
         return made or [_maker(self.annotation.node)] if self.annotation else made
 
     @property
@@ -98,7 +100,7 @@ class Store:
     def is_seeded(self) -> bool:
         """Made with entries in it, whose keys would no longer be looked up."""
         return not self.place.keys and any(
-            isinstance(term.node, ast.Dict | ast.DictComp) and not is_empty(term.node) for term in self.made
+            isinstance(expr.node, ast.Dict | ast.DictComp) and not is_empty(expr.node) for expr in self.made
         )
 
     @property
@@ -114,26 +116,26 @@ class Store:
             return None
         if isinstance(owner, Function) and self.place.name == owner.receiver:
             return owner.owner_class
-        meaning = self._facts.names.meaning(owner, ast.Name(self.place.name))
+        meaning = self._facts.resolver.resolve(owner, ast.Name(self.place.name))
         return meaning if isinstance(meaning, Class) else None
 
     @lazy
     def _home(self) -> Scope:
         """Where it is declared."""
-        names, place = self._facts.names, self.place
+        resolver, place = self._facts.resolver, self.place
         if self._class:
             first = place.path[0][1:] if place.path else ""
             having = [
                 cls
-                for cls in names.lineage(self._class)
+                for cls in resolver.mro(self._class)
                 if cls.binds(first) or any(method.binds(f"{method.receiver}.{first}") for method in cls.methods)
             ]
             return having[-1] if having else self._class
-        meaning = names.meaning(self._spelled.scope, self._spelled.node)
+        meaning = resolver.resolve(self._spelled.scope, self._spelled.node)
         return meaning.owner if isinstance(meaning, Variable) else place.owner or self._facts.module
 
     @lazy
-    def uses(self) -> list[Use]:
+    def uses(self) -> list[StoreUse]:
         if not self.place.path and self.place.lifetime in ("instance", "class", "elsewhere"):
             # Only methods or functions stand for the store, and nothing says which of their arguments are keys.
             return []
@@ -145,28 +147,28 @@ class Store:
         scopes = (scope for module in modules for scope in scopes_saying(module, self.name)) if self.name else ()
         return [use for scope in scopes for use in self.uses_in(scope)]
 
-    def uses_in(self, scope: Scope, via: tuple[Call, ...] = ()) -> Iterator[Use]:
+    def uses_in(self, scope: Scope, call_stack: tuple[Call, ...] = ()) -> Iterator[StoreUse]:
         parents = parents_in(scope)
-        names = {self.name, *scope.outline.assigned, *(getattr(scope, "parameters", ()) if via else ())}
+        names = {self.name, *scope.statement_index.assigned, *(getattr(scope, "parameters", ()) if call_stack else ())}
         for node, parent in parents.items():
             is_candidate = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
             if is_candidate and isinstance(node, ast.expr) and (self.place.keys or last_name(node) in names):
-                term = Term(node, scope, via)
-                if self._is_meant(term):
+                expr = ScopedExpr(node, scope, call_stack)
+                if self._is_meant(expr):
                     kind, key, operation = _classified(node, parent, parents, self._position)
-                    yield Use(kind, term, term.to(key) if key else None, operation, parents)
+                    yield StoreUse(kind, expr, expr.to(key) if key else None, operation, parents)
 
-    def _is_meant(self, term: Term) -> bool:
-        own, other = self.place, place_of(self._facts.near, term)
+    def _is_meant(self, expr: ScopedExpr) -> bool:
+        own, other = self.place, store_location(self._facts.near, expr)
         picked = zip(own.keys, other.keys, strict=False)
         if any(string(a.node) and string(b.node) and string(a.node) != string(b.node) for a, b in picked):
             return False
         if self._class:
             if own.path and other.path[-len(own.path) :] != own.path:
-                is_declaration = isinstance(term.scope, Class) and own.path == (f".{other.name}",) and not other.path
-                return is_declaration and self._is_related(term.scope)
-            holder = term.node.value if isinstance(term.node, ast.Attribute) and len(own.path) == 1 else None
-            cls = self._facts.names.class_of(term.scope, holder) if holder else None
+                is_declaration = isinstance(expr.scope, Class) and own.path == (f".{other.name}",) and not other.path
+                return is_declaration and self._is_related(expr.scope)
+            holder = expr.node.value if isinstance(expr.node, ast.Attribute) and len(own.path) == 1 else None
+            cls = self._facts.resolver.class_of(expr.scope, holder) if holder else None
             if not cls and other.lifetime in ("instance", "class") and isinstance(other.owner, Function):
                 cls = other.owner.owner_class if other.path == own.path else None
             return self._is_related(cls)
@@ -174,11 +176,11 @@ class Store:
             return True
         if own.lifetime == "argument" and own.path[:1] not in ((), ("[]",)):
             return other.path[-len(own.path) :] == own.path
-        is_named = isinstance(term.node, ast.Name | ast.Attribute) and own.lifetime == "module" and not own.path
-        return is_named and self._facts.names.meaning(term.scope, term.node) == Variable(self._home, self.name)
+        is_named = isinstance(expr.node, ast.Name | ast.Attribute) and own.lifetime == "module" and not own.path
+        return is_named and self._facts.resolver.resolve(expr.scope, expr.node) == Variable(self._home, self.name)
 
     def _is_related(self, cls: Scope | None) -> bool:
-        return not isinstance(cls, Class) or self._home in self._facts.names.lineage(cls)
+        return not isinstance(cls, Class) or self._home in self._facts.resolver.mro(cls)
 
 
 def _maker(node: ast.expr) -> str:

@@ -6,14 +6,14 @@ from functools import partial
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import is_logging
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.mentions import parents_in, references
-from keylint.fixes.keys.component import Addition
-from keylint.fixes.keys.extension import Extension, Medium, Reach
+from keylint.fixes.keys.component import KeyComponent
+from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding
 from keylint.fixes.keys.key_encoding import is_used_as_mapping, medium_of, without_secrets
 from keylint.fixes.keys.key_forms import built
 from keylint.fixes.keys.key_holders import Keyed, KeyHolders
@@ -26,7 +26,7 @@ from keylint.fixes.keys.templates import check_spelled_nowhere_else
 from keylint.fixes.plan import NoFix
 
 
-def ways_to_widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> list[Callable[[Draft], None]]:
+def ways_to_widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> list[Callable[[FixBuilder], None]]:
     """The best first."""
     holders = KeyHolders(facts, site)
     store = holders.store
@@ -39,9 +39,10 @@ def ways_to_widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> li
         return []
     if any(other.name in addition.variables for other in holders.stores for addition in additions):
         return []
-    nested: list[Callable[[Draft], None]] = [partial(_nest, holders=holders, additions=additions)]
+    nested: list[Callable[[FixBuilder], None]] = [partial(_nest, holders=holders, additions=additions)]
     flat = [
-        partial(_widen, holders=holders, additions=additions, medium=medium, reach=reach) for reach in reversed(Reach)
+        partial(_widen, holders=holders, additions=additions, medium=medium, reach=reach)
+        for reach in reversed(EditDepth)
     ]
     if store.is_weak:
         return nested
@@ -59,34 +60,36 @@ def _is_all_in_view(holders: KeyHolders) -> bool:
     return is_contained and all(store.is_private and store.is_in_memory for store in holders.stores)
 
 
-def _nest(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> None:
-    if len(holders.stores) > 1 or holders.site.lookup.term.via:
+def _nest(builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
+    if len(holders.stores) > 1 or holders.site.lookup.expr.call_stack:
         raise NoFix
-    draft.is_safe &= _is_all_in_view(holders)
-    nest(draft, holders.site.function, holders.store, holders.key, additions)
+    builder.is_safe &= _is_all_in_view(holders)
+    nest(builder, holders.site.function, holders.store, holders.key, additions)
 
 
-def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], medium: Medium, reach: Reach) -> None:
-    draft.is_safe &= _is_all_in_view(holders)
+def _widen(
+    builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent], medium: KeyEncoding, reach: EditDepth
+) -> None:
+    builder.is_safe &= _is_all_in_view(holders)
     site = holders.site
-    own = read_iterators_once(draft, site.function, additions)
+    own = read_iterators_once(builder, site.function, additions)
     done: list[Extension] = []
-    for scope, via in holders.ways.items():
+    for scope, call_stack in holders.ways.items():
         inner = own
-        for call in reversed(via):
-            inner = pass_on(draft, call, inner)
-        done += _respell(draft, holders.keyed.get(scope, []), inner, medium, reach)
+        for call in reversed(call_stack):
+            inner = pass_on(builder, call, inner)
+        done += _respell(builder, holders.keyed.get(scope, []), inner, medium, reach)
     edited = list(holders.ways)
     for scope, keys in holders.keyed.items():
         if scope in holders.ways or _follows(holders, scope, keys, done[0]):
             continue
-        draft.is_safe = False
+        builder.is_safe = False
         if isinstance(scope, Function) and holders.can_add(scope, additions):
-            done += _respell(draft, keys, read_iterators_once(draft, scope, additions), medium, reach)
+            done += _respell(builder, keys, read_iterators_once(builder, scope, additions), medium, reach)
             edited.append(scope)
         elif not _fills_its_own(holders, scope):
             raise NoFix
-    _carry_other_callers(draft, holders, additions)
+    _carry_other_callers(builder, holders, additions)
     steps = done[0].steps
     if any(extension.steps != steps for extension in done):
         raise NoFix
@@ -95,24 +98,28 @@ def _widen(draft: Draft, holders: KeyHolders, additions: Sequence[Addition], med
     picking = {use.key.node for use in holders.uses if use.key}
     if any(notices(use, picking, "" if is_wrapped else kept) for use in holders.uses if use.kind == "keys"):
         raise NoFix
-    check_gains(draft)
+    check_gains(builder)
     if not holders.is_in_memory:
         _check_key_stays_here(holders)
-        key = built(draft.facts.names, holders.key)
-        check_spelled_nowhere_else(draft, key, [*edited, key.scope, *holders.keyed])
+        key = built(builder.facts.resolver, holders.key)
+        check_spelled_nowhere_else(builder, key, [*edited, key.scope, *holders.keyed])
     for store in holders.stores if steps and not is_wrapped else ():
-        widen_key_type(draft, store, own, steps[-1])
+        widen_key_type(builder, store, own, steps[-1])
 
 
-def _carry_other_callers(draft: Draft, holders: KeyHolders, additions: Sequence[Addition]) -> None:
+def _carry_other_callers(builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
     """A helper that now takes more may serve another function too, such as the site's asynchronous twin."""
-    for helper in [via[-1].callee for via in holders.ways.values() if via and via[-1].callee in draft.gained]:
-        for scope, _, node in references(draft.facts, helper):
-            is_open = isinstance(node, ast.Call) and node not in draft.gained[helper]
-            call = draft.facts.names.call(scope, node) if isinstance(node, ast.Call) and is_open else None
+    for helper in [
+        call_stack[-1].callee
+        for call_stack in holders.ways.values()
+        if call_stack and call_stack[-1].callee in builder.gained
+    ]:
+        for scope, _, node in references(builder.facts, helper):
+            is_open = isinstance(node, ast.Call) and node not in builder.gained[helper]
+            call = builder.facts.resolver.call(scope, node) if isinstance(node, ast.Call) and is_open else None
             if call and call.callee is helper and isinstance(scope, Function) and holders.can_add(scope, additions):
-                draft.is_safe = False
-                pass_on(draft, call, read_iterators_once(draft, scope, additions))
+                builder.is_safe = False
+                pass_on(builder, call, read_iterators_once(builder, scope, additions))
 
 
 def _check_key_stays_here(holders: KeyHolders) -> None:
@@ -127,20 +134,20 @@ def _check_key_stays_here(holders: KeyHolders) -> None:
 
 
 def _respell(
-    draft: Draft, keys: Sequence[Keyed], additions: Sequence[Addition], medium: Medium, reach: Reach
+    builder: FixBuilder, keys: Sequence[Keyed], additions: Sequence[KeyComponent], medium: KeyEncoding, reach: EditDepth
 ) -> list[Extension]:
     """One function may use several entries, as a recursive one does."""
-    groups: dict[int, list[Term]] = {}
+    groups: dict[int, list[ScopedExpr]] = {}
     for key, _ in keys:
-        groups.setdefault(draft.facts.accesses.identities.of(key), []).append(key)
+        groups.setdefault(builder.facts.accesses.value_numbers.of(key), []).append(key)
     done: list[Extension] = []
 
-    def extend(term: Term) -> None:
-        done.append(Extension(draft, reach))
-        done[-1].extend(term, additions, medium)
+    def extend(expr: ScopedExpr) -> None:
+        done.append(Extension(builder, reach))
+        done[-1].extend(expr, additions, medium)
 
     for group in groups.values():
-        respell(draft, group, additions, extend, "key", "cache_key", "full_key")
+        respell(builder, group, additions, extend, "key", "cache_key", "full_key")
     return done
 
 
@@ -148,7 +155,7 @@ def _follows(holders: KeyHolders, scope: Scope, keys: Sequence[Keyed], extension
     """Its keys come from a builder that now uses an argument which this function already gives it."""
     for key, _ in keys:
         node = key.resolved().node
-        call = holders.facts.names.call(scope, node) if isinstance(node, ast.Call) else None
+        call = holders.facts.resolver.call(scope, node) if isinstance(node, ast.Call) else None
         if not call or call.callee not in extension.builders:
             return False
         if not all(name in call.arguments for name in extension.builders[call.callee]):

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Collection
 
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import is_logging
-from keylint.fixes.editing.builder import Draft
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
 from keylint.fixes.keys.key_forms import template
 from keylint.fixes.plan import NoFix
@@ -14,14 +14,14 @@ from keylint.fixes.plan import NoFix
 _SHORTEST_TAG = 4
 
 
-def check_spelled_nowhere_else(draft: Draft, key: Term, edited: Collection[Scope]) -> None:
+def check_spelled_nowhere_else(builder: FixBuilder, key: ScopedExpr, edited: Collection[Scope]) -> None:
     own = template(key.node)
     tag = max(own.split("{}"), key=len)
     # A bare file extension says nothing about whose file it is.
     if len(tag) < _SHORTEST_TAG or tag.startswith("."):
         return
     spellings = [f'"{tag}', f"'{tag}"] if own.startswith(tag) else [tag]
-    for module in dict.fromkeys(module for each in spellings for module in draft.facts.project.mentioning(each)):
+    for module in dict.fromkeys(module for each in spellings for module in builder.facts.project.mentioning(each)):
         for scope in scopes_saying(module, tag):
             parents = {} if scope in edited else parents_in(scope)
             for node, parent in parents.items():

@@ -3,7 +3,7 @@
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.syntax import argument, last_name
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.keys.decorations import decorator_call
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix, Plan
@@ -11,35 +11,35 @@ from keylint.source.positions import Position
 
 
 def vary_by_request(facts: Facts, site: Site) -> Plan | None:
-    draft, scope = Draft(facts), site.lookup.term.scope
-    draft.is_safe = False
+    builder, scope = FixBuilder(facts), site.lookup.expr.scope
+    builder.is_safe = False
     row = site.decoration.row if site.decoration and not site.decoration.key_function else None
     try:
         if row and "query_string" in row.widened_by:
             if given := argument(decorator_call(site), None, "query_string"):
                 if getattr(given, "value", None) is not False:
                     return None
-                draft.replace(scope, given, "True")
+                builder.replace(scope, given, "True")
             else:
-                append_items(draft, scope, decorator_call(site), ["query_string=True"])
-            return draft.plan("Add `query_string=True`")
+                append_items(builder, scope, decorator_call(site), ["query_string=True"])
+            return builder.plan("Add `query_string=True`")
         if row and "vary_on_cookie" in row.widened_by:
-            _vary_on_cookie(draft, site)
-            return draft.plan("Put `@vary_on_cookie` below the cache's decorator")
+            _vary_on_cookie(builder, site)
+            return builder.plan("Put `@vary_on_cookie` below the cache's decorator")
     except NoFix:
         pass
     return None
 
 
-def _vary_on_cookie(draft: Draft, site: Site) -> None:
+def _vary_on_cookie(builder: FixBuilder, site: Site) -> None:
     """It only counts below the cache's decorator, so one that stands above moves."""
-    scope, source = site.lookup.term.scope, site.function.module.source
-    name = draft.need_import(scope, "django.views.decorators.vary.vary_on_cookie", is_member=True)
+    scope, source = site.lookup.expr.scope, site.function.module.source
+    name = builder.need_import(scope, "django.views.decorators.vary.vary_on_cookie", is_member=True)
     for node in site.function.node.decorator_list:
         if last_name(node) == name:
             if node.lineno > site.node.lineno:
                 raise NoFix
             span = source.span(node)._replace(start=Position(node.lineno, 1), end=Position(node.lineno + 1, 1))
-            draft.replace_span(source, span, "")
+            builder.replace_span(source, span, "")
     indent = source.lines[site.node.lineno - 1].partition("@")[0]
-    draft.insert(source, Position((site.node.end_lineno or 0) + 1, 1), f"{indent}@{name}\n")
+    builder.insert(source, Position((site.node.end_lineno or 0) + 1, 1), f"{indent}@{name}\n")

@@ -4,48 +4,48 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.decorations import widen_decoration
-from keylint.fixes.keys.extension import Extension, Reach
+from keylint.fixes.keys.extension import EditDepth, Extension
 from keylint.fixes.keys.file_names import rename_file
 from keylint.fixes.keys.missing import additions_for
 from keylint.fixes.keys.rewrite_uses import respell
 from keylint.fixes.keys.table_keys import ways_to_widen
 from keylint.fixes.plan import NoFix, Plan
 
-__all__ = ["Addition", "add_missing", "widen"]
+__all__ = ["KeyComponent", "add_missing", "widen"]
 
 
-def add_missing(omissions: Sequence[Omission]) -> Plan | None:
+def add_missing(omissions: Sequence[MissingInput]) -> Plan | None:
     """Adds what one site's key was found to leave out."""
     try:
         additions = additions_for(omissions)
     except NoFix:
         return None
-    return widen(omissions[0].balance.facts, omissions[0].site, additions)
+    return widen(omissions[0].coverage.facts, omissions[0].site, additions)
 
 
-def widen(facts: Facts, site: Site, additions: Sequence[Addition]) -> Plan | None:
+def widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Plan | None:
     """Nothing where no edit would be right, or where the site has no key."""
     names = [f"`{addition.name}`" for addition in additions]
     listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
     is_view = all(addition.replaces_view for addition in additions)
     for way in _ways(facts, site, additions):
         with suppress(NoFix):
-            draft = Draft(facts)
-            draft.is_safe = all(addition.is_hashable and not addition.may_raise for addition in additions)
-            way(draft)
-            return draft.plan(f"Key on all of {listed}" if is_view else f"Add {listed} to the key")
+            builder = FixBuilder(facts)
+            builder.is_safe = all(addition.is_hashable and not addition.may_raise for addition in additions)
+            way(builder)
+            return builder.plan(f"Key on all of {listed}" if is_view else f"Add {listed} to the key")
     return None
 
 
-def _ways(facts: Facts, site: Site, additions: Sequence[Addition]) -> Sequence[Callable[[Draft], None]]:
+def _ways(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Sequence[Callable[[FixBuilder], None]]:
     if site.decoration:
-        return [partial(widen_decoration, site=site, additions=additions, reach=reach) for reach in reversed(Reach)]
+        return [partial(widen_decoration, site=site, additions=additions, reach=reach) for reach in reversed(EditDepth)]
     if site.shape == "file":
         return [partial(rename_file, site=site, additions=additions)]
     if site.shape == "stamp":
@@ -53,12 +53,12 @@ def _ways(facts: Facts, site: Site, additions: Sequence[Addition]) -> Sequence[C
     return ways_to_widen(facts, site, additions) if site.key else []
 
 
-def _widen_stamp(draft: Draft, site: Site, additions: Sequence[Addition]) -> None:
+def _widen_stamp(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
     """What is compared and what is saved grow alike."""
-    same = draft.facts.accesses.identities.of
-    saved = [term for write in site.writes for term in write.value]
-    if not saved or any(term.via or same(term) != same(site.key[0]) for term in saved):
+    same = builder.facts.accesses.value_numbers.of
+    saved = [expr for write in site.writes for expr in write.value]
+    if not saved or any(expr.call_stack or same(expr) != same(site.key[0]) for expr in saved):
         raise NoFix
-    draft.is_safe = False
-    extend = partial(Extension(draft, Reach.OUTSIDE).extend, additions=additions, medium="hashable")
-    respell(draft, [*site.key, *saved], additions, extend, "stamp")
+    builder.is_safe = False
+    extend = partial(Extension(builder, EditDepth.OUTSIDE).extend, additions=additions, medium="hashable")
+    respell(builder, [*site.key, *saved], additions, extend, "stamp")

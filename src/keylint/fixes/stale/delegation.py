@@ -5,7 +5,7 @@ import re
 
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.mentions import references
 from keylint.fixes.editing.statements import indent_of, is_annotated
 from keylint.fixes.plan import NoFix
@@ -14,7 +14,7 @@ from keylint.source.positions import Position, Span
 _BINDERS = ("staticmethod", "classmethod")
 
 
-def delegate(draft: Draft, site: Site, wish: str, value: str) -> None:
+def delegate(builder: FixBuilder, site: Site, wish: str, value: str) -> None:
     """The new function takes over the name, the signature and the docstring."""
     function, decoration = site.function, site.decoration
     others = [name for name in function.decorators if name in _BINDERS]
@@ -29,14 +29,16 @@ def delegate(draft: Draft, site: Site, wish: str, value: str) -> None:
     call = f"{_holder(function)}{inner}({', '.join([value, *_passed_on(function)])})"
     awaited = "await " * isinstance(function.node, ast.AsyncFunctionDef)
     front = "".join(f"{outer_indent}@{name}\n" for name in others) + f"{header}{indent}return {awaited}{call}\n"
-    draft.insert(source, Position(function.node.decorator_list[0].lineno, 1), front + "\n" * (1 if outer_indent else 2))
-    _rename_and_extend(draft, function, inner, draft.fresh_name(function, wish))
-    for scope, node, parent in references(draft.facts, function):
+    builder.insert(
+        source, Position(function.node.decorator_list[0].lineno, 1), front + "\n" * (1 if outer_indent else 2)
+    )
+    _rename_and_extend(builder, function, inner, builder.fresh_name(function, wish))
+    for scope, node, parent in references(builder.facts, function):
         # `load.cache_clear()` and the like belong to the function that keeps the decorator.
         if isinstance(parent, ast.Attribute) and not parent.attr.startswith("__"):
             if scope.module is not function.module:
                 raise NoFix
-            draft.replace(scope, node, lambda old: old.removesuffix(function.name) + inner)
+            builder.replace(scope, node, lambda old: old.removesuffix(function.name) + inner)
 
 
 def _header(function: Function) -> str:
@@ -62,7 +64,7 @@ def _passed_on(function: Function) -> list[str]:
     return found + ([f"**{own.kwarg.arg}"] if own.kwarg else [])
 
 
-def _rename_and_extend(draft: Draft, function: Function, name: str, parameter: str) -> None:
+def _rename_and_extend(builder: FixBuilder, function: Function, name: str, parameter: str) -> None:
     """The new parameter comes first, where it suits any signature."""
     source, own, row = function.module.source, function.node.args, function.node.lineno
     named = re.search(rf"\bdef\s+({function.name})\s*\(", source.lines[row - 1])
@@ -74,13 +76,13 @@ def _rename_and_extend(draft: Draft, function: Function, name: str, parameter: s
     if len(positional) > bool(function.receiver):
         place = source.span(positional[bool(function.receiver)]).start
         before = source.lines[place.row - 1][: place.column - 1]
-        draft.insert(source, place, f"{declared}, " if before.strip() else f"{declared},\n{before}")
+        builder.insert(source, place, f"{declared}, " if before.strip() else f"{declared},\n{before}")
     elif function.receiver:
-        draft.insert(source, source.span(positional[0]).end, f", {declared}")
+        builder.insert(source, source.span(positional[0]).end, f", {declared}")
     else:
         opening += declared + ", " * bool(function.parameters)
     span = Span(source.path, Position(row, named.start(1) + 1), Position(row, named.end() + 1))
-    draft.rewrite(source, span, opening)
+    builder.rewrite(source, span, opening)
     if ast.get_docstring(function.node):
         first, last = function.body[0].lineno, function.body[0].end_lineno or 0
-        draft.rewrite(source, Span(source.path, Position(first, 1), Position(last + 1, 1)), "")
+        builder.rewrite(source, Span(source.path, Position(first, 1), Position(last + 1, 1)), "")

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 
 from keylint.analysis.coverage.file_inputs import reader_of
-from keylint.analysis.coverage.key_coverage import Omission
-from keylint.analysis.dataflow.inliner import Speller, Unspellable, components
+from keylint.analysis.coverage.key_coverage import MissingInput
+from keylint.analysis.dataflow.inliner import Inliner, NotInlinable, components
 from keylint.analysis.dataflow.types import alternatives
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, string
-from keylint.fixes.editing.builder import Draft, quote_of
+from keylint.fixes.editing.builder import FixBuilder, quote_of
 from keylint.fixes.editing.statements import define_helper, is_annotated, spelled
 from keylint.fixes.plan import NoFix
 
@@ -28,51 +28,57 @@ _BODY = """\
 """
 
 
-def path_class(draft: Draft, scope: Scope) -> str:
+def path_class(builder: FixBuilder, scope: Scope) -> str:
     try:
-        return draft.need_import(scope, "pathlib.Path", is_member=True)
+        return builder.need_import(scope, "pathlib.Path", is_member=True)
     except NoFix:
-        return f"{draft.need_import(scope, 'pathlib')}.Path"
+        return f"{builder.need_import(scope, 'pathlib')}.Path"
 
 
-def digest_call(draft: Draft, omissions: Sequence[Omission], function: Function, at: ast.stmt) -> str:
+def digest_call(builder: FixBuilder, omissions: Sequence[MissingInput], function: Function, at: ast.stmt) -> str:
     """For the site's own function only: a twin spells its paths in other names."""
     if function is not omissions[0].site.function:
         raise NoFix
-    paths = dict.fromkeys(_argument(draft, omission, at) for omission in omissions)
+    paths = dict.fromkeys(_argument(builder, omission, at) for omission in omissions)
     module = function.module
 
     def write() -> tuple[str, str]:
         if any(map(module.owner_of, ("map", "filter", "sorted", "ascii"))):
             raise NoFix
-        hashlib, path, quote = draft.need_import(module, "hashlib"), path_class(draft, module), quote_of(module.source)
+        hashlib, path, quote = (
+            builder.need_import(module, "hashlib"),
+            path_class(builder, module),
+            quote_of(module.source),
+        )
         signature = f"(*paths: {quote}str | {path} | None{quote}) -> str" if is_annotated(module) else "(*paths)"
         return signature, _BODY.format(hashlib=hashlib, Path=path, q=quote)
 
-    return f"{define_helper(draft, function, '_content_digest', _SUMMARY, write)}({', '.join(paths)})"
+    return f"{define_helper(builder, function, '_content_digest', _SUMMARY, write)}({', '.join(paths)})"
 
 
-def path_at(draft: Draft, function: Function, path: Term, at: ast.stmt) -> tuple[ast.expr, dict[str, ast.expr]]:
+def path_at(
+    builder: FixBuilder, function: Function, path: ScopedExpr, at: ast.stmt
+) -> tuple[ast.expr, dict[str, ast.expr]]:
     """The path in the names that are bound before a statement, and the loops that it then ranges over."""
-    speller = Speller(draft.facts.names, function, at)
+    inliner = Inliner(builder.facts.resolver, function, at)
     try:
-        node = speller.spell(path)
-    except Unspellable:
+        node = inliner.spell(path)
+    except NotInlinable:
         raise NoFix from None
-    for package in sorted(speller.imports):
-        draft.need_import(function, package)
-    return node, speller.loops
+    for package in sorted(inliner.imports):
+        builder.need_import(function, package)
+    return node, inliner.loops
 
 
-def _argument(draft: Draft, omission: Omission, at: ast.stmt) -> str:
+def _argument(builder: FixBuilder, omission: MissingInput, at: ast.stmt) -> str:
     function, reader = omission.site.function, _reader(omission.use)
-    node, loops = path_at(draft, function, omission.use, at)
+    node, loops = path_at(builder, function, omission.use, at)
     text = spelled(function, node)
     if omission.use.scope.qualify(reader.func) in ("glob.glob", "glob.iglob"):
         glob = (
             "glob"
             if function.qualify(ast.Name("glob")) == "glob.glob"
-            else f"{draft.need_import(function, 'glob')}.glob"
+            else f"{builder.need_import(function, 'glob')}.glob"
         )
         text = f"*sorted({glob}({text}, recursive=True))"
     elif marker := _marker_inside(omission):
@@ -91,7 +97,7 @@ def _argument(draft: Draft, omission: Omission, at: ast.stmt) -> str:
     return f"*({text} {' '.join(f'for {name} in {spelled(function, source)}' for name, source in loops.items())})"
 
 
-def _reader(path: Term) -> ast.Call:
+def _reader(path: ScopedExpr) -> ast.Call:
     """The call that reads the path, which has to be one that reads the local disk."""
     reader = reader_of(path)
     if not reader or (path.node in reader.args and not path.scope.qualify(reader.func)):
@@ -99,12 +105,12 @@ def _reader(path: Term) -> ast.Call:
     return reader
 
 
-def _marker_inside(omission: Omission) -> str:
+def _marker_inside(omission: MissingInput) -> str:
     """The name of the site's own file, if that lies in the folder which the work reads."""
-    site, names = omission.site, omission.balance.facts.names
+    site, resolver = omission.site, omission.coverage.facts.resolver
     if site.shape != "file":
         return ""
-    folder, marker = components(names, omission.use), components(names, site.lookup.store)
+    folder, marker = components(resolver, omission.use), components(resolver, site.lookup.store)
     return marker[-1] if folder and marker[: len(folder)] == folder else ""
 
 

@@ -4,16 +4,16 @@ import ast
 from collections.abc import Callable, Sequence
 
 from keylint.analysis.coverage.file_writers import file_writers
-from keylint.analysis.coverage.key_coverage import Omission
-from keylint.analysis.dataflow.types import Sort
+from keylint.analysis.coverage.key_coverage import MissingInput
+from keylint.analysis.dataflow.types import TypeKind
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.site import Site
-from keylint.analysis.sites.version_fields import companions
-from keylint.fixes.editing.builder import Draft
+from keylint.analysis.sites.version_fields import version_fields
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import planned
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.widening import widen
 from keylint.fixes.plan import NoFix, Plan
 from keylint.fixes.stale.delegation import delegate
@@ -26,13 +26,13 @@ from keylint.fixes.stale.snapshots import snapshot, varying
 from keylint.fixes.stale.stamping import add_stamp
 
 
-def follow_arguments(facts: Facts, omissions: Sequence[Omission], names: str) -> Plan | None:
+def follow_arguments(facts: Facts, omissions: Sequence[MissingInput], names: str) -> Plan | None:
     site = omissions[0].site
     try:
         parts = varying(omissions)
     except NoFix:
         return None
-    stamping, tabling = Draft(facts), Draft(facts)
+    stamping, tabling = FixBuilder(facts), FixBuilder(facts)
 
     def texts(other: Site, _: ast.stmt) -> list[str]:
         if any(part.text.partition(".")[0] not in other.function.parameters for part in parts) and other is not site:
@@ -45,60 +45,60 @@ def follow_arguments(facts: Facts, omissions: Sequence[Omission], names: str) ->
     return table or planned(stamping, f"Stamp it with {names}", lambda: add_stamp(stamping, site, texts))
 
 
-def follow_content(facts: Facts, omissions: Sequence[Omission], names: str) -> Plan | None:
-    site, draft = omissions[0].site, Draft(facts)
+def follow_content(facts: Facts, omissions: Sequence[MissingInput], names: str) -> Plan | None:
+    site, builder = omissions[0].site, FixBuilder(facts)
     function = site.function
 
     def digest(other: Site, at: ast.stmt) -> list[str]:
-        return [digest_call(draft, omissions, other.function, at)]
+        return [digest_call(builder, omissions, other.function, at)]
 
     if site.shape == "file":
-        return planned(draft, f"Keep a digest of {names} beside it", lambda: add_digest_file(draft, omissions))
+        return planned(builder, f"Keep a digest of {names} beside it", lambda: add_digest_file(builder, omissions))
     message = f"Add a digest of {names} to the key"
     if site.decoration and function.is_property:
-        return _reset_after_writes(draft, omissions)
+        return _reset_after_writes(builder, omissions)
     if site.decoration:
-        return planned(draft, message, lambda: delegate(draft, site, "digest", *digest(site, function.body[0])))
+        return planned(builder, message, lambda: delegate(builder, site, "digest", *digest(site, function.body[0])))
     if keyed := site if site.shape == "table" else _stamp_of(facts, site):
-        return _widened(draft, keyed, message, lambda at: digest(site, at))
-    return planned(draft, f"Stamp it with a digest of {names}", lambda: add_stamp(draft, site, digest))
+        return _widened(builder, keyed, message, lambda at: digest(site, at))
+    return planned(builder, f"Stamp it with a digest of {names}", lambda: add_stamp(builder, site, digest))
 
 
 def follow_counters(facts: Facts, site: Site, counters: Sequence[str], names: str) -> Plan | None:
     keyed = site if site.shape == "table" else _stamp_of(facts, site)
-    return _widened(Draft(facts), keyed, f"Add {names} to the stamp", lambda _: list(counters)) if keyed else None
+    return _widened(FixBuilder(facts), keyed, f"Add {names} to the stamp", lambda _: list(counters)) if keyed else None
 
 
 def _stamp_of(facts: Facts, site: Site) -> Site | None:
     """The site itself if it is a stamp, or the stamp that it already has."""
-    names = {companion.name for companion in companions(site)}
+    names = {version.name for version in version_fields(site)}
     others = (other for other in facts.sites_in[site.function] if last_name(other.lookup.store.node) in names)
     return next((each for each in (site, *others) if each.shape == "stamp"), None)
 
 
-def _widened(draft: Draft, site: Site, message: str, texts: Callable[[ast.stmt], list[str]]) -> Plan | None:
+def _widened(builder: FixBuilder, site: Site, message: str, texts: Callable[[ast.stmt], list[str]]) -> Plan | None:
     """The draft holds the helper function that the new parts call, if they need one."""
-    layout = site.function.layout
+    layout = site.function.statement_tree
     try:
-        if site.shape == "stamp" and not is_only_compared(draft.facts, site):
+        if site.shape == "stamp" and not is_only_compared(builder.facts, site):
             return None
         parts = texts(layout.statement_of(site.node))
     except NoFix:
         return None
-    sort: Sort = "text" if site.shape == "table" else "object"
-    wider = widen(draft.facts, site, [Addition(text, sort, is_hashable=True, may_raise=True) for text in parts])
+    sort: TypeKind = "text" if site.shape == "table" else "object"
+    wider = widen(builder.facts, site, [KeyComponent(text, sort, is_hashable=True, may_raise=True) for text in parts])
     if not wider:
         return None
-    helper = planned(draft, message, lambda: None)
+    helper = planned(builder, message, lambda: None)
     return Plan(message, "unsafe", [*(helper.changes if helper else ()), *wider.changes])
 
 
-def _reset_after_writes(draft: Draft, omissions: Sequence[Omission]) -> Plan | None:
+def _reset_after_writes(builder: FixBuilder, omissions: Sequence[MissingInput]) -> Plan | None:
     """A cached property has no key."""
-    site, state = omissions[0].site, omissions[0].balance.state
+    site, state = omissions[0].site, omissions[0].coverage.state
     writes = [write for omission in omissions for write in file_writers(omission)]
-    places = [(w.scope, w.scope.layout.statement_of(w.node)) for w in writes if isinstance(w.scope, Function)]
+    places = [(w.scope, w.scope.statement_tree.statement_of(w.node)) for w in writes if isinstance(w.scope, Function)]
     if not state or any(method not in state.methods.get(method.name, ()) for method, _ in places):
         return None
     message = f"Drop `{site.function.name}` where the file is written"
-    return planned(draft, message, lambda: add_resets(draft, site, state, places))
+    return planned(builder, message, lambda: add_resets(builder, site, state, places))

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.coverage.invalidation import Answer, store_name
-from keylint.analysis.dataflow.mutations import State
+from keylint.analysis.coverage.invalidation import Invalidation, store_name
+from keylint.analysis.dataflow.mutations import MutationIndex
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import blocks, is_empty, last_name, string
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft, quoted, text_of
+from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.statements import declare, line_after
 from keylint.fixes.plan import NoFix
 
@@ -16,11 +16,11 @@ _LARGEST_HELPER = 8
 
 
 def add_resets(
-    draft: Draft,
+    builder: FixBuilder,
     site: Site,
-    state: State,
+    state: MutationIndex,
     places: Sequence[tuple[Function, ast.stmt]],
-    example: Answer | None = None,
+    example: Invalidation | None = None,
 ) -> None:
     """After each of the statements, in the way that a sibling does it if that suits any method."""
     statements = {statement for _, statement in places}
@@ -28,18 +28,18 @@ def add_resets(
         if site.place.lifetime == "instance" and (not method.receiver or method.receives_class):
             raise NoFix
         line = example and _as_in(example, method)
-        draft.is_safe &= bool(line and example and example.reset.method is example.change.method)
-        line = line or _own_reset(draft, site, state, method)
+        builder.is_safe &= bool(line and example and example.reset.method is example.change.method)
+        line = line or _own_reset(builder, site, state, method)
         if (name := line.partition(" ")[0]).isidentifier():
-            declare(draft, method, name, "global")
-        _, block, number = method.layout.seats.get(statement) or (None, [], 0)
+            declare(builder, method, name, "global")
+        _, block, number = method.statement_tree.positions.get(statement) or (None, [], 0)
         if isinstance(statement, ast.Return) or blocks(statement):
-            draft.insert_before(method, statement, line)
+            builder.insert_before(method, statement, line)
         elif statements.isdisjoint(block[number + 1 : number + 2]):
-            line_after(draft, method, statement, line)
+            line_after(builder, method, statement, line)
 
 
-def _as_in(example: Answer, method: Function) -> str:
+def _as_in(example: Invalidation, method: Function) -> str:
     change, reset = example
     holder = f"{method.receiver}." if reset.method.receiver else ""
     if reset.method.receiver not in ("", method.receiver):
@@ -63,7 +63,7 @@ def _as_in(example: Answer, method: Function) -> str:
     return source.text_at(source.span(reset.statement))
 
 
-def _own_reset(draft: Draft, site: Site, state: State, method: Function) -> str:
+def _own_reset(builder: FixBuilder, site: Site, state: MutationIndex, method: Function) -> str:
     name, place = store_name(site), site.place
     is_attribute = bool(site.function.receiver and (site.decoration or place.attribute))
     if (is_attribute and not method.receiver) or len(place.path) > is_attribute + len(place.keys):
@@ -73,8 +73,8 @@ def _own_reset(draft: Draft, site: Site, state: State, method: Function) -> str:
     if site.decoration:
         return _decorator_reset(site, store, forget)
     first = state.first_value(name)
-    initial = getattr(first.statement, "value", None) if first else _declared_value(draft, site, name)
-    if site.shape == "table" and initial and last_name(site.lookup.term.node) != "getattr" and not site.library:
+    initial = getattr(first.statement, "value", None) if first else _declared_value(builder, site, name)
+    if site.shape == "table" and initial and last_name(site.lookup.expr.node) != "getattr" and not site.library:
         return f"{store}.clear()"
     if site.shape == "flag":
         return f"{store} = {not getattr(site.writes[0].value[0].node, 'value', True)}"
@@ -85,7 +85,7 @@ def _own_reset(draft: Draft, site: Site, state: State, method: Function) -> str:
     if initial and (is_empty(initial) or last_name(initial).isupper()):
         return f"{store} = {text_of(site.function, initial)}"
     is_by_absence = isinstance(site.guard, ast.Try | ast.With) or last_name(site.node) == "hasattr"
-    if is_by_absence and (name.startswith("__") or _has_slots(draft, site)):
+    if is_by_absence and (name.startswith("__") or _has_slots(builder, site)):
         raise NoFix
     return forget if is_by_absence else f"{store} = None"
 
@@ -107,13 +107,13 @@ def _decorator_reset(site: Site, store: str, forget: str) -> str:
     raise NoFix
 
 
-def _declared_value(draft: Draft, site: Site, name: str) -> ast.expr | None:
+def _declared_value(builder: FixBuilder, site: Site, name: str) -> ast.expr | None:
     """In the class's body or at the top of the module."""
     cls = site.function.owner_class
-    scopes = draft.facts.near.lineage(cls) if cls and site.place.attribute else [site.function.module]
+    scopes = builder.facts.near.mro(cls) if cls and site.place.attribute else [site.function.module]
     return next((found[0].value for scope in scopes if (found := scope.bindings.get(name))), None)
 
 
-def _has_slots(draft: Draft, site: Site) -> bool:
+def _has_slots(builder: FixBuilder, site: Site) -> bool:
     cls = site.function.owner_class
-    return bool(cls and any(above.binds("__slots__") for above in draft.facts.near.lineage(cls)))
+    return bool(cls and any(above.binds("__slots__") for above in builder.facts.near.mro(cls)))

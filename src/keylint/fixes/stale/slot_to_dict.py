@@ -7,14 +7,14 @@ from keylint.analysis.dataflow.types import alternatives
 from keylint.analysis.semantic.scopes import Class
 from keylint.analysis.semantic.syntax import among, end, is_none, last_name, start
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft, text_of
+from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.editing.mentions import modules_saying
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.plan import NoFix
-from keylint.fixes.stale.slots import Use, slot_of, uses_of
+from keylint.fixes.stale.slots import SlotUse, slot_of, uses_of
 
 
-def make_table(draft: Draft, site: Site, parts: Sequence[Addition]) -> None:
+def make_table(builder: FixBuilder, site: Site, parts: Sequence[KeyComponent]) -> None:
     """Only where nothing but the site's function reads the slot, and the arguments are names or switches."""
     function, slot = site.function, slot_of(site)
     is_fit = all(
@@ -24,23 +24,23 @@ def make_table(draft: Draft, site: Site, parts: Sequence[Addition]) -> None:
         raise NoFix
     test, fill = _test_and_fill(site)
     key = ", ".join(part.text for part in parts)
-    uses = list(uses_of(draft.facts, site))
+    uses = list(uses_of(builder.facts, site))
     if all(use.scope is function for use in uses):
         raise NoFix
     for use in uses:
         if use.scope is not function:
-            _start_empty(draft, use, parts)
+            _start_empty(builder, use, parts)
         elif use.node is slot:
             operator = "not in" if isinstance(test.ops[0], ast.Is) else "in"
-            draft.replace(
+            builder.replace(
                 function, test, f"{f'({key})' if len(parts) > 1 else key} {operator} {text_of(function, slot)}"
             )
         elif use.statement is fill if use.is_write else start(use.node) > end(fill) or among(use.node, site.hit):
-            draft.replace(function, use.node, f"{text_of(function, use.node)}[{key}]")
+            builder.replace(function, use.node, f"{text_of(function, use.node)}[{key}]")
         else:
             raise NoFix
     owner = function.owner_class if isinstance(slot, ast.Attribute) else function.owner_of(slot.id)
-    if not owner or len(modules_saying(draft.facts, owner, last_name(slot))) > 1:
+    if not owner or len(modules_saying(builder.facts, owner, last_name(slot))) > 1:
         raise NoFix
 
 
@@ -48,14 +48,14 @@ def _test_and_fill(site: Site) -> tuple[ast.Compare, ast.Assign]:
     """`if slot is None`, or its opposite, and one assignment that every miss reaches."""
     match site.guard, site.writes:
         case ast.If(test=ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[other]) as test), [write]:
-            fill = site.function.layout.statement_of(write.node)
-            is_direct = left is site.lookup.store.node and not write.term.via and fill in site.miss
+            fill = site.function.statement_tree.statement_of(write.node)
+            is_direct = left is site.lookup.store.node and not write.expr.call_stack and fill in site.miss
             if is_direct and is_none(other) and isinstance(fill, ast.Assign) and site.shape == "slot":
                 return test, fill
     raise NoFix
 
 
-def _start_empty(draft: Draft, use: Use, parts: Sequence[Addition]) -> None:
+def _start_empty(builder: FixBuilder, use: SlotUse, parts: Sequence[KeyComponent]) -> None:
     if isinstance(use.scope, Class) or not use.value or not is_none(use.value):
         raise NoFix
     if isinstance(use.parent, ast.AnnAssign):
@@ -63,7 +63,7 @@ def _start_empty(draft: Draft, use: Use, parts: Sequence[Addition]) -> None:
         key = ", ".join(part.annotation for part in parts)
         declared = f"dict[{f'tuple[{key}]' if len(parts) > 1 else key}, {held or 'object'}]"
         is_quoted = any(isinstance(node, ast.Constant) and node.value for node in ast.walk(use.parent.annotation))
-        draft.replace(use.scope, use.parent.annotation, f'"{declared}"' if is_quoted else declared)
+        builder.replace(use.scope, use.parent.annotation, f'"{declared}"' if is_quoted else declared)
     elif isinstance(use.parent, ast.Assign) and len(use.parent.targets) > 1:
         raise NoFix
-    draft.replace(use.scope, use.value, "{}")
+    builder.replace(use.scope, use.value, "{}")

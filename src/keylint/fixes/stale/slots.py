@@ -13,7 +13,7 @@ from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
 from keylint.fixes.plan import NoFix
 
 
-class Use(NamedTuple):
+class SlotUse(NamedTuple):
     scope: Scope
     node: ast.Name | ast.Attribute | ast.Constant
     """A string where `__slots__`, `getattr` and the like name the slot."""
@@ -35,8 +35,8 @@ class Use(NamedTuple):
 def slot_of(site: Site) -> ast.Name | ast.Attribute:
     """Only a variable, or a direct attribute of the instance, its class or a function, can get a neighbour."""
     node, place = site.lookup.store.node, site.place
-    is_plain = all(isinstance(write.term.node, ast.Name | ast.Attribute | ast.Call) for write in site.writes)
-    if not is_plain or site.lookup.term.via or not isinstance(node, ast.Name | ast.Attribute):
+    is_plain = all(isinstance(write.expr.node, ast.Name | ast.Attribute | ast.Call) for write in site.writes)
+    if not is_plain or site.lookup.expr.call_stack or not isinstance(node, ast.Name | ast.Attribute):
         raise NoFix
     is_own = place.lifetime in ("instance", "class") or place.name == site.function.name
     if isinstance(node, ast.Attribute) and not (is_own and len(place.path) == 1):
@@ -44,7 +44,7 @@ def slot_of(site: Site) -> ast.Name | ast.Attribute:
     return node
 
 
-def uses_of(facts: Facts, site: Site) -> Iterator[Use]:
+def uses_of(facts: Facts, site: Site) -> Iterator[SlotUse]:
     slot = slot_of(site)
     name = last_name(slot)
     for scope in scopes_saying(facts.module, name):
@@ -53,7 +53,7 @@ def uses_of(facts: Facts, site: Site) -> Iterator[Use]:
             if isinstance(node, ast.Name | ast.Attribute | ast.Constant) and name == (string(node) or last_name(node)):
                 *_, statement = above(parents, node)
                 if isinstance(statement, ast.stmt) and _is_the_slot(facts, site, scope, node):
-                    yield Use(scope, node, parent, statement)
+                    yield SlotUse(scope, node, parent, statement)
 
 
 def is_only_compared(facts: Facts, site: Site) -> bool:
@@ -74,10 +74,10 @@ def _is_the_slot(facts: Facts, site: Site, scope: Scope, node: ast.expr) -> bool
         return dotted(node) == dotted(slot)
     around = scope.owner_class if isinstance(scope, Function) else scope if isinstance(scope, Class) else None
     if isinstance(node, ast.Attribute):
-        named = facts.near.meaning(scope, node.value)
+        named = facts.near.resolve(scope, node.value)
         around = named if isinstance(named, Class) else facts.near.class_of(scope, node.value) or around
         if not around:
             return node.attr.startswith("_")
     elif isinstance(node, ast.Name) and not isinstance(scope, Class):
         return False
-    return bool(around and (cls in facts.near.lineage(around) or around in facts.near.lineage(cls)))
+    return bool(around and (cls in facts.near.mro(around) or around in facts.near.mro(cls)))

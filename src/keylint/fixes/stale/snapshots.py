@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.coverage.key_coverage import Omission
+from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.types import PLAIN
-from keylint.analysis.semantic.expressions import Term
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, targets
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import Draft
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import define_helper, is_annotated
-from keylint.fixes.keys.component import Addition
+from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.plan import NoFix
 
@@ -29,22 +29,24 @@ _BODY = """\
 """
 
 
-def varying(omissions: Sequence[Omission]) -> list[Addition]:
+def varying(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
     """The arguments, or the few fields of them that count, in the order of the function's signature."""
-    function, names = omissions[0].site.function, omissions[0].balance.facts.names
+    function, resolver = omissions[0].site.function, omissions[0].coverage.facts.resolver
     order = list(function.parameters)
     found = {}
     for omission in sorted(omissions, key=lambda each: (*order, each.input.name).index(each.input.name)):
         name = omission.input.name
         if function.owner_of(name) is not omission.input.owner:
             raise NoFix
-        whole = described(names, Term(ast.Name(name), function))
+        whole = described(resolver, ScopedExpr(ast.Name(name), function))
         for text in _fields(omission, whole) or [name]:
-            found[text] = described(names, Term(ast.parse(text, mode="eval").body, function))._replace(text=text)
+            found[text] = described(resolver, ScopedExpr(ast.parse(text, mode="eval").body, function))._replace(
+                text=text
+            )
     return list(found.values())
 
 
-def _fields(omission: Omission, whole: Addition) -> list[str]:
+def _fields(omission: MissingInput, whole: KeyComponent) -> list[str]:
     """Only those that every miss reads, so that reading them a little earlier raises nothing new."""
     site, name = omission.site, omission.input.name
     steps = dict.fromkeys("".join(read.input.path[:1]) for read in omission.reads)
@@ -61,7 +63,7 @@ def _fields(omission: Omission, whole: Addition) -> list[str]:
     return texts if is_certain and set(texts) <= set(map(dotted, nodes)) else []
 
 
-def snapshot(draft: Draft, site: Site, part: Addition) -> str:
+def snapshot(builder: FixBuilder, site: Site, part: KeyComponent) -> str:
     function = site.function
     variable = part.text.partition(".")[0]
     deleted = (target for each in function.statements if isinstance(each, ast.Delete) for target in targets(each))
@@ -75,4 +77,4 @@ def snapshot(draft: Draft, site: Site, part: Addition) -> str:
     if any(map(function.module.owner_of, ("dict", "list", "tuple", "set", "id"))):
         raise NoFix
     signature = "(value: object) -> object" if is_annotated(function.module) else "(value)"
-    return f"{define_helper(draft, function, '_snapshot', _SUMMARY, lambda: (signature, _BODY))}({part.text})"
+    return f"{define_helper(builder, function, '_snapshot', _SUMMARY, lambda: (signature, _BODY))}({part.text})"

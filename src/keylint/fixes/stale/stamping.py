@@ -22,11 +22,11 @@ from keylint.analysis.semantic.syntax import (
 from keylint.analysis.sites.lookups import probes
 from keylint.analysis.sites.site import Site
 from keylint.analysis.sites.version_fields import tests_before_work
-from keylint.fixes.editing.builder import Draft, quoted, text_of
+from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.statements import declare, indent_step, line_after, lines_before, literals, narrow_hit
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix
-from keylint.fixes.stale.slots import Use, slot_of, uses_of
+from keylint.fixes.stale.slots import SlotUse, slot_of, uses_of
 
 _CLOSED_CLASSES = ("slots", "define", "frozen")
 """In a decorator, these mean that instances take no new attribute."""
@@ -35,22 +35,22 @@ Parts = Callable[[Site, ast.stmt], Sequence[str]]
 """The expressions that make up the stamp, as a site's function can spell them just before a statement."""
 
 
-def add_stamp(draft: Draft, site: Site, parts: Parts) -> None:
-    _Stamping(draft, site).apply(parts)
+def add_stamp(builder: FixBuilder, site: Site, parts: Parts) -> None:
+    _Stamping(builder, site).apply(parts)
 
 
 class _Stamping:
-    def __init__(self, draft: Draft, site: Site) -> None:
-        self._draft, self._site, self._slot = draft, site, slot_of(site)
-        self._uses = list(uses_of(draft.facts, site))
+    def __init__(self, builder: FixBuilder, site: Site) -> None:
+        self._draft, self._site, self._slot = builder, site, slot_of(site)
+        self._uses = list(uses_of(builder.facts, site))
         nodes = {use.node for use in self._uses}
         # A sync and an async method may fill one slot, and must then keep one stamp.
         self._sites = [
             other
-            for other in draft.facts.sites
-            if other is site or (other.shape == site.shape and any(w.term.node in nodes for w in other.writes))
+            for other in builder.facts.sites
+            if other is site or (other.shape == site.shape and any(w.expr.node in nodes for w in other.writes))
         ]
-        self._fills = {write.term.node for other in self._sites for write in other.writes}
+        self._fills = {write.expr.node for other in self._sites for write in other.writes}
         self._name = self._new_name("for")
         self._others = [use for use in self._uses if use.is_write and use.node not in self._fills]
         is_public = isinstance(self._slot, ast.Attribute) and not self._slot.attr.startswith("_")
@@ -78,7 +78,7 @@ class _Stamping:
         name = name or self._name
         return f"{text_of(scope, node.value)}.{name}" if isinstance(node, ast.Attribute) else name
 
-    def _is_reset(self, use: Use) -> bool:
+    def _is_reset(self, use: SlotUse) -> bool:
         if isinstance(use.parent, ast.AnnAssign) and not use.value:
             return True
         if self._site.shape == "flag":
@@ -86,7 +86,7 @@ class _Stamping:
             return isinstance(use.value, ast.Constant) and ast.dump(use.value) != ast.dump(done)
         return is_empty(use.value) or (isinstance(use.scope, Class) and isinstance(use.value, ast.Call))
 
-    def _is_copy(self, use: Use) -> bool:
+    def _is_copy(self, use: SlotUse) -> bool:
         return any(other.node is use.value for other in self._uses)
 
     def _guard(self, site: Site, parts: Parts) -> None:
@@ -161,7 +161,7 @@ class _Stamping:
             and site.guard in function.body
             and not isinstance(site.guard.test, ast.BoolOp)
         )
-        if not is_raised or not is_alone or site.place.lifetime != "instance" or site.lookup.term.node is not slot:
+        if not is_raised or not is_alone or site.place.lifetime != "instance" or site.lookup.expr.node is not slot:
             raise NoFix
         kept, step = self._beside(function, slot, self._new_name("from")), indent_step(function)
         lines = f"if {text_of(function, slot)}:", f"{step}{spent} = {kept}", "else:", f"{step}{kept} = {spent}"
@@ -173,10 +173,10 @@ class _Stamping:
         if isinstance(self._slot, ast.Name) and isinstance(scope, Function):
             if not any(use.value and use.scope is scope.owner_of(self._slot.id) for use in self._others):
                 raise NoFix
-            if keyword := scope.outline.declared.get(self._slot.id):
+            if keyword := scope.statement_index.declared.get(self._slot.id):
                 declare(self._draft, scope, self._name, keyword)
 
-    def _carry_write(self, use: Use) -> None:
+    def _carry_write(self, use: SlotUse) -> None:
         is_declared = isinstance(use.parent, ast.AnnAssign)
         if isinstance(use.scope, Class) and use.scope.node.decorator_list:
             if any(word in ast.unparse(each) for each in use.scope.node.decorator_list for word in _CLOSED_CLASSES):
@@ -192,21 +192,21 @@ class _Stamping:
         line = f"{self._beside(use.scope, use.node)}{': object' * is_declared} = {value}"
         line_after(self._draft, use.scope, use.statement, line)
 
-    def _is_rival_fill(self, use: Use) -> bool:
+    def _is_rival_fill(self, use: SlotUse) -> bool:
         """Another first-use fill, which leaves no stamp and would pass for a value given from outside."""
         cls, facts = self._site.function.owner_class, self._draft.facts
         state = facts.state(cls) if cls and isinstance(self._slot, ast.Attribute) else facts.global_state
         writes = state.changes.get(last_name(self._slot), ())
         return any(write.statement is use.statement and fills_lazily(write) for write in writes)
 
-    def _carry_string(self, use: Use) -> None:
+    def _carry_string(self, use: SlotUse) -> None:
         is_slots = isinstance(use.statement, ast.Assign) and dotted(use.statement.targets[0]) == "__slots__"
         if is_slots and isinstance(use.parent, ast.Tuple | ast.List):
             append_items(self._draft, use.scope, use.parent, [quoted(use.scope.module.source, self._name)])
         elif is_slots or last_name(use.parent) in ("setattr", "__setattr__"):
             raise NoFix
 
-    def _carry_read(self, use: Use) -> None:
+    def _carry_read(self, use: SlotUse) -> None:
         """A caller that looks at the slot first, to spare itself the call, would go round the stamp."""
         own = {site.function.name for site in self._sites}
         match use.parent:
@@ -221,12 +221,12 @@ class _Stamping:
 
 
 def _tests(site: Site, test: ast.expr) -> bool:
-    found = (probe.store for probe in probes(test, True, site.function.outline) if probe.kind == "slot")
+    found = (probe.store for probe in probes(test, True, site.function.statement_index) if probe.kind == "slot")
     return site.lookup.store.text in map(spelling, found)
 
 
 def _returns_on_hit(site: Site, branch: ast.If) -> bool:
-    found = probes(branch.test, True, site.function.outline)
+    found = probes(branch.test, True, site.function.statement_index)
     own = [probe.hit_when for probe in found if spelling(probe.store) == site.lookup.store.text]
     return isinstance(branch.body[-1], ast.Return) and all(own)
 
@@ -234,17 +234,17 @@ def _returns_on_hit(site: Site, branch: ast.If) -> bool:
 def _dominator(function: Function, statements: Sequence[ast.stmt]) -> ast.stmt:
     """The last statement that runs before all of these and can have a line put in front of it."""
     first = min(statements, key=start)
-    for outer in function.layout.outwards(first):
-        parent, block, number = function.layout.seats[outer]
+    for outer in function.statement_tree.outwards(first):
+        parent, block, number = function.statement_tree.positions[outer]
         is_elif = isinstance(parent, ast.If) and parent.orelse == [outer] and parent.col_offset == outer.col_offset
         if not is_elif and all(among(statement, block[number:]) for statement in statements):
             return outer
     raise NoFix
 
 
-def _overwritten_inputs(draft: Draft, site: Site) -> Iterable[str]:
+def _overwritten_inputs(builder: FixBuilder, site: Site) -> Iterable[str]:
     cls = site.function.owner_class
-    state = draft.facts.state(cls) if cls else draft.facts.global_state
+    state = builder.facts.state(cls) if cls else builder.facts.global_state
     statements = set(flatten(site.miss))
     nodes = [node for each in site.miss for node in ast.walk(each) if isinstance(node, ast.Name | ast.Attribute)]
     first_read: dict[str, int] = {}
