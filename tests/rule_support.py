@@ -6,8 +6,7 @@ import sys
 import textwrap
 
 from keylint.config.conventions import Conventions
-from keylint.engine import analyzer
-from keylint.source.files import Files
+from keylint.engine.analyzer import Analyzer
 from keylint.source.text import Source
 
 MARK = re.compile(r"  # (high|low): (KEY\d+)(.*)$")
@@ -34,7 +33,7 @@ class Program:
     def findings(self):
         found = []
         for path in self.paths:
-            outcome = analyzer.check(Source.read(path), Files(), self.conventions, wants_fix=lambda finding: True)
+            outcome = Analyzer().check(Source.read(path), self.conventions, wants_fix=lambda finding: True)
             assert outcome.faults == []
             found += outcome.findings
         return found

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from keylint.config.conventions import Conventions
-from keylint.engine import analyzer
+from keylint.engine.analyzer import Analyzer
 from keylint.reporting.findings import Finding
-from keylint.source.files import Files
 from keylint.source.text import Source
 
 SAFE = """\
@@ -63,7 +62,7 @@ SAVED_AS: dict[str, Callable[[str], bytes]] = {
 
 
 def findings_in(source: Source, *, fixes: bool = False) -> list[Finding]:
-    outcome = analyzer.check(source, Files(), Conventions(), wants_fix=lambda _: fixes)
+    outcome = Analyzer().check(source, Conventions(), wants_fix=lambda _: fixes)
     assert not outcome.faults, outcome.faults
     return outcome.findings
 

@@ -12,8 +12,7 @@ import pytest
 
 from keylint.cli import main
 from keylint.config.conventions import Conventions
-from keylint.engine import analyzer
-from keylint.source.files import Files
+from keylint.engine.analyzer import Analyzer
 from keylint.source.text import Source
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.py"))
@@ -25,7 +24,7 @@ def text_of(case):
 
 
 def findings(folder, data):
-    outcome = analyzer.check(Source.from_bytes(folder / "main.py", data), Files(), Conventions())
+    outcome = Analyzer().check(Source.from_bytes(folder / "main.py", data), Conventions())
     assert outcome.faults == []
     return [(finding.code, finding.confidence, len(finding.missing)) for finding in outcome.findings]
 

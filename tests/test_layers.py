@@ -7,9 +7,12 @@ from pathlib import Path
 import keylint
 
 PACKAGE = Path(keylint.__file__).parent
-LAYERS = ["analysis.code", "analysis.sites", "analysis", "fixes.plan", "fixes.editing", "fixes", "rules", "engine"]
-SHARED = {"", "findings", "source", "limits", "syntax_errors", "printable"}
-SHARED |= {"analysis", "analysis.conventions", "analysis.files"}
+ANALYSIS = ["semantic", "dataflow", "sites", "facts", "coverage", "rebound", "langgraph", "verdict"]
+LAYERS = [
+    *("source", "documents", "config", "reporting"),
+    *(f"analysis.{name}" for name in ANALYSIS),
+    *("fixes.plan", "fixes.editing", "fixes", "rules", "engine"),
+]
 
 
 def name_of(path):
@@ -29,9 +32,10 @@ def imports(nodes):
 
 
 def layer(name):
-    """Front ends come last."""
-    if name in SHARED:
+    """Front ends come last. The tables of library facts lie beside the data flow that reads them."""
+    if name in ("", "analysis"):
         return -1
+    name = name.replace("analysis.models", "analysis.dataflow")
     return next((level for level, prefix in enumerate(LAYERS) if f"{name}.".startswith(f"{prefix}.")), len(LAYERS))
 
 
@@ -41,6 +45,6 @@ def test_no_module_imports_from_a_layer_above():
     assert [(name, other) for name, other in pairs if layer(other) > layer(name)] == []
 
 
-def test_there_is_no_import_cycle():
-    order = TopologicalSorter({name: set(imports(tree.body)) for name, tree in MODULES.items()}).static_order()
+def test_there_is_no_import_cycle_even_inside_functions():
+    order = TopologicalSorter({name: set(imports(ast.walk(tree))) for name, tree in MODULES.items()}).static_order()
     assert set(order) == set(MODULES)

@@ -4,6 +4,7 @@ import ast
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -16,6 +17,7 @@ from keylint.source.printable import printable
 from keylint.source.text import Source, SourceError
 
 if TYPE_CHECKING:
+    from keylint.engine.analyzer import Analyzer
     from keylint.reporting.baseline import Baseline
 
 NOT_CHECKED = "KEY000"
@@ -30,12 +32,10 @@ class _Flake8Run:
         self._full_codes = [code for code in (*(options.select or ()), *(options.extend_select or ())) if code in RULES]
         self._named = {os.path.abspath(name) for name in options.filenames or ["."]}
         self._finder = SettingsFinder()
-        self._files = Files()
         self._baselines: dict[Path, Baseline] = {}
 
     def check(self, source: Source, tree: ast.Module) -> tuple[list[Finding], list[str]]:
         """The findings to report, and what went wrong."""
-        from keylint.engine import analyzer
         from keylint.reporting.selection import select
 
         settings = self._finder.for_file(source.path)
@@ -43,8 +43,8 @@ class _Flake8Run:
         if not is_piped and self._is_excluded(source.path, settings):
             return [], []
         source.enforce_limits(tree)
-        files = Files({source.path: source}) if is_piped else self._files
-        outcome = analyzer.check(source, files, settings.conventions, tree=tree)
+        analyzer = self._analyzer.with_files(Files({source.path: source})) if is_piped else self._analyzer
+        outcome = analyzer.check(source, settings.conventions, tree=tree)
         if not outcome.findings:
             return [], outcome.faults
         settings = settings.reselected(extend_select=self._full_codes)
@@ -53,6 +53,12 @@ class _Flake8Run:
         selection = select(outcome.findings, source, settings, baseline)
         # flake8 applies suppression comments itself, unless told not to.
         return selection.shown + selection.silenced, outcome.faults + faults
+
+    @cached_property
+    def _analyzer(self) -> "Analyzer":
+        from keylint.engine.analyzer import Analyzer
+
+        return Analyzer()
 
     def _is_excluded(self, path: Path, settings: Settings) -> bool:
         """As on the command line, what is named is checked, and exclusion applies below it."""

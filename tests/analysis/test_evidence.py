@@ -6,14 +6,13 @@ import pytest
 from rule_support import Program
 
 from keylint.config.conventions import CacheClass, CacheDecorator, Conventions
-from keylint.engine import analyzer
-from keylint.source.files import Files
+from keylint.engine.analyzer import Analyzer
 from keylint.source.text import Source
 
 
 def verdict(folder, text, name, conventions=None, **others):
     program = Program(folder, text, conventions, **others)
-    sites = analyzer.sites(Source.read(program.paths[0]), Files(), program.conventions)
+    sites = Analyzer().check(Source.read(program.paths[0]), program.conventions, wants_sites=True).sites
     (found,) = [omission for site in sites for omission in site.omitted if omission.name == name]
     shown = {finding.confidence for finding in program.findings() if name in finding.missing}
     assert shown == {found.verdict} - {"accepted"}
@@ -218,7 +217,6 @@ CASES = {
     "accepted identity-is-pinned, by a closure": (memo("get(item)", "wrap(lambda: item.size)", "id(item)"), "item"),
     "accepted same-in-every-instance": (SHARED.format(keyed="kind", zone="Parser()"), "self.zone"),
     "accepted follows-from-key": (SHARED.format(keyed="kind", zone="zone_of(name)"), "self.zone"),
-    "accepted fills-default": (memo("get(size)", "make(size)", "'colour'"), "size"),
     "accepted entry-unused": (memo("put(item, size)", "make(size)", after=""), "size"),
     "accepted accumulates": (memo("put(item, size)", "Box(size)", after="TABLE[item].append(size)"), "size"),
     "accepted once-by-name": (slot("run_once(self, size)", "make(size)"), "size"),

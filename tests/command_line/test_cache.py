@@ -81,7 +81,7 @@ def test_keylint_s_own_source_counts(project: Path) -> None:
     environment = {**os.environ, "PYTHONPATH": str(project / "copy")}
     assert run(*COMMAND, "check", "a.py", env=environment).status == 1
     with open("copy/keylint/engine/analyzer.py", "a") as engine:
-        engine.write("\n\ndef check(*_, **__):\n    return Outcome([], [], {})\n")
+        engine.write("\n\nAnalyzer.check = lambda *_, **__: Outcome([], [], {})\n")
     assert run(*COMMAND, "check", "a.py", env=environment).status == 0
 
 

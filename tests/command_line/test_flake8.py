@@ -88,7 +88,7 @@ def test_what_stops_a_check_is_reported_and_the_run_goes_on(flake8: Flake8, monk
     put({"a.py": SAFE, "sub/a.py": SAFE, "sub/pyproject.toml": "[tool.keylint]\nstrikt = true"})
     ran = flake8()
     assert ran.found == ["a.py:5:11 KEY201", "sub/a.py:1:1 KEY000"] and "did you mean `strict`" in ran.out
-    monkeypatch.setattr(analyzer, "check", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(analyzer.Analyzer, "check", lambda *_, **__: 1 / 0)
     assert "a.py:1:1: KEY000 internal error, which is a bug in keylint: ZeroDivisionError" in flake8("a.py").out
 
 

@@ -15,6 +15,7 @@ from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED
 from keylint.cli.execution import running
 from keylint.cli.inputs.discovery import Task
 from keylint.config.settings import Settings
+from keylint.engine.analyzer import Analyzer
 from keylint.source.files import Files
 
 
@@ -32,7 +33,7 @@ def test_workers_give_what_one_process_gives(keylint: Keylint, method: str) -> N
     assert run(sys.executable, "-c", script, "check", "--jobs=3") == keylint("check", "--jobs=1", "--no-cache")
 
 
-def name_or_death(task: Task, files: Files) -> Path:
+def name_or_death(task: Task, analyzer: Analyzer) -> Path:
     if task.path.name in ("3", "4", "39"):
         os.kill(os.getpid(), signal.SIGKILL)
     return task.path

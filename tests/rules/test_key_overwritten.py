@@ -182,3 +182,16 @@ def test_quiet_where_the_callers_value_may_be_read(tmp_path, body):
 @pytest.mark.parametrize("name", ["monkey", "keys", "key_name"])
 def test_quiet_for_other_names(tmp_path, name):
     assert Program(tmp_path, f"def get(table, x, {name}):\n    {name} = x\n    return table[{name}]\n").findings() == []
+
+
+def test_it_hides_no_finding_about_another_store(tmp_path):
+    body = """\
+        key = (flow,)  # high: KEY101 scopes
+        if key not in PLANS:
+            PLANS[key] = [flow, *scopes]
+        label = (flow, "label")  # high: KEY201 scopes
+        if label not in LABEL_CACHE:
+            LABEL_CACHE[label] = describe(flow, scopes)
+        return PLANS[key], LABEL_CACHE[label]
+    """
+    Program(tmp_path, "    LABEL_CACHE = {}" + CALLER + body).assert_marks()

@@ -783,7 +783,7 @@ import sys
 from pathlib import Path
 from keylint.engine import analyzer
 source = analyzer.Source.read(Path("main.py").resolve())
-outcome = analyzer.check(source, analyzer.Files(), analyzer.Conventions(), wants_plan=bool)
+outcome = analyzer.Analyzer().check(source, analyzer.Conventions(), wants_plan=bool)
 print(outcome.findings[0].fixable, "libcst" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from keylint.analysis.dataflow.dependence import DEPTH, DependenceAnalysis
+from keylint.analysis.dataflow.dependence import DependenceAnalysis
 from keylint.analysis.dataflow.mutations import GlobalMutationIndex, MutationIndex
+from keylint.analysis.semantic.call_graph import CallGraph
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.resolver import Resolver
@@ -19,15 +20,13 @@ T = TypeVar("T")
 
 
 class Facts:
-    def __init__(self, project: Project, *, every_site: bool = False) -> None:
-        self._every_site = every_site
-        """Whether to find even the sites that plainly can have no fault, as an audit wants."""
+    def __init__(self, project: Project) -> None:
         self.project = project
         self.module = project.module
         self.resolver = Resolver(project)
-        self.near = Resolver(project, far=False)
+        self.local_resolver = Resolver(project, far=False)
         self.dependencies = DependenceAnalysis(self.resolver)
-        self.near_dependencies = DependenceAnalysis(self.near, DEPTH - 1)
+        self.call_graph = CallGraph(self.resolver)
         self._states: dict[Class, MutationIndex] = {}
         self._results: dict[Callable[[Facts], Any], Any] = {}
 
@@ -40,7 +39,7 @@ class Facts:
 
     def state(self, cls: Class) -> MutationIndex:
         if cls not in self._states:
-            self._states[cls] = MutationIndex(self.near.mro(cls))
+            self._states[cls] = MutationIndex(self.local_resolver.mro(cls))
         return self._states[cls]
 
     @lazy
@@ -56,18 +55,18 @@ class Facts:
 
     @lazy
     def accesses(self) -> Accesses:
-        return Accesses(self.resolver, self.near)
+        return Accesses(self.resolver, self.local_resolver)
 
     @lazy
     def sites(self) -> list[Site]:
         found: list[Site] = []
         if not self.module.functions:
             return found
-        guards = Guards(self.accesses, self.near, every=self._every_site)
+        guards = Guards(self.accesses, self.local_resolver)
         has_fills = "setdefault" in self.module.source.text or "get_or_" in self.module.source.text
         for function in self.module.functions:
             if function.statement_index.branches or has_fills:
                 found += guards.sites(function)
             if function.node.decorator_list:
                 found += decorated_sites(self.resolver, function)
-        return found + list(lifted_sites(self.near, found))
+        return found + list(lifted_sites(self.local_resolver, self.call_graph, found))

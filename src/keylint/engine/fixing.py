@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from keylint.config.settings import Settings
-from keylint.engine import analyzer
+from keylint.engine.analyzer import Analyzer
 from keylint.engine.collector import Sweeper
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import can_fix, is_enabled, select
@@ -63,20 +63,20 @@ def fix_all(
     texts = dict(originals)
     fixed: list[Finding] = []
     faults: dict[tuple[Path, str], None] = {}
-    sweeper = Sweeper()
+    sweeper, analyzer = Sweeper(), Analyzer()
     for _ in range(MAX_ROUNDS):
-        files = Files(dict(texts))
+        analyzer = analyzer.with_files(Files(dict(texts)))
         candidates: list[Finding] = []
         for target in pending:
             path = target.source.path
-            found, messages = _fixable_findings(target._replace(source=texts[path]), files)
+            found, messages = _fixable_findings(target._replace(source=texts[path]), analyzer)
             sweeper.sweep_if_due()
             faults.update(dict.fromkeys((path, message) for message in messages))
             candidates += (finding for finding in found if all(map(may_edit, edited_paths(finding))))
         # Another file's edits count only once they were made for a text that we hold, which the disk cannot change.
         ready = [finding for finding in candidates if edited_paths(finding) <= texts.keys()]
         unread = set().union(*map(edited_paths, candidates)) - texts.keys()
-        newly_read = {path: source for path in unread if (source := files.source(path))}
+        newly_read = {path: source for path in unread if (source := analyzer.files.source(path))}
         applied, edited, broken = _apply(ready, texts)
         faults.update(dict.fromkeys(broken))
         if not applied and not newly_read:
@@ -97,12 +97,11 @@ def fix_all(
     return FixResult(changes, fixed, list(faults))
 
 
-def _fixable_findings(target: Target, files: Files) -> tuple[list[Finding], list[str]]:
+def _fixable_findings(target: Target, analyzer: Analyzer) -> tuple[list[Finding], list[str]]:
     source, settings, baseline = target
     try:
         outcome = analyzer.check(
             source,
-            files,
             settings.conventions,
             wants_plan=lambda finding: is_enabled(finding, settings),
             wants_fix=lambda finding: can_fix(finding, settings),

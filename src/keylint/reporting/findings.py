@@ -21,6 +21,20 @@ class Fix(NamedTuple):
     edits: tuple[Edit, ...]
 
 
+class SiteId(NamedTuple):
+    """Identifies a site within its file. It stays the same when the key is edited or lines move."""
+
+    scope: str
+    store: str
+    ordinal: int
+    """Among the sites of that scope and store, from 0."""
+
+
+class InputId(NamedTuple):
+    site: SiteId
+    name: str
+
+
 class Finding(NamedTuple):
     code: str
     message: str
@@ -33,25 +47,31 @@ class Finding(NamedTuple):
     collision: str
     """Which two calls collide, as a sentence."""
     remedy: str
+    inputs: tuple[InputId, ...] = ()
+    """The entries of the site records that this reports. Empty for a finding that is about no site."""
     fixable: Applicability | None = None
     """Known once the fix is planned, which takes no libcst."""
     fix: Fix | None = None
     """Built only on request."""
 
 
-class SiteVerdict(NamedTuple):
-    """One reuse site as `keylint sites` shows it."""
+class InputRecord(NamedTuple):
+    """An input that a site's key leaves out, and the verdict on it."""
 
-    span: Span
-    scope: str
-    store: str
-    key: str
-    covered: tuple[str, ...]
-    omitted: tuple["OmissionVerdict", ...]
-
-
-class OmissionVerdict(NamedTuple):
     name: str
     code: str
     verdict: Confidence | Literal["accepted"]
     reasons: tuple[str, ...]
+    suppressed: str = ""
+    """What hides its finding, if anything does: `noqa`, `baseline` or `settings`."""
+
+
+class SiteRecord(NamedTuple):
+    """One reuse site. Each of its inputs that is not accepted is in a finding's `inputs`."""
+
+    id: SiteId
+    span: Span
+    kind: str
+    key: str
+    covered: tuple[str, ...]
+    omitted: tuple[InputRecord, ...]

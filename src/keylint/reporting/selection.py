@@ -1,11 +1,11 @@
 """From all of a file's findings to those that are shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from keylint.config import patterns
 from keylint.config.settings import Settings
-from keylint.reporting.findings import Finding
+from keylint.reporting.findings import Finding, InputRecord, SiteRecord
 from keylint.reporting.noqa import Noqa
 from keylint.source.text import Source
 
@@ -54,3 +54,30 @@ def _is_selected(finding: Finding, settings: Settings) -> bool:
         return False
     ignored_in = tuple(pattern for pattern, codes in settings.per_file_ignores if longest(codes))
     return not (ignored_in and patterns.matches_below(ignored_in, finding.span.path, settings.root))
+
+
+def with_suppressions(
+    sites: Sequence[SiteRecord],
+    findings: Sequence[Finding],
+    source: Source,
+    settings: Settings,
+    baseline: "Baseline | None" = None,
+) -> list[SiteRecord]:
+    """The records, with `suppressed` set on each input that `--strict` would report but for a suppression."""
+    selection = select(findings, source, settings._replace(strict=True), baseline)
+    # An input may be in several findings. Later entries win, so it counts as shown if one of them is.
+    groups = (
+        (findings, "settings"),
+        ([finding for finding in findings if _is_selected(finding, settings)], "baseline"),
+        (selection.silenced, "noqa"),
+        (selection.shown, ""),
+    )
+    hidden_by = {
+        (finding.code, *each): cause for group, cause in groups for finding in group for each in finding.inputs
+    }
+
+    def marked(site: SiteRecord) -> Iterator[InputRecord]:
+        for each in site.omitted:
+            yield each._replace(suppressed=hidden_by.get((each.code, site.id, each.name), ""))
+
+    return [site._replace(omitted=tuple(marked(site))) for site in sites]

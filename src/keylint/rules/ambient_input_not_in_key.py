@@ -15,7 +15,8 @@ def check(facts: Facts) -> Iterator[Report]:
         kinds = {omission.ambient.description for omission in group.omissions if omission.ambient}
         subject = f"The {kinds.pop()}{group.verb('', 's')} {group.listed}" if len(kinds) == 1 else group.listed
         yield group.report(
-            f"{subject} {group.verb('changes', 'change')} the cached value but {group.verb('is', 'are')} not in the key",
+            f"{subject} {group.verb('changes', 'change')} the cached value "
+            f"but {group.verb('is', 'are')} not in the key",
             f"A call of {group.function} after {group.either} has changed gets the result from before the change.",
             add_to_key(group),
             partial(add_missing, group.omissions),

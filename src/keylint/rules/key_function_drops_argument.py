@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.coverage.shared_stores import functions_sharing_a_store
 from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
-from keylint.analysis.verdict.evidence import Evidence, Weight
+from keylint.analysis.verdict.records import JudgedInput, SharedStore, reported
 from keylint.fixes.keys.tagging import tag_with_name
 from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import MissingInputGroup, groups_of
 from keylint.rules.report import Note, Report
-
-_ONE_STORE = Evidence("one-store", Weight.SUPPORTS, "the library's key holds the arguments, but not the function")
 
 
 def check(facts: Facts) -> Iterator[Report]:
@@ -26,7 +23,7 @@ def check(facts: Facts) -> Iterator[Report]:
             yield _of_closure(group)
         else:
             yield _of_argument(group)
-    yield from (_of_shared_store(facts, site, earlier) for site, earlier in functions_sharing_a_store(facts))
+    yield from (_of_shared_store(facts, each, cause.earlier) for each, cause in reported(facts, "KEY205", SharedStore))
 
 
 def _ignores(group: MissingInputGroup, subject: str) -> str:
@@ -73,16 +70,18 @@ def _of_request(facts: Facts, group: MissingInputGroup) -> Report:
     )
 
 
-def _of_shared_store(facts: Facts, site: Site, earlier: Site) -> Report:
+def _of_shared_store(facts: Facts, judged: JudgedInput, earlier: Site) -> Report:
+    site = judged.site
     name, other = site.function.name, earlier.function.name
     return Report(
         "KEY205",
         f"`{name}` shares its cache with `{other}`, and the key does not say which of them was called",
         site.node,
-        [_ONE_STORE],
+        judged.evidence,
         [name],
         [Note(f"`{other}` uses the same cache", facts.module, earlier.node)],
         f"A call of `{name}` after a call of `{other}` with equal arguments gets the result of `{other}`.",
         "Give each function a cache of its own, or put its name in the key.",
         partial(tag_with_name, facts, site),
+        [judged],
     )

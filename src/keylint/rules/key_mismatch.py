@@ -3,28 +3,31 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.coverage.mismatches import Mismatch, mismatches
+from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
-from keylint.analysis.verdict.disagreement import mismatch_evidence
+from keylint.analysis.verdict.records import reported
 from keylint.fixes.keys.agreement import use_one_key
+from keylint.rules.omitted import by_site
 from keylint.rules.report import Note, Report, listed
 
 
 def check(facts: Facts) -> Iterator[Report]:
-    for mismatch in mismatches(facts):
+    for inputs in by_site(reported(facts, "KEY204", Mismatch)):
+        mismatch = inputs[0][1]
         site, write = mismatch.site, mismatch.write.expr.outermost
         difference, remedy = _explained(mismatch)
         yield Report(
             "KEY204",
             f"`{site.lookup.store.text}` is read under one key and filled under another: {difference}",
             write.node,
-            mismatch_evidence(facts, mismatch),
-            list(dict.fromkeys(part.text for part in mismatch.only_read + mismatch.only_written)),
+            inputs[0][0].evidence,
+            mismatch.names,
             [Note("It is read here", facts.module, site.node)],
             f"A repeated call of `{site.function.name}` does not find what the first one stored, "
             "while a call with other arguments may find it and take it for its own.",
             remedy,
             partial(use_one_key, facts, mismatch),
+            [each for each, _ in inputs],
         )
 
 

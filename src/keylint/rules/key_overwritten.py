@@ -5,38 +5,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.rebound.overwrites import Caller, callers, lookup_with_new_key
-from keylint.analysis.rebound.rebinding import Rebinding, rebindings
+from keylint.analysis.rebound.overwrites import Caller
+from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.syntax import is_empty, last_name, targets
-from keylint.analysis.verdict.evidence import Evidence, Weight
+from keylint.analysis.semantic.syntax import is_empty, last_name
+from keylint.analysis.verdict.rebound_keys import CONSTANT, Overwrite, overwritten_keys
 from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed
 
-LOOKED_UP = Evidence("looked-up", Weight.SUPPORTS, "the new value finds or stores an entry in the caller's key's place")
-REBUILT_WITH_LESS = Evidence("rebuilt-with-less", Weight.SUPPORTS, "a caller builds the same key from more inputs")
-CONSTANT = Evidence("constant", Weight.DOUBTS, "a fixed key is chosen on purpose, to give all callers one entry")
-
 
 def check(facts: Facts) -> Iterator[Report]:
-    for rebinding in facts.once(rebindings):
-        if rebinding.overwrites:
-            yield _report(facts, rebinding)
+    return (_report(facts, overwrite) for overwrite in facts.once(overwritten_keys))
 
 
-def _report(facts: Facts, rebinding: Rebinding) -> Report:
+def _report(facts: Facts, overwrite: Overwrite) -> Report:
+    rebinding = overwrite.rebinding
     function, name = rebinding.function, rebinding.name
     bindings = [definition.binding for definition in rebinding.overwrites if definition.binding]
-    lookup = lookup_with_new_key(facts, rebinding)
-    known = callers(facts, rebinding, far=bool(lookup))
-    missing = list(dict.fromkeys(lost for caller in known for lost in caller.lost))
-    evidence = [LOOKED_UP] if lookup else []
-    is_used = rebinding.reads or any(len(targets(binding.statement)) > 1 for binding in bindings)
-    if is_used and any(caller.lost and caller.is_rebuilt for caller in known):
-        evidence.append(REBUILT_WITH_LESS)
-    if all(is_empty(binding.value) for binding in bindings):
-        evidence.append(CONSTANT)
+    lookup, known, evidence = overwrite.lookup, overwrite.callers, overwrite.evidence
+    missing = overwrite.lost
     notes = [Note(f"the caller's `{name}` is never read", facts.module, function.parameters[name])]
     notes += [Note("the new key is used here", facts.module, lookup)] if lookup else []
     for key in (caller.key.resolved() for caller in known if caller.key and caller.lost):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.rebound.cuts import Cut, cut_of
-from keylint.analysis.rebound.rebinding import Rebinding, rebindings
+from keylint.analysis.rebound.cuts import Cut
+from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.syntax import within
 from keylint.analysis.verdict.evidence import Evidence, Weight
+from keylint.analysis.verdict.rebound_keys import cut_keys
 from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.plan import Plan
 from keylint.fixes.renaming import fresh_name, rename, rename_each
@@ -21,10 +22,8 @@ CUT_BEFORE_MEMO = Evidence(
 
 
 def check(facts: Facts) -> Iterator[Report]:
-    for rebinding in facts.once(rebindings):
-        if not rebinding.overwrites:
-            cut = cut_of(facts, rebinding)
-            yield _cut_report(facts, rebinding, cut) if cut else _report(facts, rebinding)
+    for rebinding, cut in facts.once(cut_keys).items():
+        yield _cut_report(facts, rebinding, cut) if cut else _report(facts, rebinding)
 
 
 def _report(facts: Facts, rebinding: Rebinding) -> Report:

@@ -1,47 +1,16 @@
 """What the rules about omissions share: which code an omission falls under, and the frame of its report."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.facts import Facts
-from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.sites.site import Site
-from keylint.analysis.verdict.evidence import Evidence, judge
-from keylint.analysis.verdict.surroundings import differs_by_request
-from keylint.analysis.verdict.verdicts import Weighed, weighed
+from keylint.analysis.verdict.evidence import Evidence
+from keylint.analysis.verdict.records import C, JudgedInput, reported
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed
-
-
-def code_of(omission: MissingInput) -> str:
-    site, kind = omission.site, omission.kind
-    if kind == "content":
-        return "KEY401" if site.shape == "file" or (site.library and site.library.outside_process) else "KEY402"
-    if kind == "state":
-        return "KEY502"
-    if kind == "ambient":
-        return "KEY205" if differs_by_request(omission) else "KEY207"
-    if kind == "instance":
-        return "KEY203"
-    if kind == "lossy":
-        return "KEY206"
-    if site.shape in ("slot", "flag", "stamp"):
-        return "KEY501"
-    if site.shape == "decorator" or _is_memoizer(omission):
-        return "KEY205"
-    return "KEY202" if kind == "field" else "KEY201"
-
-
-def _is_memoizer(omission: MissingInput) -> bool:
-    """A wrapper that calls a function which the function around it was given."""
-    function = omission.site.function
-    return isinstance(function.parent, Function) and any(
-        read.role is Role.CALLED and read.input.kind == "parameter" and read.input.owner is not function
-        for read in omission.coverage.value
-    )
 
 
 class MissingInputGroup(NamedTuple):
@@ -50,6 +19,7 @@ class MissingInputGroup(NamedTuple):
     code: str
     omissions: list[MissingInput]
     evidence: list[Evidence]
+    inputs: list[JudgedInput]
 
     @property
     def site(self) -> Site:
@@ -78,7 +48,16 @@ class MissingInputGroup(NamedTuple):
         uses = ((omission.name, omission.use) for omission in self.omissions)
         notes = [Note(f"`{name}` is used here", use.scope.module, use.node) for name, use in uses]
         return Report(
-            self.code, message, key_node(self.site), self.evidence, self.names, notes, collision, remedy, plan
+            self.code,
+            message,
+            key_node(self.site),
+            self.evidence,
+            self.names,
+            notes,
+            collision,
+            remedy,
+            plan,
+            self.inputs,
         )
 
 
@@ -92,18 +71,20 @@ def key_node(site: Site) -> ast.expr:
     return own[-1] if own else site.node
 
 
-def _groups(facts: Facts) -> list[MissingInputGroup]:
-    groups: dict[tuple[int, str, str], list[Weighed]] = {}
-    for found in facts.once(weighed):
-        if (verdict := judge(found.evidence)) != "accepted":
-            groups.setdefault((id(found.omission.site), code_of(found.omission), verdict), []).append(found)
+def by_site(found: Iterable[tuple[JudgedInput, C]]) -> list[list[tuple[JudgedInput, C]]]:
+    """Grouped as findings are: by site and confidence."""
+    groups: dict[tuple[Site, str], list[tuple[JudgedInput, C]]] = {}
+    for each, cause in found:
+        groups.setdefault((each.site, each.verdict), []).append((each, cause))
+    return list(groups.values())
+
+
+def groups_of(facts: Facts, code: str) -> list[MissingInputGroup]:
     # Two tiers of one cache, such as memory and disk, share their key and so their fault.
     distinct: dict[object, MissingInputGroup] = {}
-    for (_, code, confidence), own in groups.items():
-        group = MissingInputGroup(code, [omission for omission, _ in own], own[0].evidence)
-        distinct.setdefault((code, confidence, key_node(group.site), *group.names), group)
+    for own in by_site(reported(facts, code, MissingInput)):
+        first = own[0][0]
+        group = MissingInputGroup(code, [missing for _, missing in own], first.evidence, [])
+        group = distinct.setdefault((first.verdict, key_node(group.site), *group.names), group)
+        group.inputs.extend(each for each, _ in own)
     return list(distinct.values())
-
-
-def groups_of(facts: Facts, code: str) -> Iterator[MissingInputGroup]:
-    return (group for group in facts.once(_groups) if group.code == code)

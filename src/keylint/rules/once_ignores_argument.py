@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from keylint.analysis.facts import Facts
+from keylint.analysis.sites.site import FlagSite, SlotSite
 from keylint.fixes.stale.freshness import follow_arguments
 from keylint.rules.omitted import MissingInputGroup, groups_of
 from keylint.rules.report import Report
@@ -20,13 +21,13 @@ def _words(group: MissingInputGroup) -> tuple[str, str, str]:
         f"`{group.site.lookup.store.text}`",
         f"A second call of {group.function} with another {group.either}",
     )
-    if group.site.shape == "slot":
+    if isinstance(group.site, SlotSite):
         return (
             f"{store} is filled once, but its value depends on {group.listed}",
             f"{second} gets the value that was made for the first.",
             f"Keep one value for each {group.listed}, or make it again when that differs from last time.",
         )
-    if group.site.shape == "flag":
+    if isinstance(group.site, FlagSite):
         return (
             f"{store} lets this run once, but it depends on {group.listed}",
             f"{second} skips the work, which was only done for the first.",

@@ -13,7 +13,8 @@ from keylint.rules.report import Report
 def check(facts: Facts) -> Iterator[Report]:
     for group in groups_of(facts, "KEY201"):
         yield group.report(
-            f"{group.listed} {group.verb('changes', 'change')} the cached value but {group.verb('is', 'are')} not in the key",
+            f"{group.listed} {group.verb('changes', 'change')} the cached value "
+            f"but {group.verb('is', 'are')} not in the key",
             f"Two calls of {group.function} that differ only in {group.either} share one entry, "
             "so the second gets the first one's result.",
             add_to_key(group),

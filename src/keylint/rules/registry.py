@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 from keylint.analysis.facts import Facts
-from keylint.reporting.findings import Finding
 from keylint.rules import (
     ambient_input_not_in_key,
     field_not_in_key,
@@ -44,14 +43,3 @@ CHECKS: dict[str, Callable[[Facts], Iterable[Report]]] = {
     "KEY501": once_ignores_argument.check,
     "KEY502": stamp_misses_change.check,
 }
-
-_CAUSES = ("KEY101", "KEY102")
-_EFFECTS = ("KEY201", "KEY202", "KEY204", "KEY206")
-
-
-def most_specific(findings: list[Finding]) -> list[Finding]:
-    """One fault gets one finding: what a spoilt key then lacks is not reported again."""
-    causes = [finding for finding in findings if finding.code in _CAUSES and finding.confidence == "high"]
-    spoilt = {finding.scope for finding in causes}
-    explained = {related.span for finding in causes for related in finding.related}
-    return [f for f in findings if f.code not in _EFFECTS or (f.scope not in spoilt and f.span not in explained)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from keylint.analysis.semantic.scopes import Module
 from keylint.analysis.verdict.evidence import Evidence
+from keylint.analysis.verdict.records import JudgedInput
 from keylint.fixes.plan import Plan
 
 Node = ast.expr | ast.stmt | ast.arg | ast.keyword
@@ -29,6 +30,8 @@ class Report(NamedTuple):
     remedy: str
     plan: Callable[[], Plan | None]
     """Called apart from the check, so that a fault in planning does not lose the finding."""
+    inputs: Sequence[JudgedInput] = ()
+    """The records that this renders, if it is about a site."""
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:

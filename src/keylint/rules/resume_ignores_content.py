@@ -5,18 +5,17 @@ from functools import partial
 
 from keylint.analysis.facts import Facts
 from keylint.fixes.stale.freshness import follow_content
-from keylint.rules.contents import file_names
 from keylint.rules.omitted import groups_of
 from keylint.rules.report import Report, listed
 
 
 def check(facts: Facts) -> Iterator[Report]:
     for group in groups_of(facts, "KEY401"):
-        names = file_names(group)
+        names = group.names
         files = listed(names)
         yield group.report(
-            f"The saved result is reused whatever {files} now {'holds' if len(names) == 1 else 'hold'}",
+            f"The saved result is reused even if {files} {group.verb('has', 'have')} changed",
             f"A call of {group.function} after {listed(names, 'or')} was edited gets the result saved before the edit.",
             f"Save a digest of the content of {files} with the result, and reuse the result only while it matches.",
             partial(follow_content, facts, group.omissions, files),
-        )._replace(missing=names)
+        )

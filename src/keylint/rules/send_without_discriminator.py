@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from keylint.analysis.dataflow.taint import is_taint_source
+from keylint.analysis.dataflow.access_paths import is_taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import Repeat, faults
 from keylint.analysis.langgraph.graphs import Graphs

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from keylint.engine import analyzer
+from keylint.engine.analyzer import Analyzer
 from keylint.engine.fixing import Target
+from keylint.engine.planning import FindingFilter
 from keylint.reporting.baseline import Baseline
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import select
@@ -42,6 +43,7 @@ class Workspace:
         self.documents: dict[str, Buffer] = {}
         self.settings_files: set[Path] = set()
         """The baselines and named configuration files that checks have needed so far."""
+        self._analyzer = Analyzer()
         self._baselines: dict[Path, tuple[bytes | None, Baseline]] = {}
 
     def put(self, uri: str, version: int, text: str) -> Buffer:
@@ -81,16 +83,15 @@ class Workspace:
     def check(
         self,
         document: Buffer,
-        wants_fix: analyzer.FindingFilter | None = None,
-        wants_plan: analyzer.FindingFilter | None = None,
+        wants_fix: FindingFilter | None = None,
+        wants_plan: FindingFilter | None = None,
     ) -> CheckedBuffer:
         if not (target := self.target(document)):
             return CheckedBuffer([], [], {})
         source, settings, baseline = target
         try:
-            files = Files(self.buffers())
-            outcome = analyzer.check(
-                source, files, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
+            outcome = self._analyzer.with_files(Files(self.buffers())).check(
+                source, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
             )
         except SourceError as error:
             return CheckedBuffer([], [], {}, error)

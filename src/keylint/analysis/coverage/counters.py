@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from keylint.analysis.coverage.key_coverage import KeyCoverage
 from keylint.analysis.dataflow.mutations import Mutation, MutationIndex
 from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.sites.site import StampSite
 from keylint.analysis.sites.version_fields import version_fields
 
 
@@ -24,7 +25,7 @@ def missing_counters(coverage: KeyCoverage) -> list[Mutation]:
     the major one alone stands still between restarts, which matters to work that depends on each call's arguments.
     """
     site = coverage.site
-    held = stamp_counters(coverage) if site.shape == "stamp" else []
+    held = stamp_counters(coverage) if isinstance(site, StampSite) else []
     if not held or not (state := coverage.state):
         return []
     clocks = list(_clocks(state))

@@ -3,14 +3,15 @@
 import ast
 
 from keylint.analysis.dataflow.access_paths import AccessPath, Role
-from keylint.analysis.dataflow.dependence import DependenceAnalysis, Watched
+from keylint.analysis.dataflow.dependence import DependenceAnalysis, Sources
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.sites.site import Site
 
 
-def watched_locals(site: Site, dependencies: DependenceAnalysis) -> Watched:
+def watched_locals(site: Site, dependencies: DependenceAnalysis) -> Sources:
     """Those that are picked apart or handed to a function, and are more than another name for an input."""
-    found: Watched = {}
+    found: dict[Definition | ast.expr, AccessPath] = {}
     function, seen = site.function, set()
     pending = [expr.outermost.node for expr in site.key]
     while pending:

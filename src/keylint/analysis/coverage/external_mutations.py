@@ -9,7 +9,7 @@ from keylint.analysis.dataflow.mutations import Mutation
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import dotted, flatten, is_none, last_name, targets
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FlagSite, Site, SlotSite
 from keylint.analysis.sites.store_locations import store_location
 
 
@@ -24,11 +24,11 @@ class ExternalWrite(NamedTuple):
 def teardowns(coverage: KeyCoverage) -> Iterator[Mutation]:
     """Where a method takes down what flagged work set up, and leaves the flag saying that it is there."""
     site, state = coverage.site, coverage.state
-    if site.shape != "flag" or site.place.lifetime != "instance" or not state or site.function.is_constructor:
+    if not isinstance(site, FlagSite) or site.place.lifetime != "instance" or not state or site.function.is_constructor:
         return
     made = (each for each in flatten(site.miss) if not isinstance(getattr(each, "value", None), ast.Constant))
     assigned = (target for each in made for target in targets(each) if isinstance(target, ast.Attribute))
-    places = (store_location(coverage.facts.near, ScopedExpr(target, site.function)) for target in assigned)
+    places = (store_location(coverage.facts.local_resolver, ScopedExpr(target, site.function)) for target in assigned)
     for path in dict.fromkeys(place.path for place in places if place.lifetime == "instance"):
         for change in state.later_changes(path[0][1:]):
             method = change.method
@@ -41,7 +41,7 @@ def teardowns(coverage: KeyCoverage) -> Iterator[Mutation]:
 def external_writes(coverage: KeyCoverage) -> Iterator[ExternalWrite]:
     """Outside code that sets an input and resets the slot by hand, as every other assignment would have to."""
     site, module = coverage.site, coverage.facts.module
-    if site.shape != "slot" or site.place.lifetime != "instance":
+    if not isinstance(site, SlotSite) or site.place.lifetime != "instance":
         return
     inputs = (read.input for read in coverage.value if read.input.is_receiver and read.input.path)
     for name in dict.fromkeys(each.path[0][1:] for each in inputs):

@@ -55,7 +55,9 @@ def _is_same_file(omission: MissingInput, writer: Function, path: ScopedExpr) ->
         return False
     if any("self." in part for part in read):
         own, other = reader.owner_class, writer.owner_class
-        return bool(own and other and (own in facts.near.mro(other) or other in facts.near.mro(own)))
+        return bool(
+            own and other and (own in facts.local_resolver.mro(other) or other in facts.local_resolver.mro(own))
+        )
     if any(part != _ANYTHING for part in read):
         return True
     # Any function may write some path, so only a twin counts, by its parameters or by its subject.

@@ -13,7 +13,7 @@ from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.syntax import atoms, dotted, last_name, targets
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import DecoratorSite, FlagSite, Site, SlotSite, StampSite
 from keylint.analysis.sites.version_fields import version_fields
 
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
@@ -35,7 +35,7 @@ class Invalidation(NamedTuple):
 
 def store_name(site: Site) -> str:
     """The attribute or the global under which the store is found."""
-    return site.place.attribute or (site.function.name if site.shape == "decorator" else site.place.name)
+    return site.place.attribute or (site.function.name if isinstance(site, DecoratorSite) else site.place.name)
 
 
 def changing_name(omission: MissingInput) -> str:
@@ -97,9 +97,9 @@ class Invalidations:
         """Whether the store holds nothing but what can be made again, and the change is a step of its own."""
         site, function = self._site, self._site.function
         is_shown = any(answer in self.examples for answer in self.answered(omission))
-        if site.shape in ("flag", "stamp"):
+        if isinstance(site, FlagSite | StampSite):
             is_pure = bool(self.examples) and len(function.statements) <= LARGEST_GETTER
-            is_pure &= len(function.parameters) <= 1 or site.shape == "stamp"
+            is_pure &= len(function.parameters) <= 1 or isinstance(site, StampSite)
         else:
             has_effects = not site.decoration and not set(function.statement_index.written) <= set(self.watched)
             is_pure = self.answers_calls and not has_effects and not is_set_elsewhere(omission)
@@ -124,7 +124,7 @@ class Invalidations:
         """The store is dropped because of the change, and not by a method that starts over or winds up."""
         change, reset = answer
         is_drop = reset.kind in ("reset", "count") or (reset.kind == "mutate" and _removes(reset.statement))
-        if self._site.shape == "flag" and reset.attribute == store_name(self._site):
+        if isinstance(self._site, FlagSite) and reset.attribute == store_name(self._site):
             done = self._site.writes[0].value[0].node
             is_drop = is_drop and ast.dump(getattr(reset.statement, "value", reset.statement)) != ast.dump(done)
         is_near = reset.method is change.method or any(
@@ -194,7 +194,7 @@ def _invalidations(_: Facts) -> dict[KeyCoverage, Invalidations]:
 def _subclasses(facts: Facts) -> dict[Class, list[Class]]:
     found: dict[Class, list[Class]] = {}
     for cls in facts.module.classes:
-        for base in facts.near.mro(cls)[1:]:
+        for base in facts.local_resolver.mro(cls)[1:]:
             found.setdefault(base, []).append(cls)
     return found
 
@@ -239,12 +239,12 @@ def is_set_elsewhere(omission: MissingInput) -> bool:
     site = omission.site
     writes = invalidations(omission).state_of(omission).changes.get(store_name(site), ())
     others = (write for write in writes if write.method is not site.function and write.attribute != ANY)
-    return site.shape == "slot" and any(write.kind in ("assign", "mutate") for write in others)
+    return isinstance(site, SlotSite) and any(write.kind in ("assign", "mutate") for write in others)
 
 
 def clears_store(function: Function, site: Site, depth: int = 1) -> bool:
     """Whether a function, or one of its module's that it calls, writes to the site's store or empties it."""
-    name = site.function.name if site.shape == "decorator" else last_name(site.lookup.store.node)
+    name = site.function.name if isinstance(site, DecoratorSite) else last_name(site.lookup.store.node)
     if function is site.function or name in function.statement_index.written:
         return True
     deleted = (target for each in function.statements if isinstance(each, ast.Delete) for target in targets(each))

@@ -14,22 +14,25 @@ from keylint.analysis.dataflow.access_paths import (
     DependenceSet,
     Role,
     merge,
+    type_of,
 )
 from keylint.analysis.dataflow.dependence import DependenceAnalysis
+from keylint.analysis.dataflow.inliner import Inliner, NotInlinable
 from keylint.analysis.dataflow.mutations import MutationIndex
-from keylint.analysis.dataflow.types import type_of
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.unparsing import spelled
 from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FileSite, Site
 
 MissingKind = Literal["parameter", "field", "lossy", "instance", "state", "ambient", "content"]
 """`instance`: one instance's attribute, in a store that instances share. `state`: an attribute that changes later."""
 
+_LONGEST_FILE_NAME = 60
 _NAME_STEPS = (".__name__", ".__qualname__")
 _COARSE_VIEWS = ("none", "truth", "len", "position")
 
@@ -69,27 +72,38 @@ class MissingInput(NamedTuple):
         """As the source spells it."""
         if self.ambient:
             return self.ambient.name
+        if self.kind == "content":
+            return self._file_name()
         if self.kind == "field" and any(step == ELEMENT or step[1:-1].isdigit() for step in self.input.path):
             return self.use.text if not self.use.call_stack else self.input.name
         return self.input.text.removesuffix(f"{ELEMENT}").replace(".get()", "")
+
+    def _file_name(self) -> str:
+        """In the names that the function has at the lookup, if that is short; else as its reader spells it."""
+        function = self.site.function
+        inliner = Inliner(self.coverage.facts.resolver, function, self.site.guard or function.body[0])
+        try:
+            text = spelled(function, inliner.spell(self.use))
+        except NotInlinable:
+            return self.input.name
+        return text if len(text) <= _LONGEST_FILE_NAME else self.input.name
 
 
 class KeyCoverage:
     """One site's key set against its value."""
 
-    def __init__(self, facts: Facts, site: Site, dependencies: DependenceAnalysis) -> None:
+    def __init__(self, facts: Facts, site: Site) -> None:
         self.facts = facts
         self.site = site
-        self._given = dependencies
-        self.hit = HitPath(site, dependencies)
+        self.hit = HitPath(site, facts.dependencies)
 
     @lazy
     def dependencies(self) -> DependenceAnalysis:
-        watched = watched_locals(self.site, self.facts.near_dependencies) if not self.site.decoration else {}
-        site = self.site
-        around = site.function.statement_tree.outwards(site.guard) if site.guard and site.shape == "file" else ()
+        watched = watched_locals(self.site, self.facts.dependencies) if not self.site.decoration else {}
+        site, given = self.site, self.facts.dependencies
+        around = site.function.statement_tree.outwards(site.guard) if site.guard and isinstance(site, FileSite) else ()
         turns = [loop for loop in around if isinstance(loop, ast.For)]
-        return self._given.watching(watched, turns) if watched or turns else self._given
+        return given.with_sources(watched, file_loops=turns) if watched or turns else given
 
     @lazy
     def key(self) -> DependenceSet:
@@ -103,7 +117,7 @@ class KeyCoverage:
         found = self.dependencies.of_all(self.site.value)
         for choice in self.site.choices:
             merge(found, self.dependencies.of_test(choice))
-        if self.site.shape == "file":
+        if isinstance(self.site, FileSite):
             merge(found, files_read(self.dependencies, self.site))
         return found
 
@@ -281,8 +295,3 @@ class KeyCoverage:
             if held.holds(needed):
                 return held
         return None
-
-
-def coverages(facts: Facts) -> list[KeyCoverage]:
-    """For each site whose store outlives a call, as far as its own module shows."""
-    return [KeyCoverage(facts, site, facts.near_dependencies) for site in facts.sites if site.place.lifetime != "call"]

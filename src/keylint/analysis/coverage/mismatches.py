@@ -1,14 +1,13 @@
 """Sites whose lookup and write do not agree on the key."""
 
 import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import spelling
 from keylint.analysis.sites.key_components import parts
-from keylint.analysis.sites.site import Access, Site
+from keylint.analysis.sites.site import Access, Site, StampSite, TableSite
 
 
 class Mismatch(NamedTuple):
@@ -18,6 +17,10 @@ class Mismatch(NamedTuple):
     """The parts of the lookup's key that the write's lacks."""
     only_written: list[ScopedExpr]
 
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(_texts(self.only_read + self.only_written)))
+
 
 def _is_rebuilt_by_helper(key: ScopedExpr) -> bool:
     """A helper that overwrites the key that it is given has a fault of its own."""
@@ -25,14 +28,14 @@ def _is_rebuilt_by_helper(key: ScopedExpr) -> bool:
     return bool(key.call_stack and definition and definition.binding and definition.name in key.call_stack[0].arguments)
 
 
-def mismatches(facts: Facts) -> Iterator[Mismatch]:
-    for site in facts.sites:
-        if site.shape in ("table", "stamp") and not site.inner and site.place.lifetime != "call":
-            writes = site.writes if site.shape == "table" else _stamp_writes(site)
-            found = [_compare(facts, site, write) for write in writes]
-            # Beside a write that agrees, another key is another entry, unless it is spelled just like the lookup's.
-            odd = [m for m in found if m and (all(found) or _texts(m.only_read) == _texts(m.only_written) != [])]
-            yield from odd[-1:]
+def mismatch_of(facts: Facts, site: Site) -> Mismatch | None:
+    if not isinstance(site, TableSite | StampSite) or site.inner or site.place.lifetime == "call":
+        return None
+    writes = site.writes if isinstance(site, TableSite) else _stamp_writes(site)
+    found = [_compare(facts, site, write) for write in writes]
+    # Beside a write that agrees, another key is another entry, unless it is spelled just like the lookup's.
+    odd = [m for m in found if m and (all(found) or _texts(m.only_read) == _texts(m.only_written) != [])]
+    return odd[-1] if odd else None
 
 
 def _stamp_writes(site: Site) -> list[Access]:

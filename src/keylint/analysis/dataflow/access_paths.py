@@ -1,11 +1,15 @@
 """The things that a value can depend on, and the ways in which it can."""
 
+import ast
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from keylint.analysis.semantic.bindings import ELEMENT, POSITION
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Scope
+from keylint.analysis.semantic.syntax import last_name
+from keylint.analysis.semantic.types import TypeKind, annotated_kind, literal_kind
 
 _LONGEST_PATH = 4
 
@@ -120,3 +124,33 @@ def merge(into: DependenceSet, more: DependenceSet) -> DependenceSet:
     for read, expr in more.items():
         into.setdefault(read, expr)
     return into
+
+
+def taint_source(label: str) -> AccessPath:
+    """An input that stands for a followed value. No real global is without a module."""
+    return AccessPath("global", label, None)
+
+
+def is_taint_source(found: AccessPath) -> bool:
+    return found.kind == "global" and found.owner is None
+
+
+def is_enum(resolver: Resolver, parameter: AccessPath) -> bool:
+    function = parameter.owner
+    if not isinstance(function, Function) or parameter.path or parameter.name not in function.parameters:
+        return False
+    cls = resolver.class_of(function, ast.Name(parameter.name))
+    return cls is not None and any(last_name(base).endswith(("Enum", "Flag")) for base in cls.node.bases)
+
+
+def type_of(parameter: AccessPath) -> TypeKind:
+    function = parameter.owner
+    if parameter.kind != "parameter" or parameter.path or not isinstance(function, Function):
+        return "unknown"
+    declared = function.parameters[parameter.name]
+    if function.is_variadic(parameter.name):
+        return "mapping" if declared is function.node.args.kwarg else "tuple"
+    if declared.annotation and (found := annotated_kind(declared.annotation)) != "unknown":
+        return found
+    default = function.defaults.get(parameter.name)
+    return literal_kind(default) if default and not declared.annotation else "unknown"

@@ -1,7 +1,7 @@
 """What an expression depends on: through locals, branches, loops, mutation, closures and the functions it calls."""
 
 import ast
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from keylint.analysis.dataflow.access_paths import (
     AccessPath,
@@ -46,7 +46,7 @@ _CUTS = ("slice", "subset")
 _VALUE_METHODS = frozenset({"format", "join", "split", "replace", "startswith", "endswith", "index", "count", "to"})
 _ENVIRONMENT_READERS = frozenset({"os.getenv", "os.environ.get"})
 
-Watched = dict[Definition | ast.expr, AccessPath]
+Sources = Mapping[Definition | ast.expr, AccessPath]
 """Variables, and values that an assignment unpacks."""
 Locals = dict[str, DependenceSet]
 """The variables of the comprehensions and lambdas around an expression."""
@@ -63,16 +63,20 @@ class DependenceAnalysis:
         self._family = {} if family is None else family
         self._definitions: dict[Definition, DependenceSet] = {}
         self._summaries: dict[Function, DependenceSet] = {}
-        self._watched: Watched = {}
-        self._turns: Collection[ast.stmt] = ()
+        self._sources: Sources = {}
+        self._is_opaque = False
+        self._file_loops: Collection[ast.stmt] = ()
 
-    def watching(self, watched: Watched, turns: Collection[ast.stmt] = ()) -> "DependenceAnalysis":
-        """One to which some local values are inputs too, so that their pieces can be told apart.
+    def with_sources(
+        self, sources: Sources, *, opaque: bool = False, file_loops: Collection[ast.stmt] = ()
+    ) -> "DependenceAnalysis":
+        """An analysis in which some local values count as inputs too, as taint sources do.
 
-        Within one of the `turns` of a loop over a folder, a file counts for itself and not as the folder.
+        What an `opaque` source is made from is not followed. In one of the `file_loops`, which go through a folder, a
+        file counts for itself and not as the folder.
         """
         other = DependenceAnalysis(self.resolver, self._depth, self._family)
-        other._watched, other._turns = watched, turns
+        other._sources, other._is_opaque, other._file_loops = sources, opaque, file_loops
         return other
 
     def of(self, expr: ScopedExpr) -> DependenceSet:
@@ -193,6 +197,8 @@ class DependenceAnalysis:
         return {Dependence(AccessPath("global", name, owner)): here}
 
     def _definition(self, definition: Definition, function: Function, here: ScopedExpr) -> DependenceSet:
+        if self._is_opaque and definition in self._sources:
+            return {Dependence(self._sources[definition]): here}
         if definition.kind == "parameter":
             return {Dependence(AccessPath("parameter", definition.name, function)): here}
         if definition.kind == "outer":
@@ -205,8 +211,8 @@ class DependenceAnalysis:
             # A loop leads back here; what it adds on the way is collected by this outer visit.
             self._definitions[definition] = {}
             reads = self._evaluate(definition, function, here)
-            if definition in self._watched:
-                reads = {**reads, Dependence(self._watched[definition]): here}
+            if definition in self._sources:
+                reads = {**reads, Dependence(self._sources[definition]): here}
             self._definitions[definition] = reads
         return self._definitions[definition]
 
@@ -231,10 +237,10 @@ class DependenceAnalysis:
         if inner := function.children.get(binding.statement):
             return self._captured(inner)
         reads = self._reads(binding.value, function, {}) if binding.value else {}
-        if binding.statement in self._turns:
+        if binding.statement in self._file_loops:
             reads = {read: expr for read, expr in reads.items() if read.input.kind != "file"}
-        if binding.value in self._watched:
-            reads = {**reads, Dependence(self._watched[binding.value]): here}
+        if binding.value and binding.value in self._sources:
+            reads = {**reads, Dependence(self._sources[binding.value]): here}
         for step in binding.steps:
             reads = select_field(
                 reads, step, ScopedExpr(binding.target, function) if isinstance(binding.target, ast.expr) else None

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import DependenceSet, Role
-from keylint.analysis.dataflow.taint import is_taint_source
+from keylint.analysis.dataflow.access_paths import DependenceSet, Role, is_taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.distinct import Distinctness
 from keylint.analysis.langgraph.fan_outs import FanOut, fan_outs

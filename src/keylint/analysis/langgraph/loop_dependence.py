@@ -3,9 +3,16 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.dataflow.access_paths import AccessPath, Dependence, DependenceSet, Role, merge, with_role
+from keylint.analysis.dataflow.access_paths import (
+    AccessPath,
+    Dependence,
+    DependenceSet,
+    Role,
+    merge,
+    taint_source,
+    with_role,
+)
 from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
-from keylint.analysis.dataflow.taint import taint_source
 from keylint.analysis.langgraph.loops import Loop, names_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition

@@ -3,9 +3,15 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, DependenceSet, Role, select_field
+from keylint.analysis.dataflow.access_paths import (
+    LOSSLESS_PROJECTIONS,
+    Dependence,
+    DependenceSet,
+    Role,
+    select_field,
+    taint_source,
+)
 from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
-from keylint.analysis.dataflow.taint import taint_source
 from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.policies import fields_of

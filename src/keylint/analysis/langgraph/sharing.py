@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.dataflow.taint import is_taint_source
+from keylint.analysis.dataflow.access_paths import is_taint_source
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.payloads import is_typed_dict

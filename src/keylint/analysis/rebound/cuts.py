@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, Role
-from keylint.analysis.dataflow.taint import TaintTracking, taint_source
+from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, AccessPath, Dependence, Role, taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.bindings import ELEMENT, Binding
@@ -147,9 +146,9 @@ def _used_by(facts: Facts, site: Site, definition: Definition, selection: _Selec
     function, name = selection.rebinding.function, selection.rebinding.name
     # After a cut under a test, the variable holds the caller's whole key only where nothing was cut.
     after = [each for each in function.reaching.definitions(name) if definition in each.origins()]
-    tracking = TaintTracking(
-        facts.resolver, dict.fromkeys(selection.variables, _KEPT_PART) | dict.fromkeys(after, _CUT_KEY)
-    )
+    sources: dict[Definition | ast.expr, AccessPath] = dict.fromkeys(selection.variables, _KEPT_PART)
+    sources.update(dict.fromkeys(after, _CUT_KEY))
+    tracking = facts.dependencies.with_sources(sources, opaque=True)
     key = tracking.of_all((*site.key, *site.place.keys))
     if not any(read.input == _CUT_KEY for read in key):
         return None

@@ -1,19 +1,15 @@
 """What is lost when a function replaces the key that it was given."""
 
 import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, AccessPath, DependenceSet, Role
-from keylint.analysis.dataflow.taint import TaintTracking, taint_source
+from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, AccessPath, DependenceSet, Role, taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import READING, WRITING, says
 from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.occurrences import Occurrence
-from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import expressions, last_name
 
 _NEW_KEY = taint_source("new key")
 
@@ -38,7 +34,7 @@ def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
     function = rebinding.function
     accesses = [site.lookup for site in facts.sites if site.function is function]
     accesses += facts.accesses.writes(function, function.body)
-    tracking = TaintTracking(facts.resolver, dict.fromkeys(rebinding.overwrites, _NEW_KEY))
+    tracking = facts.dependencies.with_sources(dict.fromkeys(rebinding.overwrites, _NEW_KEY), opaque=True)
     for access in accesses:
         if any(read.input.root == _NEW_KEY for read in tracking.of_all(access.key)):
             return access.node
@@ -46,10 +42,7 @@ def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
 
 
 def callers(facts: Facts, rebinding: Rebinding, *, far: bool) -> list[Caller]:
-    function = rebinding.function
-    name = function.parent.name if function.name == "__init__" and function.parent else function.name
-    modules = facts.project.mentioning(name) if far else [facts.module]
-    return [_compare(facts, rebinding, call) for module in modules for call in _calls(facts, module, function, name)]
+    return [_compare(facts, rebinding, call) for call in facts.call_graph.callers(rebinding.function, in_project=far)]
 
 
 def _is_lookup(read: Occurrence) -> bool:
@@ -59,19 +52,6 @@ def _is_lookup(read: Occurrence) -> bool:
         case ast.Call(func=ast.Attribute(attr=method), args=[key, *_]):
             return key is read.node and (method in ("setdefault", "pop") or says(method, READING | WRITING))
     return False
-
-
-def _calls(facts: Facts, module: Module, function: Function, name: str) -> Iterator[Call]:
-    for scope in (module, *module.functions):
-        for statement in scope.statements:
-            for node in (node for expression in expressions(statement) for node in ast.walk(expression)):
-                if not isinstance(node, ast.Call) or last_name(node.func) != name:
-                    continue
-                if name != function.name:
-                    if facts.resolver.resolve(scope, node.func) is function.parent:
-                        yield Call(node, scope, function, node.func)
-                elif (call := facts.resolver.call(scope, node)) and call.callee is function:
-                    yield call
 
 
 def _compare(facts: Facts, rebinding: Rebinding, call: Call) -> Caller:

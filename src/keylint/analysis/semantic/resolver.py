@@ -7,6 +7,7 @@ from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, imported_name
 from keylint.analysis.semantic.syntax import dotted, is_none, last_name, string, unwrap
+from keylint.analysis.semantic.types import bare_type
 
 _MOST_HOPS = 8
 """Through re-exports, aliases and base classes; this also ends import cycles."""
@@ -151,15 +152,9 @@ class Resolver:
         return [method for above, methods in writers for method in methods if method.parent is above]
 
     def _annotated_class(self, scope: Scope, node: ast.expr, hops: int) -> Class | None:
-        match node:
-            case ast.BinOp(left=inner, right=ast.Constant(value=None)):
-                return self._annotated_class(scope, inner, hops)
-            case ast.Subscript(value=outer, slice=inner):
-                return self._annotated_class(scope, inner if last_name(outer) in ("Optional", "Final") else outer, hops)
-            case ast.Constant(value=str(name)) if name.isidentifier():
-                node = ast.Name(name)
-        meaning = self.resolve(scope, node, hops) if hops > 0 else None
-        return meaning if isinstance(meaning, Class) else None
+        node = bare_type(node)
+        symbol = self.resolve(scope, node.value if isinstance(node, ast.Subscript) else node, max(hops, 0))
+        return symbol if isinstance(symbol, Class) else None
 
     def _super_call(self, scope: Scope, node: ast.Call, func: ast.Attribute) -> Call | None:
         if isinstance(scope, Function) and scope.owner_class and scope.receiver:

@@ -22,7 +22,6 @@ from keylint.analysis.semantic.syntax import (
     start,
     string,
 )
-from keylint.analysis.sites.lookups import LARGEST_HELPER, consulted_stores
 from keylint.source.text import Source
 
 _DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
@@ -123,7 +122,6 @@ class Module(Scope):
         self.tree = tree
         self.functions: list[Function] = []
         self.classes: list[Class] = []
-        self._consulted: dict[str, set[str]] = {}
         super().__init__(tree.body)
 
     @lazy
@@ -169,15 +167,6 @@ class Module(Scope):
             for _, call in function.statement_index.calls:
                 found.setdefault(last_name(call.func), []).append((function, call))
         return found
-
-    def consulted_by(self, name: str) -> set[str]:
-        """The tables that the short functions of one name look into; an empty name stands for anything else."""
-        if name not in self._consulted:
-            short = (
-                function for function in self.functions_by_name[name] if len(function.statements) <= LARGEST_HELPER
-            )
-            self._consulted[name] = {store for f in short for store in consulted_stores(f.results, f.statement_index)}
-        return self._consulted[name]
 
     @lazy
     def functions_by_name(self) -> dict[str, list["Function"]]:

@@ -5,11 +5,11 @@ import ast
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Module
-from keylint.analysis.semantic.syntax import dotted, end, last_name, start, string, unwrap
+from keylint.analysis.semantic.syntax import dotted, end, start, string, unwrap
+from keylint.analysis.semantic.types import bare_type
 
 _MOST_STEPS = 200
 _DEEPEST_CALL = 3
-_WRAPPING_TYPES = frozenset({"Annotated", "Optional", "Required", "NotRequired", "ReadOnly", "Final"})
 
 
 def alternatives(resolver: Resolver, expr: ScopedExpr) -> list[ScopedExpr]:
@@ -63,16 +63,7 @@ def declared_type(resolver: Resolver, expr: ScopedExpr, schema: Class | None = N
         cls = resolver.class_of(expr.scope, holder) or (schema if is_argument else None)
         declaring = (above for above in (resolver.mro(cls) if cls else []) if field in above.annotations)
         found = next((ScopedExpr(above.annotations[field], above) for above in declaring), None)
-    return found and found.to(_bare_type(found.node))
-
-
-def _bare_type(node: ast.expr) -> ast.expr:
-    match node:
-        case ast.BinOp(left=inner, right=ast.Constant(value=None)):
-            return _bare_type(inner)
-        case ast.Subscript(value=outer, slice=inner) if last_name(outer) in _WRAPPING_TYPES:
-            return _bare_type(inner.elts[0] if isinstance(inner, ast.Tuple) and inner.elts else inner)
-    return node
+    return found and found.to(bare_type(found.node))
 
 
 def _assigned(resolver: Resolver, expr: ScopedExpr) -> list[ScopedExpr]:

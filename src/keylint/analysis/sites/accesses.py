@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from keylint.analysis.dataflow.value_numbers import ValueNumbering
 from keylint.analysis.models import cache_libraries, file_io
 from keylint.analysis.models.vocabulary import CACHE, HOW_NOT_WHAT, READING, WRITING, says
-from keylint.analysis.semantic.expressions import Call, ScopedExpr, ValueNumbering
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import (
@@ -35,7 +36,7 @@ CallStack = tuple[Call, ...]
 class Accesses:
     def __init__(self, resolver: Resolver, near: Resolver) -> None:
         self._resolver = resolver
-        self._near = near
+        self._local = near
         self.value_numbers = ValueNumbering()
         own = (text for row in resolver.project.conventions.cache_classes for text in (*row.read, *row.write))
         self.own_methods = frozenset(cache_libraries.signature(text).name for text in own)
@@ -49,7 +50,7 @@ class Accesses:
         if probe.kind == "file":
             yield probe, Access(self._file(store), expr, store, key)
         elif probe.kind != "call":
-            yield probe, Access(store_location(self._near, store), expr, store, key)
+            yield probe, Access(store_location(self._local, store), expr, store, key)
         elif isinstance(probe.node, ast.Call):
             access = self._read_method(expr, probe.node)
             if not self.signature(function, probe.node, "reads"):
@@ -79,7 +80,7 @@ class Accesses:
         offers = cache_libraries.offering(self._resolver.project.conventions, role, name)
         if len(offers) == 1 and name not in self.own_methods:
             return next(iter(offers.values()))
-        resolver = self._resolver if name in self.own_methods else self._near
+        resolver = self._resolver if name in self.own_methods else self._local
         library = cache_libraries.library_of(resolver, function, call.func.value) if offers else None
         return offers.get(library.package) if library else None
 
@@ -98,7 +99,7 @@ class Accesses:
         is_far = not is_near and is_plain and says(name, vocabulary) and function.qualify(func)
         if not (is_near or is_far):
             return None
-        resolver = self._resolver if is_far else self._near
+        resolver = self._resolver if is_far else self._local
         found = resolver.call(function, call)
         is_fit = found and found.callee is not function and len(found.callee.statements) <= LARGEST_HELPER
         return found if is_fit else None
@@ -153,7 +154,7 @@ class Accesses:
         name = last_name(call.func)
         if isinstance(call.func, ast.Attribute):
             store = expr.to(call.func.value)
-            place = store_location(self._near, store)
+            place = store_location(self._local, store)
             nouns = [word for word in words(name) if word not in _SAYS_NO_STORE]
             is_own_method = place.lifetime in ("instance", "class") and not place.path
             if says(name, CACHE) or name in self.own_methods:
@@ -167,10 +168,10 @@ class Accesses:
             store = expr.to(target.value)
             is_cell = isinstance(target.slice, ast.Constant) and type(target.slice.value) is int
             return Access(
-                store_location(self._near, store), expr, store, () if is_cell else (expr.to(target.slice),), stored
+                store_location(self._local, store), expr, store, () if is_cell else (expr.to(target.slice),), stored
             )
         if isinstance(target, ast.Attribute) or last_name(target) in function.statement_index.declared:
-            return Access(store_location(self._near, expr), expr, expr, (), stored)
+            return Access(store_location(self._local, expr), expr, expr, (), stored)
         return None
 
     def _call_writes(
@@ -187,7 +188,11 @@ class Accesses:
             if string(given[1]):
                 store = expr.to(ast.copy_location(ast.Attribute(given[0], string(given[1])), call))
             yield Access(
-                store_location(self._near, store), expr, store, () if string(given[1]) else (expr.to(given[1]),), stored
+                store_location(self._local, store),
+                expr,
+                store,
+                () if string(given[1]) else (expr.to(given[1]),),
+                stored,
             )
             return
         known = self.signature(function, call, "writes")

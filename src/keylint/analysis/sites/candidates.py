@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from keylint.analysis.models.vocabulary import READING, WRITING, is_cache_name, says
-from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.semantic.syntax import arguments, dotted, flatten, last_name, words
-from keylint.analysis.sites.lookups import LookupPattern, branch_probes
+from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, branch_probes, consulted_stores
 from keylint.analysis.sites.store_locations import is_new_container
 
 _VERBS = READING | WRITING
@@ -15,16 +15,15 @@ _PAST_THE_END = 1 << 30
 
 
 class Candidates:
-    def __init__(self, own_methods: frozenset[str], *, every: bool) -> None:
-        """`own_methods` are those of the project's cache classes. Without `every`, plain lookalikes are left out."""
+    def __init__(self, own_methods: frozenset[str]) -> None:
+        """`own_methods` are those of the project's cache classes."""
         self._own_methods = own_methods
-        self._every = every
 
     def of(self, function: Function) -> Iterator[tuple[ast.stmt, LookupPattern]]:
         statement_index = function.statement_index
         for guard in statement_index.branches:
             for probe in branch_probes(guard, statement_index):
-                if self._is_promising(function, guard, probe) and (self._every or not _is_lookalike(function, probe)):
+                if self._is_promising(function, guard, probe) and not _is_lookalike(function, probe):
                     yield guard, probe
 
     def _is_promising(self, function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
@@ -41,7 +40,7 @@ class Candidates:
         func, module = probe.store, function.module
         name = last_name(func)
         if name in module.functions_by_name:
-            for store in module.consulted_by(name):
+            for store in _consulted_by(module, name):
                 if _is_written(function, guard, probe, store) if store else _has_partner(function, guard, probe):
                     return True
         if not probe.key or not (name == "get" or name in self._own_methods or says(name, READING)):
@@ -119,7 +118,7 @@ def _has_partner(function: Function, guard: ast.stmt, probe: LookupPattern) -> b
             continue
         if not given or not given.isdisjoint(map(last_name, arguments(call))):
             is_namesake = is_cache_name(other) or (says(other, WRITING) and _nouns(name) == _nouns(other))
-            is_about_files = name in near and other in near and "" in function.module.consulted_by(name)
+            is_about_files = name in near and other in near and "" in _consulted_by(function.module, name)
             if is_namesake or is_about_files or _origin(function, call.func) == _origin(function, probe.store) != "":
                 return True
     return False
@@ -176,3 +175,9 @@ def _is_lookalike(function: Function, probe: LookupPattern) -> bool:
         call.func for _, call in statement_index.calls if len(call.args) == 1 and last_name(call) in ("add", "append")
     )
     return any(type(func) is ast.Attribute and last_name(func.value) == name for func in adders)
+
+
+def _consulted_by(module: Module, name: str) -> set[str]:
+    """The tables that the short functions of one name look into; an empty name stands for anything else."""
+    short = (function for function in module.functions_by_name[name] if len(function.statements) <= LARGEST_HELPER)
+    return {store for function in short for store in consulted_stores(function.results, function.statement_index)}

@@ -11,7 +11,7 @@ from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import argument, last_name, string
-from keylint.analysis.sites.site import Access, Decoration, Site
+from keylint.analysis.sites.site import Access, Decoration, DecoratorSite, Site
 from keylint.analysis.sites.store_locations import StoreLocation, store_location
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
@@ -86,7 +86,7 @@ def _site(
         declared,
         () if _is_widened(function, node, call, row) else row.ignores_request,
     )
-    return Site("decorator", function, lookup, (), results, choices, library=library, decoration=decoration)
+    return DecoratorSite(function, lookup, (), results, choices, library=library, applied=decoration)
 
 
 def _is_widened(function: Function, node: ast.expr, call: ast.Call, row: Decorator) -> bool:

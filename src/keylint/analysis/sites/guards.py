@@ -22,17 +22,17 @@ from keylint.analysis.semantic.syntax import (
 from keylint.analysis.sites.accesses import Accesses
 from keylint.analysis.sites.candidates import Candidates
 from keylint.analysis.sites.lookups import LookupPattern
-from keylint.analysis.sites.site import Access, Shape, Site
+from keylint.analysis.sites.site import Access, FileSite, FlagSite, SeenSetSite, Site, SlotSite, StampSite, TableSite
 from keylint.analysis.sites.store_locations import store_location
 
 _FILLS = frozenset({"setdefault", "get_or_set", "aget_or_set", "get_or_create"})
 
 
 class Guards:
-    def __init__(self, accesses: Accesses, near: Resolver, *, every: bool) -> None:
-        self._candidates = Candidates(accesses.own_methods, every=every)
+    def __init__(self, accesses: Accesses, near: Resolver) -> None:
+        self._candidates = Candidates(accesses.own_methods)
         self._accesses = accesses
-        self._near = near
+        self._local = near
 
     def sites(self, function: Function) -> list[Site]:
         statement_index = function.statement_index
@@ -58,7 +58,7 @@ class Guards:
             for hit_when in ways:
                 hit, miss, shared = _ways(function, guard, hit_when)
                 if site := self._paired(function, guard, probe, lookup, hit, miss, shared):
-                    is_lowered = site.shape == "flag" and not any(map(_is_true, site.writes))
+                    is_lowered = isinstance(site, FlagSite) and not any(map(_is_true, site.writes))
                     if is_lowered == (hit_when != probe.hit_when):
                         return site
         return None
@@ -80,16 +80,18 @@ class Guards:
             writes = [write for write in self._writes_to(function, shared, probe, lookup) if _made_in(write, miss)]
         if writes:
             lookup, writes = self._agree_on_key(lookup, writes)
-            shape = _shape(probe, writes)
-            if shape in ("table", "slot"):
+            site_type = _site_type(probe, writes)
+            if site_type in (TableSite, SlotSite):
                 value = [expr for write in writes for expr in write.value if not is_empty(expr.node)]
                 value = value or _filled_later(function, writes, miss)
-            elif shape == "file":
+            elif site_type is FileSite:
                 value = [expr for write in writes for expr in write.value]
-            if shape not in ("table", "slot", "file") or (shape == "file" and not _reads_back(function, lookup, hit)):
-                value = [ScopedExpr(node, function) for node in _work(miss, writes, shape)]
+            if site_type not in (TableSite, SlotSite, FileSite) or (
+                site_type is FileSite and not _reads_back(function, lookup, hit)
+            ):
+                value = [ScopedExpr(node, function) for node in _work(miss, writes, site_type)]
         elif probe.kind == "table" and _is_filled_elsewhere(lookup) and terminates(hit):
-            shape, value = "table", [ScopedExpr(node, function) for node in function.results if among(node, miss)]
+            site_type, value = TableSite, [ScopedExpr(node, function) for node in function.results if among(node, miss)]
         else:
             return None
         if not value:
@@ -101,8 +103,8 @@ class Guards:
         ]
         library = None
         if isinstance(lookup.expr.node, ast.Call) and probe.kind == "table":
-            library = cache_libraries.library_of(self._near, lookup.store.scope, lookup.store.node)
-        return Site(shape, function, lookup, writes, value, choices, guard, hit + shared, miss, library, shared=shared)
+            library = cache_libraries.library_of(self._local, lookup.store.scope, lookup.store.node)
+        return site_type(function, lookup, writes, value, choices, guard, hit + shared, miss, library, shared=shared)
 
     def _writes_to(
         self, function: Function, block: list[ast.stmt], probe: LookupPattern, lookup: Access
@@ -141,7 +143,7 @@ class Guards:
         library = (
             None
             if call.func.attr == "setdefault"
-            else cache_libraries.library_of(self._near, function, call.func.value)
+            else cache_libraries.library_of(self._local, function, call.func.value)
         )
         if call.func.attr == "setdefault" and call.args:
             key, value = call.args[:1], call.args[1:] if isinstance(unwrap(call.args[-1]), ast.Call) else []
@@ -154,11 +156,11 @@ class Guards:
         if key and value and not is_empty(value[0]):
             store = expr.to(call.func.value)
             access = Access(
-                store_location(self._near, store), expr, store, tuple(map(expr.to, key)), tuple(map(expr.to, value))
+                store_location(self._local, store), expr, store, tuple(map(expr.to, key)), tuple(map(expr.to, value))
             )
             hit = function.statement_tree.following(statement) if not isinstance(statement, ast.Return) else []
-            yield Site(
-                "table", function, access, [access], access.value, (), statement, hit, [statement], library, shared=hit
+            yield TableSite(
+                function, access, [access], access.value, (), statement, hit, [statement], library, shared=hit
             )
 
 
@@ -190,14 +192,14 @@ def _is_filled_elsewhere(lookup: Access) -> bool:
     )
 
 
-def _shape(probe: LookupPattern, writes: Sequence[Access]) -> Shape:
+def _site_type(probe: LookupPattern, writes: Sequence[Access]) -> type[Site]:
     is_mark = all(isinstance(expr.node, ast.Constant) for write in writes for expr in write.value)
     if probe.kind == "table":
-        return "seen" if is_mark else "table"
+        return SeenSetSite if is_mark else TableSite
     if probe.kind == "slot":
         is_boolean = is_mark and all(type(getattr(write.value[0].node, "value", None)) is bool for write in writes)
-        return "flag" if is_boolean else "slot"
-    return "file" if probe.kind == "file" else "stamp"
+        return FlagSite if is_boolean else SlotSite
+    return FileSite if probe.kind == "file" else StampSite
 
 
 def _is_true(write: Access) -> bool:
@@ -238,10 +240,10 @@ def _reads_back(function: Function, lookup: Access, hit: list[ast.stmt]) -> bool
     )
 
 
-def _work(miss: list[ast.stmt], writes: Sequence[Access], shape: Shape) -> list[ast.expr]:
+def _work(miss: list[ast.stmt], writes: Sequence[Access], site_type: type[Site]) -> list[ast.expr]:
     """What a mark stands for: the whole way of a miss, or for a file what leads up to the write."""
     found = work(miss)
-    if shape == "file":
+    if site_type is FileSite:
         last = max(write.node.end_lineno or 0 for write in writes)
         return [node for node in found if node.lineno <= last] + [
             t.node for w in writes for t in w.value if not t.call_stack

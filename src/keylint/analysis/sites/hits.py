@@ -23,7 +23,7 @@ from keylint.analysis.semantic.syntax import (
     unwrap,
     work,
 )
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import DecoratorSite, Site, SlotSite, TableSite, UnkeyedSite
 
 _MOST_WRAPPERS = 3
 _ACCUMULATING = frozenset({"append", "extend", "add", "update", "insert", "setdefault", "appendleft"})
@@ -42,7 +42,7 @@ class HitPath:
         site = self._site
         found = {last_name(site.lookup.store.node), *(last_name(write.store.node) for write in site.writes)}
         found -= {self._function.receiver}
-        if site.shape in ("slot", "flag", "stamp"):
+        if isinstance(site, UnkeyedSite):
             declared = self._function.statement_index.declared
             assigned = (target for statement in flatten(site.miss) for target in targets(statement))
             found.update(
@@ -83,7 +83,7 @@ class HitPath:
     def is_used(self) -> bool:
         """Whether a hit does anything with the entry."""
         site = self._site
-        if site.shape == "decorator" or (site.inner and not isinstance(site.guard, ast.Expr)):
+        if isinstance(site, DecoratorSite) or (site.inner and not isinstance(site.guard, ast.Expr)):
             return True
         if isinstance(site.guard, ast.Return | ast.Assign | ast.AnnAssign):
             return True
@@ -95,7 +95,7 @@ class HitPath:
     def is_returned(self) -> bool:
         """Whether the entry is the function's result, at most wrapped or unwrapped."""
         site = self._site
-        if site.shape == "decorator" or isinstance(site.guard, ast.Return):
+        if isinstance(site, DecoratorSite) or isinstance(site.guard, ast.Return):
             return True
         results = (result for result in self._function.results if among(result, site.hit))
         return any(self._is_about_entry(result, _MOST_WRAPPERS) for result in results)
@@ -128,7 +128,7 @@ class HitPath:
         return False
 
     def _is_the_table(self, node: ast.expr) -> bool:
-        return self._site.shape == "table" and bool(dotted(node)) and last_name(node) in self._stores
+        return isinstance(self._site, TableSite) and bool(dotted(node)) and last_name(node) in self._stores
 
     def is_the_entry(self, node: ast.expr, aliases: int = 2) -> bool:
         """The entry or a part of it, as opposed to something computed from it."""
@@ -220,7 +220,7 @@ class HitPath:
     def feeds_its_successor(self) -> bool:
         """Whether the new value is computed from the old one, as a counter's or a merge's is."""
         values = (write.value[0] for write in self._site.writes if write.value and not write.expr.call_stack)
-        return self._site.shape in ("table", "slot") and any(map(self._is_made_from_entry, values))
+        return isinstance(self._site, TableSite | SlotSite) and any(map(self._is_made_from_entry, values))
 
     def _is_made_from_entry(self, expr: ScopedExpr) -> bool:
         definition = expr.definition()

@@ -2,16 +2,13 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
 
 from keylint.analysis.models.cache_libraries import Decorator, Library, Option
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.sites.store_locations import StoreLocation
-
-Shape = Literal["table", "seen", "slot", "flag", "stamp", "file", "decorator"]
-"""A `table` keeps values by key and `seen` only the keys; a `slot` keeps one value and a `flag` only that the work was
-done; a `stamp` keeps the key of the last call."""
 
 
 class Access(NamedTuple):
@@ -41,26 +38,35 @@ class Decoration(NamedTuple):
     ignored_of_request: tuple[str, ...] = ()
 
 
-class Site(NamedTuple):
-    shape: Shape
+@dataclass(frozen=True, eq=False)
+class Site:
+    """What every kind of site has. Each site is equal only to itself."""
+
+    kind: ClassVar[str]
+    """The kind of store, as `keylint sites` names it."""
+
     function: Function
     lookup: Access
     writes: Sequence[Access]
-    """None where the store is filled out of sight."""
+    """Empty where the store is filled by code that is not in view."""
     value: Sequence[ScopedExpr]
     """What a hit spares the function from computing."""
     choices: Sequence[ScopedExpr] = ()
     """Tests that pick among those values."""
     guard: ast.stmt | None = None
+    """The statement that chooses between hit and miss."""
     hit: Sequence[ast.stmt] = ()
-    """All that runs after a hit, with what both ways share."""
+    """All that runs after a hit, `shared` included."""
     miss: Sequence[ast.stmt] = ()
     library: Library | None = None
-    decoration: Decoration | None = None
     shared: Sequence[ast.stmt] = ()
     """The end of `hit` that a miss reaches too."""
     inner: "Site | None" = None
     """For a call of a helper that takes its whole key from the caller, the helper's own site."""
+
+    @property
+    def decoration(self) -> Decoration | None:
+        return None
 
     @property
     def place(self) -> StoreLocation:
@@ -78,3 +84,56 @@ class Site(NamedTuple):
     @property
     def write_statements(self) -> list[ast.stmt]:
         return list(dict.fromkeys(self.function.statement_tree.statement_of(write.node) for write in self.writes))
+
+
+class TableSite(Site):
+    """Keeps values by key: a dict, a cache object or a server."""
+
+    kind = "table"
+
+
+class SeenSetSite(Site):
+    """Keeps only the keys for which the work was done."""
+
+    kind = "set"
+
+
+class FileSite(Site):
+    """Keeps a result, or a mark of finished work, in a file whose path is the key."""
+
+    kind = "file"
+
+
+class UnkeyedSite(Site):
+    """Has room for one entry."""
+
+
+class SlotSite(UnkeyedSite):
+    """Keeps one value in a variable or an attribute."""
+
+    kind = "slot"
+
+
+class FlagSite(UnkeyedSite):
+    """Keeps only that the work was done."""
+
+    kind = "flag"
+
+
+class StampSite(UnkeyedSite):
+    """Keeps a stamp of the last call, and skips the work while the stamp is equal."""
+
+    kind = "stamp"
+
+
+@dataclass(frozen=True, eq=False)
+class DecoratorSite(Site):
+    """A function whose results a decorator keeps."""
+
+    kind = "decorator"
+
+    applied: Decoration = field(kw_only=True)
+
+    @property
+    def decoration(self) -> Decoration:
+        return self.applied

@@ -4,13 +4,13 @@ import ast
 from collections.abc import Iterable
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.access_paths import AccessPath, Role
-from keylint.analysis.dataflow.types import PLAIN, type_of
+from keylint.analysis.dataflow.access_paths import AccessPath, Role, type_of
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, dotted, is_none, words, work
+from keylint.analysis.semantic.types import PLAIN
 from keylint.analysis.sites.key_components import is_composite_key, parts
-from keylint.analysis.sites.lifting import callers
+from keylint.analysis.sites.site import DecoratorSite, FlagSite, SlotSite, TableSite
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
 from keylint.analysis.verdict.lookalikes import is_named_cache
@@ -27,7 +27,7 @@ def stored_as_is(omission: MissingInput) -> bool:
     is_fallback = Role.OPERAND in omission.roles and is_composite_key(omission.site.key)
     is_same = any(read.role is Role.SAME and read.projection in ("", "items") for read in omission.reads)
     is_same = is_same and not all(isinstance(expr.resolved().node, ast.Call) for expr in omission.site.value)
-    return is_same and omission.site.shape in ("table", "slot") and not is_fallback
+    return is_same and isinstance(omission.site, TableSite | SlotSite) and not is_fallback
 
 
 @signal(Weight.ACCEPTS, "it is the function that computes the value")
@@ -49,7 +49,7 @@ def only_receives(omission: MissingInput) -> bool:
 
 @signal(Weight.ACCEPTS, "the function that gets it does not return anything made from it")
 def reaches_no_result(omission: MissingInput) -> bool:
-    return omission.roles == {Role.NOT_IN_RESULT} and omission.site.shape in ("table", "slot", "decorator")
+    return omission.roles == {Role.NOT_IN_RESULT} and isinstance(omission.site, TableSite | SlotSite | DecoratorSite)
 
 
 @signal(Weight.CAPS, "it is applied to the entry after a hit as well")
@@ -100,7 +100,7 @@ def keywords_of_private(omission: MissingInput) -> bool:
 @signal(Weight.CAPS, "the first call sets the slot up, and later ones leave the argument out", "parameter")
 def configures_once(omission: MissingInput) -> bool:
     site, name = omission.site, omission.input.name
-    if site.shape != "slot" or not is_none(site.function.defaults.get(name)):
+    if not isinstance(site, SlotSite) or not is_none(site.function.defaults.get(name)):
         return False
     nodes = (node for _, node in site.function.module.calls.get(site.function.name, ()))
     return site.function.is_private or any(not arguments(node) for node in nodes)
@@ -151,14 +151,14 @@ def fixed_by_callers(omission: MissingInput) -> bool:
     function, facts = omission.site.function, omission.coverage.facts
     if not function.is_private or omission.input.owner is not function or omission.site.place.lifetime != "instance":
         return False
-    calls = [call for _, call in callers(facts.near, function.module, function)]
+    calls = facts.call_graph.callers(function)
     given = [
         ScopedExpr(node, call.caller)
         for call in calls
         if not getattr(call.caller, "is_constructor", False)
         for node in call.arguments.get(omission.input.name, ())
     ]
-    reads = [facts.near_dependencies.of(expr) for expr in given]
+    reads = [facts.dependencies.of(expr) for expr in given]
     is_own = all(found and all(read.input.is_receiver for read in found) for found in reads)
     return any(omission.input.name in call.arguments for call in calls) and is_own and len({t.text for t in given}) < 2
 
@@ -169,11 +169,11 @@ def derived_by_callers(omission: MissingInput) -> bool:
     if is_optional(omission) or is_composite_key(omission.site.key):
         return False
     keyed = {read.input.name for read in omission.coverage.key if read.input.owner is function} - {function.receiver}
-    calls = [call for _, call in callers(facts.near, function.module, function) if call.caller is not function]
+    calls = [call for call in facts.call_graph.callers(function) if call.caller is not function]
 
     def sources(call: Call, names: Iterable[str]) -> set[AccessPath]:
         given = (ScopedExpr(node, call.caller) for name in names for node in call.arguments.get(name, ()))
-        reads = facts.near_dependencies.of_all(given)
+        reads = facts.dependencies.of_all(given)
         return {read.input.root for read in reads if read.input.kind == "parameter"}
 
     def is_derived(call: Call) -> bool:
@@ -189,7 +189,7 @@ def derived_by_callers(omission: MissingInput) -> bool:
 @signal(Weight.CAPS, "every call must pass it, and nothing shows that it is a value of its own", "parameter")
 def required_and_untyped(omission: MissingInput) -> bool:
     site, sort = omission.site, type_of(omission.input)
-    if is_optional(omission) or omission.input.owner is not site.function or site.shape == "flag":
+    if is_optional(omission) or omission.input.owner is not site.function or isinstance(site, FlagSite):
         return False
     if sort != "unknown" or is_composite_key(site.key) or is_an_account(omission):
         return False
@@ -224,9 +224,12 @@ def _is_a_users_choice(omission: MissingInput) -> bool:
     function = omission.site.function
     if type_of(omission.input) not in PLAIN or not omission.site.key:
         return False
-    for caller, call in callers(omission.coverage.facts.near, function.module, function):
+    for call in omission.coverage.facts.call_graph.callers(function):
+        caller = call.caller
         given = [ScopedExpr(node, caller).definition() for node in call.arguments.get(omission.input.name, ())]
-        if not caller.is_private and any(definition and definition.kind == "parameter" for definition in given):
+        if not getattr(caller, "is_private", True) and any(
+            definition and definition.kind == "parameter" for definition in given
+        ):
             return True
     return False
 
@@ -238,7 +241,7 @@ def required_object(omission: MissingInput) -> bool:
     has_attributes = any(read.input.path[:1] and read.input.path[0].startswith(".") for read in omission.reads)
     is_data = type_of(omission.input) == "mapping" and len(parts(omission.site.key)) < 2
     is_object = type_of(omission.input) == "object" or (has_attributes and type_of(omission.input) == "unknown")
-    return (is_object or is_data) and omission.site.shape != "flag" and not dropped_by_builder(omission)
+    return (is_object or is_data) and not isinstance(omission.site, FlagSite) and not dropped_by_builder(omission)
 
 
 @signal(Weight.HINTS, "it is an option, which callers set independently of the rest", "parameter")

@@ -18,6 +18,7 @@ from keylint.analysis.models.vocabulary import starts_with
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import among, is_none, last_name, work
+from keylint.analysis.sites.site import FileSite, FlagSite, SlotSite, StampSite, TableSite
 from keylint.analysis.sites.version_fields import version_fields
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
@@ -50,15 +51,22 @@ def stamped_beside(omission: MissingInput) -> bool:
 @signal(Weight.ACCEPTS, "this only says whether another store is current, which is judged in its place", *_EVERY_KIND)
 def serves_another_store(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape not in ("stamp", "file"):
+    if not isinstance(site, StampSite | FileSite):
         return False
     name = last_name(site.lookup.store.node)
     for other in omission.coverage.facts.sites_in.get(site.function, ()):
-        if other is site and site.shape == "file":
+        if other is site and isinstance(site, FileSite):
             return False
-        if other is not site and other.guard is site.guard and site.shape == other.shape == "file":
+        if (
+            other is not site
+            and other.guard is site.guard
+            and isinstance(site, FileSite)
+            and isinstance(other, FileSite)
+        ):
             return True
-        if other.shape in ("slot", "flag", "table") and any(each.name == name for each in version_fields(other)):
+        if isinstance(other, SlotSite | FlagSite | TableSite) and any(
+            each.name == name for each in version_fields(other)
+        ):
             return True
     return False
 
@@ -71,17 +79,17 @@ def always_reset(omission: MissingInput) -> bool:
 @signal(Weight.ACCEPTS, "the guard supplies a default or marks progress; it keeps no result")
 def keeps_no_result(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape == "stamp":
+    if isinstance(site, StampSite):
         is_given = any(not read.input.is_receiver and read.input.kind == "parameter" for read in omission.coverage.key)
         return is_given and _stands_alone(omission)
     return _stands_alone(omission) and (
-        site.shape == "flag" or not invalidations(omission).answers_calls or is_set_elsewhere(omission)
+        isinstance(site, FlagSite) or not invalidations(omission).answers_calls or is_set_elsewhere(omission)
     )
 
 
 @signal(Weight.ACCEPTS, "the stamp counts the events that can change the outcome", "parameter")
 def stamped_by_counters(omission: MissingInput) -> bool:
-    return omission.site.shape == "stamp" and bool(stamp_counters(omission.coverage))
+    return isinstance(omission.site, StampSite) and bool(stamp_counters(omission.coverage))
 
 
 @signal(Weight.ACCEPTS, "it only changes while the object is being set up, or in steps that callers cannot take")
@@ -117,7 +125,7 @@ def changed_in_passing(omission: MissingInput) -> bool:
     site = omission.site
     if learned(omission) or stamp_counters(omission.coverage):
         return False
-    return (site.shape == "stamp" and not site.function.results) or not any(
+    return (isinstance(site, StampSite) and not site.function.results) or not any(
         _is_about_the_change(change, store_name(site)) for change in _forgetters(omission)
     )
 
@@ -143,7 +151,7 @@ def counted_apart(omission: MissingInput) -> bool:
 
 @signal(Weight.HINTS, "a loop sets it anew on each turn, as it does what is being worked on")
 def changes_by_turns(omission: MissingInput) -> bool:
-    for change in _forgetters(omission) if omission.site.shape == "table" else ():
+    for change in _forgetters(omission) if isinstance(omission.site, TableSite) else ():
         layout, value = change.method.statement_tree, getattr(change.statement, "value", None)
         around = (
             layout.outwards(change.statement)
@@ -174,7 +182,12 @@ def has_a_setter(omission: MissingInput) -> bool:
     is_direct = _is_read_directly(omission) and len(site.function.statements) <= LARGEST_GETTER
     writers = (change.method for change in state.later_changes(store_name(site)))
     is_direct = is_direct and omission.coverage.hit.is_returned
-    if not is_ready or not is_direct or site.shape == "stamp" or any(each is not site.function for each in writers):
+    if (
+        not is_ready
+        or not is_direct
+        or isinstance(site, StampSite)
+        or any(each is not site.function for each in writers)
+    ):
         return False
     return _stands_alone(omission) and any(map(_is_plain_setter, _forgetters(omission)))
 
@@ -197,7 +210,7 @@ def changed_privately(omission: MissingInput) -> bool:
 
 @signal(Weight.CAPS, "the flag guards no check and no result, so it may track a phase of the work")
 def flag_of_a_phase(omission: MissingInput) -> bool:
-    return omission.site.shape == "flag" and not omission.coverage.hit.is_used and not checks_something(omission)
+    return isinstance(omission.site, FlagSite) and not omission.coverage.hit.is_used and not checks_something(omission)
 
 
 @signal(Weight.ACCEPTS, "only a callback reads it, which sees it as it is when it runs", "state", "ambient")
@@ -227,7 +240,7 @@ def _is_in_closure(expr: ScopedExpr, function: Function) -> bool:
 @signal(Weight.CAPS, "the guarded work is a step of a longer method, and may be meant to happen once")
 def step_of_a_method(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape in ("slot", "table"):
+    if isinstance(site, SlotSite | TableSite):
         is_command = not site.function.results and len(site.function.parameters) > 1
         return is_command or (not invalidations(omission).answers_calls and bool(omission.coverage.hit.afterwards))
-    return site.shape == "flag" and not site.function.results and len(site.function.parameters) > 1
+    return isinstance(site, FlagSite) and not site.function.results and len(site.function.parameters) > 1

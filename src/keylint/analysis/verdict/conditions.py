@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.access_paths import Role
-from keylint.analysis.dataflow.types import type_of
+from keylint.analysis.dataflow.access_paths import Role, type_of
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import among, atoms, conjuncts, dotted, is_none
+from keylint.analysis.sites.site import FlagSite
 from keylint.analysis.verdict.arguments import is_optional
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
@@ -19,7 +19,7 @@ signal = Signals("parameter", "field", "lossy")
 @signal(Weight.ACCEPTS, "a test lets only one value of it reach the store")
 def pinned_by_test(omission: MissingInput) -> bool:
     site = omission.site
-    written = [write.node for write in site.writes if site.shape != "flag"]
+    written = [write.node for write in site.writes if not isinstance(site, FlagSite)]
     nodes = written or [site.node] * bool(site.guard)
     return bool(nodes) and all(
         any(_pins(omission, *known) for known in _conditions(site.function, node)) for node in nodes

@@ -23,7 +23,7 @@ from keylint.analysis.semantic.syntax import (
     work,
 )
 from keylint.analysis.sites.lookups import tested_path
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FileSite, FlagSite, Site, SlotSite, StampSite
 from keylint.analysis.sites.version_fields import tests_before_work, version_fields
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
@@ -41,7 +41,7 @@ _NOT_ON_DISK = frozenset({"BytesIO", "StringIO"})
 
 
 def is_on_disk(site: Site) -> bool:
-    return site.shape == "file" or bool(site.library and site.library.outside_process)
+    return isinstance(site, FileSite) or bool(site.library and site.library.outside_process)
 
 
 def _pattern(omission: MissingInput, path: ScopedExpr) -> tuple[str, ...]:
@@ -93,7 +93,7 @@ def _is_written(omission: MissingInput, path: ScopedExpr) -> bool:
 
 @signal(Weight.ACCEPTS, "the work only looks at the file's size or age, or holds it to a known checksum")
 def content_is_beside_the_point(omission: MissingInput) -> bool:
-    if omission.site.shape != "file":
+    if not isinstance(omission.site, FileSite):
         return False
     reader = reader_of(omission.use)
     if reader and file_io.is_stamp(reader):
@@ -107,7 +107,7 @@ def is_a_log(omission: MissingInput) -> bool:
     site, same = omission.site, omission.coverage.facts.accesses.value_numbers.of
     opened = (file_io.appended_path(site.function, call) for _, call in site.function.statement_index.calls)
     paths = (ScopedExpr(path, site.function) for path in opened if path and among(path, site.hit))
-    return site.shape == "file" and any(str(same(path)) == site.place.name for path in paths)
+    return isinstance(site, FileSite) and any(str(same(path)) == site.place.name for path in paths)
 
 
 @signal(Weight.ACCEPTS, "the key, or a test before a hit counts, takes in the file's content or stamp")
@@ -115,12 +115,12 @@ def content_checked(omission: MissingInput) -> bool:
     coverage, site = omission.coverage, omission.site
     checked: DependenceSet = merge(dict(coverage.key), coverage.hit.validated)
     for expr in _deciding(omission):
-        merge(checked, (coverage.dependencies if site.shape == "file" else coverage.facts.dependencies).of(expr))
+        merge(checked, (coverage.dependencies if isinstance(site, FileSite) else coverage.facts.dependencies).of(expr))
     same, needed = coverage.facts.accesses.value_numbers.of, _pattern(omission, omission.use)
     for read, path in checked.items():
         if read.input.kind == "file" and str(same(path)) != site.place.name:
             held = _pattern(omission, path)
-            is_record = site.shape == "file" and _is_written(omission, path)
+            is_record = isinstance(site, FileSite) and _is_written(omission, path)
             if not is_record and (not held or not needed or not _differ(held, needed)):
                 return True
     return False
@@ -181,7 +181,7 @@ def keyed_by_spare_argument(omission: MissingInput) -> bool:
 @signal(Weight.ACCEPTS, "the test is about what kind of path was given, not about finished work")
 def no_marker(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape != "file":
+    if not isinstance(site, FileSite):
         return False
     statements = (statement.value for statement in flatten(site.hit) if isinstance(statement, ast.Expr))
     complains = any(is_logging(unwrap(node)) and last_name(unwrap(node)) == "error" for node in statements)
@@ -200,7 +200,7 @@ def _saves(write: ScopedExpr) -> bool:
 
 @signal(Weight.ACCEPTS, "a flag marks a step of setting up, not a result")
 def read_for_its_effect(omission: MissingInput) -> bool:
-    return omission.site.shape in ("flag", "stamp") and not file_writers(omission)
+    return isinstance(omission.site, FlagSite | StampSite) and not file_writers(omission)
 
 
 @signal(Weight.CAPS, "a file that is only copied when absent is a default, which later edits are meant to keep")
@@ -208,7 +208,7 @@ def seeds_a_default(omission: MissingInput) -> bool:
     site = omission.site
     calls = {last_name(unwrap(node)) for node in work(site.miss) if isinstance(unwrap(node), ast.Call)}
     is_copy = any(name.startswith("copy") for name in calls)
-    return site.shape == "file" and is_copy and not omission.coverage.hit.is_used
+    return isinstance(site, FileSite) and is_copy and not omission.coverage.hit.is_used
 
 
 @signal(Weight.CAPS, "the path comes from work out of sight, which may make the file anew")
@@ -237,7 +237,7 @@ def not_the_subject(omission: MissingInput) -> bool:
 @signal(Weight.CAPS, "the work hands that path to a call before reading it, which may be what makes the file")
 def made_on_the_way(omission: MissingInput) -> bool:
     site, use = omission.site, omission.use
-    if site.shape != "file" or not isinstance(use.node, ast.Name):
+    if not isinstance(site, FileSite) or not isinstance(use.node, ast.Name):
         return False
     earlier = (call for statement, call in use.scope.statement_index.calls if statement.lineno < use.node.lineno)
     handed = (call for call in earlier if not is_logging(call) and not tested_path(call) and len(arguments(call)) > 1)
@@ -248,15 +248,17 @@ def made_on_the_way(omission: MissingInput) -> bool:
 def one_step_of_many(omission: MissingInput) -> bool:
     site = omission.site
     return (
-        site.shape == "file" and len(site.function.statements) > _LONGEST_STEP and not omission.coverage.hit.is_returned
+        isinstance(site, FileSite)
+        and len(site.function.statements) > _LONGEST_STEP
+        and not omission.coverage.hit.is_returned
     )
 
 
 @signal(Weight.CAPS, "the object keeps its one file in memory, and mostly saves that very copy")
 def own_file(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape != "slot" or is_on_disk(site):
-        return site.shape == "flag"
+    if not isinstance(site, SlotSite) or is_on_disk(site):
+        return isinstance(site, FlagSite)
     store = last_name(site.lookup.store.node)
     saved = (node for write in file_writers(omission) for each in work(write.scope.body) for node in ast.walk(each))
     return any(last_name(node) == store for node in saved)
@@ -281,7 +283,7 @@ def writes_through(omission: MissingInput) -> bool:
 @signal(Weight.CAPS, "the function downloads or unpacks files, so the one that it reads is likely to be fixed")
 def reads_a_download(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape != "file":
+    if not isinstance(site, FileSite):
         return False
     nodes = [node for each in work(site.function.body) for node in ast.walk(each)]
     has_url = any(string(node).startswith(("http://", "https://", "ftp://")) for node in nodes)

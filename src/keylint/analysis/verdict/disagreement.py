@@ -8,6 +8,7 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
+from keylint.analysis.sites.site import StampSite
 from keylint.analysis.verdict.evidence import Evidence, Weight
 
 _NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
@@ -18,10 +19,10 @@ _CLOBBERED = Evidence("key-clobbered", Weight.SUPPORTS, "a name in the key gets 
 
 def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
     site, write, only_read, only_written = mismatch
-    hit = HitPath(site, facts.near_dependencies)
+    hit = HitPath(site, facts.dependencies)
     if not hit.is_returned or hit.is_added_to:
         return [_NO_MEMO]
-    if site.shape == "stamp" and only_read and only_written:
+    if isinstance(site, StampSite) and only_read and only_written:
         return []
     if write.expr.call_stack and all(isinstance(part.node, ast.Constant) for part in only_read + only_written):
         return [_UNRELATED]
@@ -34,7 +35,7 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return [_PART_LOST] if is_spelled_out and callees[0] == callees[1] else [_UNRELATED]
 
     def inputs(exprs: list[ScopedExpr]) -> set[object]:
-        return {read.input.root for read in facts.near_dependencies.of_all(exprs) if read.input.kind == "parameter"}
+        return {read.input.root for read in facts.dependencies.of_all(exprs) if read.input.kind == "parameter"}
 
     shares_a_part = len(parts(site.key)) > len(only_read)
     if [part.text for part in only_read] == [part.text for part in only_written]:

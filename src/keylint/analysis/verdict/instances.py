@@ -4,6 +4,7 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath
 from keylint.analysis.models.vocabulary import FOLDERS, HANDLES, IDENTIFIERS, ends_in, says
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.sites.site import FileSite
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
 
@@ -17,7 +18,7 @@ def _sources(omission: MissingInput, attribute: str) -> set[AccessPath] | None:
     values = [
         ScopedExpr(value, change.method) for change in changes if (value := getattr(change.statement, "value", None))
     ]
-    reads = coverage.facts.near_dependencies.of_all(values)
+    reads = coverage.facts.dependencies.of_all(values)
     return {read.input for read in reads if read.input.kind == "parameter"} if changes else None
 
 
@@ -69,4 +70,4 @@ def instance_left_out(omission: MissingInput) -> bool:
 @signal(Weight.CAPS, "the path comes from the instance, so each may have its own")
 def own_folder(omission: MissingInput) -> bool:
     held = {read.input.last_name for read in omission.in_key}
-    return omission.site.shape == "file" and len(held) < 3 and any(says(name, FOLDERS) for name in held)
+    return isinstance(omission.site, FileSite) and len(held) < 3 and any(says(name, FOLDERS) for name in held)

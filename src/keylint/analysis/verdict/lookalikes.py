@@ -7,7 +7,7 @@ from keylint.analysis.coverage.key_coverage import KeyCoverage
 from keylint.analysis.models.vocabulary import ONCE_PER_LIFE, is_cache_name, says
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import atoms, dotted, flatten, is_logging, last_name, targets, unwrap, words
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FileSite, FlagSite, SeenSetSite, Site, SlotSite, TableSite, UnkeyedSite
 from keylint.analysis.verdict.evidence import Evidence, Weight
 
 Test = Callable[[KeyCoverage], bool]
@@ -39,24 +39,24 @@ def local_store(coverage: KeyCoverage) -> bool:
 
 @_lookalike("the set only keeps something from being done twice for one key")
 def deduplicates(coverage: KeyCoverage) -> bool:
-    return coverage.site.shape == "seen"
+    return isinstance(coverage.site, SeenSetSite)
 
 
 @_lookalike("the slot belongs to an object that the caller passed in or got elsewhere")
 def fills_foreign_slot(coverage: KeyCoverage) -> bool:
     site = coverage.site
-    is_slot = site.shape in ("slot", "flag", "stamp")
+    is_slot = isinstance(site, UnkeyedSite)
     return is_slot and (site.place.lifetime in ("argument", "elsewhere") or bool(site.place.keys))
 
 
 @_lookalike("the flag marks a phase of the object's life")
 def lifecycle_flag(coverage: KeyCoverage) -> bool:
-    return coverage.site.shape == "flag" and says(last_name(coverage.site.lookup.store.node), ONCE_PER_LIFE)
+    return isinstance(coverage.site, FlagSite) and says(last_name(coverage.site.lookup.store.node), ONCE_PER_LIFE)
 
 
 @_lookalike("the function's name says that it is meant to run once")
 def once_by_name(coverage: KeyCoverage) -> bool:
-    return coverage.site.shape in ("slot", "flag") and "once" in words(coverage.site.function.qualified_name)
+    return isinstance(coverage.site, SlotSite | FlagSite) and "once" in words(coverage.site.function.qualified_name)
 
 
 @_lookalike("a singleton is meant to be built by its first caller")
@@ -64,7 +64,9 @@ def singleton(coverage: KeyCoverage) -> bool:
     site = coverage.site
     cls = site.function.owner_class
     made = (
-        [expr.resolved().node for expr in site.value] if site.shape == "slot" and site.function.receives_class else []
+        [expr.resolved().node for expr in site.value]
+        if isinstance(site, SlotSite) and site.function.receives_class
+        else []
     )
     if made and all(isinstance(node, ast.Call) and dotted(node.func) == site.function.receiver for node in made):
         return True
@@ -91,7 +93,7 @@ def runs_once(coverage: KeyCoverage) -> bool:
 @_lookalike("a fixed key in a mapping fills in a default or a field; it saves no work")
 def fills_default(coverage: KeyCoverage) -> bool:
     site = coverage.site
-    if site.shape != "table" or not all(map(_is_fixed, site.key)):
+    if not isinstance(site, TableSite) or not all(map(_is_fixed, site.key)):
         return False
     return bool(site.place.keys) or not is_named_cache(site)
 
@@ -108,13 +110,13 @@ def overwritten_on_hit(coverage: KeyCoverage) -> bool:
     site = coverage.site
     name = last_name(site.lookup.store.node)
     written = (target for statement in flatten(site.hit) for target in targets(statement))
-    return site.shape in ("slot", "flag") and any(last_name(target) == name for target in written)
+    return isinstance(site, SlotSite | FlagSite) and any(last_name(target) == name for target in written)
 
 
 @_lookalike("a hit never uses the entry, so this keeps the first registration rather than a result")
 def entry_unused(coverage: KeyCoverage) -> bool:
     site = coverage.site
-    return site.shape in ("table", "slot") and not is_named_cache(site) and not coverage.hit.is_used
+    return isinstance(site, TableSite | SlotSite) and not is_named_cache(site) and not coverage.hit.is_used
 
 
 @_lookalike("the new entry is computed from the old one")
@@ -130,7 +132,7 @@ def accumulates(coverage: KeyCoverage) -> bool:
 @_lookalike("an existing file is left alone or refused, rather than taken for the result")
 def spares_existing_file(coverage: KeyCoverage) -> bool:
     site = coverage.site.inner or coverage.site
-    if site.shape != "file" or not isinstance(site.guard, ast.If) or coverage.hit.is_returned:
+    if not isinstance(site, FileSite) or not isinstance(site.guard, ast.If) or coverage.hit.is_returned:
         return False
     calls = (unwrap(statement.value) for statement in site.hit[:2] if isinstance(statement, ast.Expr))
     is_refused = any(is_logging(call) and last_name(call) in ("error", "warning", "warn") for call in calls)

@@ -1,7 +1,7 @@
 """What a missing input's name says about it: a setting, a means, a secret or an account."""
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.types import PLAIN, is_enum, type_of
+from keylint.analysis.dataflow.access_paths import is_enum, type_of
 from keylint.analysis.models.vocabulary import (
     ACCESS,
     ACCOUNTS,
@@ -20,6 +20,7 @@ from keylint.analysis.models.vocabulary import (
     starts_with,
 )
 from keylint.analysis.semantic.syntax import last_name, words
+from keylint.analysis.semantic.types import PLAIN
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
 

@@ -7,6 +7,7 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import atoms, flatten, is_empty, is_logging, last_name, unwrap, work
+from keylint.analysis.sites.site import FlagSite, SlotSite, StampSite, UnkeyedSite
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
 
@@ -20,13 +21,13 @@ def _is_used_afterwards(omission: MissingInput) -> bool:
 @signal(Weight.ACCEPTS, "the flag guards a first-time effect, and nothing that follows leans on its result")
 def first_time_effect(omission: MissingInput) -> bool:
     hit = omission.coverage.hit
-    return omission.site.shape == "flag" and not hit.is_used and not checks_something(omission)
+    return isinstance(omission.site, FlagSite) and not hit.is_used and not checks_something(omission)
 
 
 @signal(Weight.ACCEPTS, "the flag is raised only under further conditions, so it records an event")
 def records_event(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape != "flag":
+    if not isinstance(site, FlagSite):
         return False
     layout = site.function.statement_tree
     inside = set(flatten(site.miss))
@@ -41,14 +42,14 @@ def records_event(omission: MissingInput) -> bool:
 @signal(Weight.ACCEPTS, "the object is set up once and then serves one job, rather than answering each call")
 def sets_up_owner(omission: MissingInput) -> bool:
     site = omission.site
-    is_own = site.shape == "slot" and site.place.lifetime == "instance"
+    is_own = isinstance(site, SlotSite) and site.place.lifetime == "instance"
     return is_own and not omission.coverage.hit.is_returned and not site.function.results
 
 
 @signal(Weight.CAPS, "the guard has other conditions that bring the work back")
 def redone_otherwise(omission: MissingInput) -> bool:
     guard = omission.site.guard
-    if omission.site.shape not in ("slot", "flag", "stamp") or not isinstance(guard, ast.If):
+    if not isinstance(omission.site, UnkeyedSite) or not isinstance(guard, ast.If):
         return False
     site = omission.site
     names = {last_name(site.lookup.store.node)}
@@ -61,7 +62,7 @@ def redone_otherwise(omission: MissingInput) -> bool:
 def slot_is_settable(omission: MissingInput) -> bool:
     site = omission.site
     state = omission.coverage.state if site.place.attribute else omission.coverage.facts.global_state
-    changes = state.changes.get(store_name(site), []) if state and site.shape == "slot" else []
+    changes = state.changes.get(store_name(site), []) if state and isinstance(site, SlotSite) else []
     own = {write.expr.scope for write in site.writes}
     return any(
         change.kind == "assign"
@@ -79,13 +80,13 @@ def slot_is_settable(omission: MissingInput) -> bool:
     "lossy",
 )
 def compares_state(omission: MissingInput) -> bool:
-    return omission.site.shape == "stamp" and not omission.site.function.results
+    return isinstance(omission.site, StampSite) and not omission.site.function.results
 
 
 @signal(Weight.CAPS, "the function does more than hand out the slot, and an object often serves one job")
 def more_than_a_getter(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape != "slot":
+    if not isinstance(site, SlotSite):
         return False
     rest = [s for s in flatten(site.hit) if not isinstance(s, ast.Return | ast.Assert) and not _only_tells(s)]
     if site.place.lifetime != "instance":
@@ -101,7 +102,7 @@ def _only_tells(statement: ast.stmt) -> bool:
 @signal(Weight.CAPS, "so many arguments reach the check that it is more likely about their surroundings", "parameter")
 def checks_surroundings(omission: MissingInput) -> bool:
     missing = (other for other in omission.coverage.omissions if other.kind == "parameter")
-    return omission.site.shape == "flag" and sum(1 for _ in missing) > 3 and not omission.coverage.hit.is_returned
+    return isinstance(omission.site, FlagSite) and sum(1 for _ in missing) > 3 and not omission.coverage.hit.is_returned
 
 
 @signal(Weight.CAPS, "the slot only records the first call's arguments; no work is saved", "parameter")
@@ -109,13 +110,16 @@ def records_arguments(omission: MissingInput) -> bool:
     site = omission.site
     is_record = all(isinstance(expr.resolved().node, ast.Dict) for expr in site.value)
     return (
-        site.shape == "slot" and is_record and max(omission.roles) <= Role.PART and len(omission.coverage.omissions) > 2
+        isinstance(site, SlotSite)
+        and is_record
+        and max(omission.roles) <= Role.PART
+        and len(omission.coverage.omissions) > 2
     )
 
 
 @signal(Weight.PROVES, "only the first call's value is checked, and every call's value is then used", "parameter")
 def checked_once(omission: MissingInput) -> bool:
-    return omission.site.shape == "flag" and checks_something(omission) and _is_used_afterwards(omission)
+    return isinstance(omission.site, FlagSite) and checks_something(omission) and _is_used_afterwards(omission)
 
 
 def checks_something(omission: MissingInput) -> bool:
@@ -124,7 +128,7 @@ def checks_something(omission: MissingInput) -> bool:
     statements = flatten(site.miss)
     for node in work(statement for statement in statements if isinstance(statement, ast.Expr)):
         if isinstance(call := unwrap(node), ast.Call):
-            callee = omission.coverage.facts.near.resolve(site.function, call.func)
+            callee = omission.coverage.facts.local_resolver.resolve(site.function, call.func)
             if isinstance(callee, Function) and not callee.statement_index.written:
                 statements = [*statements, *callee.statements]
             elif not callee and last_name(call).lstrip("_").startswith(("check", "validate", "verify", "assert")):

@@ -7,7 +7,8 @@ from keylint.analysis.models.vocabulary import KEY, REGISTERING, STATEFUL, ends_
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import is_none, last_name, string, words
 from keylint.analysis.sites.key_components import is_composite_key
-from keylint.analysis.sites.lifting import callers, key_parameter
+from keylint.analysis.sites.lifting import key_parameter
+from keylint.analysis.sites.site import FileSite, FlagSite, TableSite
 from keylint.analysis.verdict.base import Signals
 from keylint.analysis.verdict.evidence import Weight
 from keylint.analysis.verdict.lookalikes import is_named_cache
@@ -46,15 +47,13 @@ def judged_at_callers(omission: MissingInput) -> bool:
     site = omission.site
     if not site.function.is_private or not key_parameter(site):
         return False
-    return any(
-        caller is not site.function
-        for caller, _ in callers(omission.coverage.facts.near, site.function.module, site.function)
-    )
+    calls = omission.coverage.facts.call_graph.callers(site.function)
+    return any(call.caller is not site.function and isinstance(call.caller, Function) for call in calls)
 
 
 @signal(Weight.CAPS, "a hit is not seen to use the entry", *_SUBTRACTIONS)
 def entry_not_seen_used(omission: MissingInput) -> bool:
-    return omission.site.shape == "table" and not omission.coverage.hit.is_used
+    return isinstance(omission.site, TableSite) and not omission.coverage.hit.is_used
 
 
 @signal(Weight.CAPS, "the whole key comes from the caller, who may have put it in")
@@ -69,7 +68,7 @@ def key_passed_in(omission: MissingInput) -> bool:
 def registers(omission: MissingInput) -> bool:
     site = omission.site
     is_verb = starts_with(site.function.name, REGISTERING) and not site.function.is_constructor
-    is_verb = is_verb and site.shape != "flag" and not is_an_account(omission)
+    is_verb = is_verb and not isinstance(site, FlagSite) and not is_an_account(omission)
     return is_verb and not (is_named_cache(site) and omission.coverage.hit.is_returned)
 
 
@@ -101,7 +100,7 @@ def filled_out_of_sight(omission: MissingInput) -> bool:
 )
 def file_may_be_no_cache(omission: MissingInput) -> bool:
     site = omission.site
-    if site.shape != "file":
+    if not isinstance(site, FileSite):
         return False
     is_loaded = _loads(omission) or bool(site.lookup.expr.call_stack)
     return not (is_loaded and (omission.coverage.hit.is_returned or _has_built_name(omission)))
@@ -179,7 +178,10 @@ def returns_entry(omission: MissingInput) -> bool:
 def uses_entry(omission: MissingInput) -> bool:
     hit = omission.coverage.hit
     return (
-        omission.site.shape in ("table", "file") and bool(omission.site.writes) and hit.is_used and not hit.is_returned
+        isinstance(omission.site, TableSite | FileSite)
+        and bool(omission.site.writes)
+        and hit.is_used
+        and not hit.is_returned
     )
 
 
@@ -187,7 +189,7 @@ def uses_entry(omission: MissingInput) -> bool:
 def key_lists_parts(omission: MissingInput) -> bool:
     site = omission.site
     spelled = [expr.resolved().node for expr in site.key]
-    if site.shape != "file" and any(isinstance(node, ast.Tuple | ast.JoinedStr) for node in spelled):
+    if not isinstance(site, FileSite) and any(isinstance(node, ast.Tuple | ast.JoinedStr) for node in spelled):
         return True
     is_built = len(spelled) > 1 or any(isinstance(node, ast.Call) or _has_text(node) for node in spelled)
     return is_built and not site.decoration and _parameters_in_key(omission) > 1

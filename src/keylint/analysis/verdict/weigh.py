@@ -14,7 +14,6 @@ from keylint.analysis.verdict import (
     views,
 )
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.analysis.verdict.lookalikes import no_memo
 
 _SIGNALS = sorted(
     (
@@ -26,15 +25,12 @@ _SIGNALS = sorted(
 )
 
 
-def evidence(omission: MissingInput, *, in_full: bool = False) -> list[Evidence]:
-    """The strongest doubts come first, and one that settles the verdict ends the search."""
-    last = Weight.ACCEPTS if in_full else Weight.CAPS
-    if reason := no_memo(omission.coverage):
-        return [reason]
+def evidence(omission: MissingInput) -> list[Evidence]:
+    """The strongest doubts come first, and one that accepts ends the search."""
     found = []
     for signal in _SIGNALS:
         if omission.kind in signal.kinds and signal.applies(omission):
             found.append(signal.evidence)
-            if signal.evidence.weight <= last:
+            if signal.evidence.weight is Weight.ACCEPTS:
                 break
     return found

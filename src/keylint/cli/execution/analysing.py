@@ -1,14 +1,14 @@
 """The work on one file, in whichever process. A run with every result cached never imports this, nor the engine."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 from keylint.cli.execution.results import Result
 from keylint.cli.inputs.discovery import Task
-from keylint.documents.document import Document, Place
+from keylint.documents.document import Document
 from keylint.documents.opening import open_document, read_data
-from keylint.engine import analyzer
-from keylint.reporting.findings import Finding, SiteVerdict
+from keylint.engine.analyzer import Analyzer
+from keylint.reporting.findings import Finding, SiteRecord
 from keylint.reporting.selection import is_enabled
 from keylint.source.files import Files
 from keylint.source.text import SourceError
@@ -16,39 +16,46 @@ from keylint.source.text import SourceError
 T = TypeVar("T")
 
 
-def check_file(task: Task, files: Files, *, with_fixes: bool, digest: Callable[[bytes], str] | None) -> Result | str:
+def check_file(
+    task: Task, analyzer: Analyzer, *, with_fixes: bool, digest: Callable[[bytes], str] | None
+) -> Result | str:
     """Text in place of a result is the reason why there is none."""
 
     def is_wanted(finding: Finding) -> bool:
         return is_enabled(finding, task.settings)
 
-    def check(document: Document, files: Files) -> Result:
+    def check(document: Document, analyzer: Analyzer) -> Result:
         wants_fix = is_wanted if with_fixes else None
-        outcome = analyzer.check(
-            document.source, files, task.settings.conventions, wants_plan=is_wanted, wants_fix=wants_fix
-        )
+        outcome = analyzer.check(document.source, task.settings.conventions, wants_plan=is_wanted, wants_fix=wants_fix)
         has_edits = any(finding.fix for finding in outcome.findings)
         stamp = digest(document.data) if digest and not outcome.faults and not has_edits else ""
         data = document.data if outcome.findings else b""
         return Result(outcome.findings, outcome.faults, outcome.file_dependencies, stamp, data)
 
-    return _attempt(check, task, files)
+    return _attempt(check, task, analyzer)
 
 
-def find_sites(task: Task, files: Files) -> list[tuple[Place, SiteVerdict]] | str:
-    def find(document: Document, files: Files) -> list[tuple[Place, SiteVerdict]]:
-        sites = analyzer.sites(document.source, files, task.settings.conventions)
-        return [(document.place(site.span), site) for site in sites]
+class AuditedFile(NamedTuple):
+    data: bytes
+    findings: list[Finding]
+    sites: Sequence[SiteRecord]
+    faults: list[str]
 
-    return _attempt(find, task, files)
+
+def audit_file(task: Task, analyzer: Analyzer) -> AuditedFile | str:
+    def audit(document: Document, analyzer: Analyzer) -> AuditedFile:
+        outcome = analyzer.check(document.source, task.settings.conventions, wants_sites=True)
+        return AuditedFile(document.data if outcome.sites else b"", outcome.findings, outcome.sites, outcome.faults)
+
+    return _attempt(audit, task, analyzer)
 
 
-def _attempt(work: Callable[[Document, Files], T], task: Task, files: Files) -> T | str:
+def _attempt(work: Callable[[Document, Analyzer], T], task: Task, analyzer: Analyzer) -> T | str:
     try:
         if task.piped is None:
-            return work(open_document(task.path, read_data(task.path)), files)
+            return work(open_document(task.path, read_data(task.path)), analyzer)
         document = open_document(task.path, task.piped)
-        return work(document, Files({task.path: document.source}))
+        return work(document, analyzer.with_files(Files({task.path: document.source})))
     except SourceError as error:
         return str(error)
     except MemoryError:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from keylint.cli.execution.results import Result
-from keylint.cli.execution.running import run_all
 from keylint.cli.inputs.configuration import Configuration
 from keylint.cli.inputs.discovery import Task, reads_stdin
 from keylint.cli.terminal import Problems
@@ -85,6 +84,7 @@ class Checker:
         if not tasks:
             return
         from keylint.cli.execution.analysing import check_file
+        from keylint.cli.execution.running import run_all
 
         results = run_all(partial(check_file, with_fixes=with_fixes, digest=digest), tasks, self._jobs, files)
         for task, result in zip(tasks, results, strict=True):

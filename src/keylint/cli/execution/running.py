@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from keylint.cli.inputs.discovery import Task
+from keylint.engine.analyzer import Analyzer
 from keylint.engine.collector import Sweeper
 from keylint.source.files import Files
 
@@ -17,7 +18,7 @@ _SECONDS_BEFORE_PROGRESS = 1.0
 
 
 def run_all(
-    work: Callable[[Task, Files], T | str], tasks: Sequence[Task], jobs: int | None, files: Files
+    work: Callable[[Task, Analyzer], T | str], tasks: Sequence[Task], jobs: int | None, files: Files
 ) -> list[T | str]:
     """In the order of the tasks. Text in place of a result is the reason why there is none."""
     processes = min(jobs, len(tasks)) if jobs else min(_cores(), len(tasks) // _FILES_WORTH_A_PROCESS)
@@ -31,10 +32,10 @@ def run_all(
     return [results[index] for index in range(len(tasks))]
 
 
-def _run_here(work: Callable[[Task, Files], T], tasks: Sequence[Task], files: Files) -> Iterator[tuple[int, T]]:
-    sweeper = Sweeper()
+def _run_here(work: Callable[[Task, Analyzer], T], tasks: Sequence[Task], files: Files) -> Iterator[tuple[int, T]]:
+    analyzer, sweeper = Analyzer(files), Sweeper()
     for index, task in enumerate(tasks):
-        yield index, work(task, files)
+        yield index, work(task, analyzer)
         sweeper.sweep_if_due()
 
 

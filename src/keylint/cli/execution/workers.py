@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 from keylint.cli.inputs.discovery import Task
 from keylint.cli.interrupts import deferred_interrupts
+from keylint.engine.analyzer import Analyzer
 from keylint.engine.collector import Sweeper
-from keylint.source.files import Files
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ _LARGEST_BATCH = 16
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Task, Files], Any], share: deque[int], others: list[Connection]) -> None:
+    def __init__(self, work: Callable[[Task, Analyzer], Any], share: deque[int], others: list[Connection]) -> None:
         self.share = share
         self.batch: deque[int] = deque()
         self.connection, theirs = multiprocessing.Pipe()
@@ -40,7 +40,7 @@ class _Worker:
 
 
 def run_in_workers(
-    work: Callable[[Task, Files], T | str], tasks: Sequence[Task], count: int
+    work: Callable[[Task, Analyzer], T | str], tasks: Sequence[Task], count: int
 ) -> Iterator[tuple[int, T | str]]:
     """Each task's index and result, as they come."""
     shares = [deque(range(len(tasks) * n // count, len(tasks) * (n + 1) // count)) for n in range(count)]
@@ -95,15 +95,15 @@ def _cause_of_death(status: int | None) -> str:
     return f"signal {-status}, perhaps for lack of memory" if status and status < 0 else f"exit status {status}"
 
 
-def _serve(work: Callable[[Task, Files], Any], connection: Connection, parents_ends: list[Connection]) -> None:
+def _serve(work: Callable[[Task, Analyzer], Any], connection: Connection, parents_ends: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
     # With these open here, the parent's death would go unnoticed.
     for end in parents_ends:
         end.close()
-    files, sweeper = Files(), Sweeper()
+    analyzer, sweeper = Analyzer(), Sweeper()
     with suppress(EOFError, ConnectionError):
         while True:
             for task in connection.recv():
-                connection.send(work(task, files))
+                connection.send(work(task, analyzer))
                 sweeper.sweep_if_due()

@@ -9,6 +9,7 @@ from itertools import count, pairwise
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function, Module, Scope, imported_name
 from keylint.analysis.semantic.syntax import Located, string
+from keylint.analysis.semantic.unparsing import quote_of
 from keylint.fixes.editing.folding import folded
 from keylint.fixes.plan import NoFix, Plan, PlannedEdit
 from keylint.source.positions import Edit, Position, Span
@@ -16,11 +17,6 @@ from keylint.source.text import Source
 
 Text = Callable[[], str]
 """Source text that is only worked out once the fix is built."""
-
-
-def quote_of(source: Source) -> str:
-    """The quotation mark that a file prefers, docstrings aside."""
-    return "'" if source.text.count("'") > source.text.replace('"""', "").count('"') else '"'
 
 
 def quoted(source: Source, text: str) -> str:

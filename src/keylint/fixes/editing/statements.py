@@ -8,7 +8,7 @@ from itertools import count
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import among
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import FixBuilder, quote_of
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.plan import NoFix, Plan
 from keylint.source.positions import Position
 
@@ -20,12 +20,6 @@ def planned(builder: FixBuilder, message: str, edit: Callable[[], object], *, is
         return builder.plan(message)
     except NoFix:
         return None
-
-
-def spelled(scope: Scope, node: ast.expr) -> str:
-    """With the quotation marks that the file prefers."""
-    text = ast.unparse(node)
-    return text if '"' in text or "\\" in text else text.replace("'", quote_of(scope.module.source))
 
 
 def indent_of(scope: Scope, statement: ast.stmt) -> str:

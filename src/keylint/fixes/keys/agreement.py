@@ -8,13 +8,13 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import start, within
+from keylint.analysis.sites.store_uses import StoreIndex
 from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.editing.deletion import delete_bindings
 from keylint.fixes.keys.extension import origin
 from keylint.fixes.keys.key_forms import are_apart, pattern
 from keylint.fixes.keys.key_walks import comes_from
 from keylint.fixes.keys.rewrite_uses import common_start, name_once
-from keylint.fixes.keys.store_uses import Store
 from keylint.fixes.plan import NoFix, Plan
 
 
@@ -40,7 +40,7 @@ def _agree(builder: FixBuilder, mismatch: Mismatch) -> None:
         raise NoFix
     fuller, poorer = (written, looked_up) if only_written and not only_read else (looked_up, written)
     same, function = builder.facts.accesses.value_numbers.of, site.function
-    store = Store(builder.facts, site.lookup.store)
+    store = StoreIndex(builder.facts.resolver, site.lookup.store)
     keys = [looked_up, written]
     helpers = {call.callee for key in (*site.key, *write.key) for call in key.call_stack}
     for use in store.uses:
@@ -109,7 +109,7 @@ def _spelled(key: ScopedExpr) -> ScopedExpr:
     return key if not key.call_stack else found
 
 
-def _is_unaffected(facts: Facts, key: ScopedExpr, fuller: ScopedExpr, poorer: ScopedExpr, store: Store) -> bool:
+def _is_unaffected(facts: Facts, key: ScopedExpr, fuller: ScopedExpr, poorer: ScopedExpr, store: StoreIndex) -> bool:
     other, kept, dropped = (pattern(facts.resolver, each) for each in (key, fuller, poorer))
     return (other is not None and other == kept) or are_apart(dropped, other) or comes_from(key, {store.name})
 

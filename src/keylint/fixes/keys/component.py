@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.types import TypeKind
 from keylint.analysis.semantic.syntax import dotted
+from keylint.analysis.semantic.types import TypeKind
 from keylint.fixes.plan import NoFix
 
 _FROZEN: dict[TypeKind, str] = {"list": "tuple({})", "set": "frozenset({})", "mapping": "tuple(sorted({}.items()))"}

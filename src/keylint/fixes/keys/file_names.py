@@ -7,11 +7,11 @@ from functools import partial
 
 from keylint.analysis.models.vocabulary import says
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import last_name, within
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.mentions import parents_in
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import EditDepth, Extension, as_bytes, is_bound, origin
 from keylint.fixes.keys.key_forms import built, separator, template

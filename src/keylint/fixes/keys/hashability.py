@@ -2,11 +2,11 @@
 
 import ast
 
-from keylint.analysis.dataflow.types import PLAIN, TypeKind, alternatives, annotated_kind, literal_kind
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Scope
 from keylint.analysis.semantic.syntax import argument, is_none, last_name
+from keylint.analysis.semantic.types import PLAIN, TypeKind, annotated_kind, literal_kind, union_members
 from keylint.fixes.keys.component import KeyComponent
 
 _MOST_HOPS = 4
@@ -77,7 +77,7 @@ def _variadic(resolver: Resolver, function: Function, name: str) -> KeyComponent
 
 
 def _annotated(resolver: Resolver, scope: Scope, annotation: ast.expr, hops: int) -> KeyComponent:
-    options = alternatives(annotation)
+    options = union_members(annotation)
     members = [_member(resolver, scope, option, hops) for option in options if not is_none(option)]
     is_optional = len(members) < len(options) or any(member.is_optional for member in members)
     if len(members) == 1:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from keylint.analysis.models.vocabulary import CACHE, KEY, ends_in, says
 from keylint.analysis.semantic.syntax import last_name, words
+from keylint.analysis.sites.site import SeenSetSite
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import KeyEncoding
 from keylint.fixes.keys.hashability import described
@@ -42,7 +43,9 @@ def medium_of(holders: KeyHolders) -> KeyEncoding:
 def is_used_as_mapping(holders: KeyHolders) -> bool:
     site = holders.site
     written = (write.expr.node for write in site.writes)
-    return site.shape == "seen" or any(isinstance(n, ast.Subscript) or last_name(n) == "setdefault" for n in written)
+    return isinstance(site, SeenSetSite) or any(
+        isinstance(n, ast.Subscript) or last_name(n) == "setdefault" for n in written
+    )
 
 
 def _check_ours(holders: KeyHolders) -> None:

@@ -3,13 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.dataflow.types import literal_kind
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import is_none
+from keylint.analysis.semantic.types import literal_kind
 from keylint.analysis.sites.site import Decoration, Site
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
-from keylint.fixes.editing.mentions import references
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding, origin
 from keylint.fixes.keys.key_forms import is_text
@@ -35,7 +34,7 @@ def widen_key_function(
         else:
             lacking.append(variable)
     if lacking:
-        is_shared = maker.name != "<lambda>" and len(list(references(builder.facts, maker))) > 1
+        is_shared = maker.name != "<lambda>" and len(list(builder.facts.call_graph.references(maker))) > 1
         if is_shared:
             raise NoFix
         names |= _take(builder, site, call, lacking)

@@ -9,15 +9,15 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name
 from keylint.analysis.sites.site import Access, Site
 from keylint.analysis.sites.store_locations import store_location
-from keylint.fixes.editing.mentions import parents_in, references
+from keylint.analysis.sites.store_uses import StoreIndex, StoreUse
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.key_forms import are_apart, pattern
 from keylint.fixes.keys.key_walks import comes_from
-from keylint.fixes.keys.store_uses import Store, StoreUse
 
 _MOST_HELPERS = 3
 
@@ -65,7 +65,7 @@ class KeyHolders:
         helper = key.scope
         if not isinstance(helper, Function):
             return ""
-        reads = self.facts.near_dependencies.of(ScopedExpr(key.node, helper))
+        reads = self.facts.dependencies.of(ScopedExpr(key.node, helper))
         inputs = {read.input for read in reads if read.input.owner is helper and not read.input.is_receiver}
         if len(inputs) != 1 or (found := inputs.pop()).path or helper.is_variadic(found.name):
             return ""
@@ -76,19 +76,19 @@ class KeyHolders:
         return found.name if set(mentions) <= keys else ""
 
     @lazy
-    def _inner_store(self) -> Store:
-        return Store(self.facts, self.site.lookup.store, self._position)
+    def _inner_store(self) -> StoreIndex:
+        return StoreIndex(self.facts.resolver, self.site.lookup.store, self._position)
 
     @lazy
-    def store(self) -> Store:
+    def store(self) -> StoreIndex:
         """A cache object that is handed whole keys is the store, whatever it keeps them in."""
         for call in reversed(self.site.lookup.expr.call_stack):
             func = getattr(call.node, "func", None)
             if call.callee in self._handed and call.callee.receiver and isinstance(func, ast.Attribute):
                 holder = ScopedExpr(func.value, call.caller)
-                place = store_location(self.facts.near, holder)
+                place = store_location(self.facts.local_resolver, holder)
                 if place.path or place.lifetime not in ("instance", "class"):
-                    return Store(self.facts, holder)
+                    return StoreIndex(self.facts.resolver, holder)
         return self._inner_store
 
     @property
@@ -101,7 +101,7 @@ class KeyHolders:
         return {self.site.function: ()} | {key.scope: key.call_stack for key in self.own}
 
     @lazy
-    def stores(self) -> list[Store]:
+    def stores(self) -> list[StoreIndex]:
         """The store, and tables beside it that go by the same key, such as one of expiry times."""
         found = {self.store.place.identity: self.store}
         function, same = self.key.scope, self.facts.accesses.value_numbers.of
@@ -114,7 +114,7 @@ class KeyHolders:
                     pass
                 case _:
                     continue
-            other = Store(self.facts, self.key.to(table))
+            other = StoreIndex(self.facts.resolver, self.key.to(table))
             if same(self.key.to(key)) != same(self.key) or other.place.lifetime == "call":
                 continue
             if any(use.scope in with_store and use.kind not in ("write", "other", "escape") for use in other.uses):
@@ -172,7 +172,7 @@ class KeyHolders:
         if helper not in self._handed and not helper.is_private and not is_opaque:
             yield key
             return
-        for scope, node, parent in references(self.facts, helper):
+        for scope, node, parent in self.facts.call_graph.references(helper):
             call = (
                 self.facts.resolver.call(scope, parent)
                 if isinstance(parent, ast.Call) and parent.func is node

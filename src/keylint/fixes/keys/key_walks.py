@@ -3,9 +3,9 @@
 import ast
 
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import above
 from keylint.analysis.semantic.syntax import is_logging, last_name
-from keylint.fixes.editing.mentions import above
-from keylint.fixes.keys.store_uses import StoreUse
+from keylint.analysis.sites.store_uses import StoreUse
 
 _PASSING = frozenset({"list", "sorted", "iter", "tuple", "set", "reversed", "next", "min", "max", "islice"})
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role
-from keylint.analysis.dataflow.types import PLAIN
 from keylint.analysis.models.vocabulary import HANDLES, ends_in
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, start, string
+from keylint.analysis.semantic.types import PLAIN
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.fixes.editing.builder import quoted
 from keylint.fixes.keys.component import KeyComponent

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import start
+from keylint.analysis.sites.store_uses import StoreIndex, StoreUse
 from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.rewrite_uses import common_start, is_always_reached, read_iterators_once
 from keylint.fixes.keys.store_types import nest_value_type
-from keylint.fixes.keys.store_uses import Store, StoreUse
 from keylint.fixes.plan import NoFix
 
 
 def nest(
-    builder: FixBuilder, function: Function, store: Store, key: ScopedExpr, additions: Sequence[KeyComponent]
+    builder: FixBuilder, function: Function, store: StoreIndex, key: ScopedExpr, additions: Sequence[KeyComponent]
 ) -> None:
     same = builder.facts.accesses.value_numbers.of
     own = [use for use in store.uses if use.scope is function and use.key and same(use.key) == same(key)]

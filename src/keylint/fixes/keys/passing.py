@@ -8,7 +8,6 @@ from keylint.analysis.semantic.expressions import Call
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, within
 from keylint.fixes.editing.builder import FixBuilder, text_of
-from keylint.fixes.editing.mentions import is_overridden, references
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.plan import NoFix
 from keylint.source.positions import Position
@@ -125,9 +124,9 @@ def check_gains(builder: FixBuilder) -> None:
     """A function can take a new parameter only if every call of it now passes one."""
     for function, calls in builder.gained.items():
         builder.is_safe &= function.is_private
-        if is_overridden(builder.facts, function):
+        if builder.facts.call_graph.is_overridden(function):
             raise NoFix
-        for scope, node, parent in references(builder.facts, function):
+        for scope, node, parent in builder.facts.call_graph.references(function):
             is_gone = any(scope is holder and within(node, repeat) for holder, repeat in builder.dropped)
             if not is_gone and not (isinstance(parent, ast.Call) and parent in calls and parent.func is node):
                 raise NoFix

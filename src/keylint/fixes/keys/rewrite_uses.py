@@ -4,10 +4,10 @@ import ast
 from collections.abc import Callable, Sequence
 
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import above, is_in_local_scope, parents_in
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import start, within
 from keylint.fixes.editing.builder import FixBuilder, Text
-from keylint.fixes.editing.mentions import above, is_in_local_scope, parents_in
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound, origin
 from keylint.fixes.plan import NoFix

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import last_name
+from keylint.analysis.sites.store_uses import StoreIndex
 from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.passing import append_items
-from keylint.fixes.keys.store_uses import Store
 
 
 def extend_tuple_type(builder: FixBuilder, declared: ScopedExpr, additions: Sequence[KeyComponent]) -> None:
@@ -23,7 +23,7 @@ def extend_tuple_type(builder: FixBuilder, declared: ScopedExpr, additions: Sequ
         append_items(builder, declared.scope, members, types)
 
 
-def widen_key_type(builder: FixBuilder, store: Store, additions: Sequence[KeyComponent], step: str) -> None:
+def widen_key_type(builder: FixBuilder, store: StoreIndex, additions: Sequence[KeyComponent], step: str) -> None:
     """The step is what was done to the outside of the key."""
     if not store.annotation or not (members := _members(store.annotation.node)):
         return
@@ -35,7 +35,7 @@ def widen_key_type(builder: FixBuilder, store: Store, additions: Sequence[KeyCom
         builder.replace(scope, declared, _key_type(store, types))
 
 
-def nest_value_type(builder: FixBuilder, store: Store, additions: Sequence[KeyComponent]) -> None:
+def nest_value_type(builder: FixBuilder, store: StoreIndex, additions: Sequence[KeyComponent]) -> None:
     if store.annotation and len(members := _members(store.annotation.node)) == 2:
         scope = store.annotation.scope
         types = [_type_in(scope, each) for each in additions]
@@ -43,7 +43,7 @@ def nest_value_type(builder: FixBuilder, store: Store, additions: Sequence[KeyCo
         builder.replace(scope, members[1], f"{_generic(store, 'dict')}[{key}, {text_of(scope, members[1])}]")
 
 
-def _key_type(store: Store, types: Sequence[str]) -> str:
+def _key_type(store: StoreIndex, types: Sequence[str]) -> str:
     return f"{_generic(store, 'tuple')}[{', '.join(types)}]" if types[1:] else types[0]
 
 
@@ -56,7 +56,7 @@ def _members(node: ast.expr) -> list[ast.expr]:
     return node.slice.elts if isinstance(node.slice, ast.Tuple) and len(node.slice.elts) == 2 else []
 
 
-def _generic(store: Store, name: str) -> str:
+def _generic(store: StoreIndex, name: str) -> str:
     """A module that imports `typing.Tuple` means to use it."""
     scope = store.annotation.scope if store.annotation else store.expr.scope
     return name.title() if scope.qualify(ast.Name(name.title())) == f"typing.{name.title()}" else name

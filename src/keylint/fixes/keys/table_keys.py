@@ -7,11 +7,11 @@ from functools import partial
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import is_logging
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.mentions import parents_in, references
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding
 from keylint.fixes.keys.key_encoding import is_used_as_mapping, medium_of, without_secrets
@@ -114,7 +114,7 @@ def _carry_other_callers(builder: FixBuilder, holders: KeyHolders, additions: Se
         for call_stack in holders.ways.values()
         if call_stack and call_stack[-1].callee in builder.gained
     ]:
-        for scope, _, node in references(builder.facts, helper):
+        for scope, _, node in builder.facts.call_graph.references(helper):
             is_open = isinstance(node, ast.Call) and node not in builder.gained[helper]
             call = builder.facts.resolver.call(scope, node) if isinstance(node, ast.Call) and is_open else None
             if call and call.callee is helper and isinstance(scope, Function) and holders.can_add(scope, additions):

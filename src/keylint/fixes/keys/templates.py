@@ -4,10 +4,10 @@ import ast
 from collections.abc import Collection
 
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import above, parents_in, scopes_saying
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import is_logging
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
 from keylint.fixes.keys.key_forms import template
 from keylint.fixes.plan import NoFix
 

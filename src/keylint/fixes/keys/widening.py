@@ -6,7 +6,7 @@ from functools import partial
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FileSite, Site, StampSite
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.decorations import widen_decoration
@@ -46,9 +46,9 @@ def widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Plan |
 def _ways(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Sequence[Callable[[FixBuilder], None]]:
     if site.decoration:
         return [partial(widen_decoration, site=site, additions=additions, reach=reach) for reach in reversed(EditDepth)]
-    if site.shape == "file":
+    if isinstance(site, FileSite):
         return [partial(rename_file, site=site, additions=additions)]
-    if site.shape == "stamp":
+    if isinstance(site, StampSite):
         return [partial(_widen_stamp, site=site, additions=additions)]
     return ways_to_widen(facts, site, additions) if site.key else []
 

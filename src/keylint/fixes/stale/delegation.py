@@ -6,7 +6,6 @@ import re
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.mentions import references
 from keylint.fixes.editing.statements import indent_of, is_annotated
 from keylint.fixes.plan import NoFix
 from keylint.source.positions import Position, Span
@@ -33,7 +32,7 @@ def delegate(builder: FixBuilder, site: Site, wish: str, value: str) -> None:
         source, Position(function.node.decorator_list[0].lineno, 1), front + "\n" * (1 if outer_indent else 2)
     )
     _rename_and_extend(builder, function, inner, builder.fresh_name(function, wish))
-    for scope, node, parent in references(builder.facts, function):
+    for scope, node, parent in builder.facts.call_graph.references(function):
         # `load.cache_clear()` and the like belong to the function that keeps the decorator.
         if isinstance(parent, ast.Attribute) and not parent.attr.startswith("__"):
             if scope.module is not function.module:

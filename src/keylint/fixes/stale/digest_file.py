@@ -12,10 +12,11 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.models import file_io
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import argument, dotted, last_name, string, terminates
+from keylint.analysis.semantic.unparsing import spelled
 from keylint.analysis.sites.lookups import probes
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.statements import indent_step, line_after, lines_before, narrow_hit, spelled
+from keylint.fixes.editing.statements import indent_step, line_after, lines_before, narrow_hit
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix
 from keylint.fixes.stale.digests import digest_call, path_at, path_class

@@ -7,12 +7,14 @@ from fnmatch import fnmatch
 from keylint.analysis.coverage.file_inputs import reader_of
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.inliner import Inliner, NotInlinable, components
-from keylint.analysis.dataflow.types import alternatives
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, string
-from keylint.fixes.editing.builder import FixBuilder, quote_of
-from keylint.fixes.editing.statements import define_helper, is_annotated, spelled
+from keylint.analysis.semantic.types import union_members
+from keylint.analysis.semantic.unparsing import quote_of, spelled
+from keylint.analysis.sites.site import FileSite
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.statements import define_helper, is_annotated
 from keylint.fixes.plan import NoFix
 
 _ONE_SHOT = ("Iterable", "Iterator", "Generator")
@@ -108,7 +110,7 @@ def _reader(path: ScopedExpr) -> ast.Call:
 def _marker_inside(omission: MissingInput) -> str:
     """The name of the site's own file, if that lies in the folder which the work reads."""
     site, resolver = omission.site, omission.coverage.facts.resolver
-    if site.shape != "file":
+    if not isinstance(site, FileSite):
         return ""
     folder, marker = components(resolver, omission.use), components(resolver, site.lookup.store)
     return marker[-1] if folder and marker[: len(folder)] == folder else ""
@@ -116,5 +118,5 @@ def _marker_inside(omission: MissingInput) -> str:
 
 def _may_be_spent(function: Function, source: ast.expr) -> bool:
     declared = function.parameters.get(dotted(source))
-    options = alternatives(declared.annotation) if declared and declared.annotation else []
+    options = union_members(declared.annotation) if declared and declared.annotation else []
     return any(last_name(option) in _ONE_SHOT for option in options)

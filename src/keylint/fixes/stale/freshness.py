@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 from keylint.analysis.coverage.file_writers import file_writers
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.types import TypeKind
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import last_name
-from keylint.analysis.sites.site import Site
+from keylint.analysis.semantic.types import TypeKind
+from keylint.analysis.sites.site import FileSite, Site, StampSite, TableSite
 from keylint.analysis.sites.version_fields import version_fields
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import planned
@@ -52,20 +52,20 @@ def follow_content(facts: Facts, omissions: Sequence[MissingInput], names: str) 
     def digest(other: Site, at: ast.stmt) -> list[str]:
         return [digest_call(builder, omissions, other.function, at)]
 
-    if site.shape == "file":
+    if isinstance(site, FileSite):
         return planned(builder, f"Keep a digest of {names} beside it", lambda: add_digest_file(builder, omissions))
     message = f"Add a digest of {names} to the key"
     if site.decoration and function.is_property:
         return _reset_after_writes(builder, omissions)
     if site.decoration:
         return planned(builder, message, lambda: delegate(builder, site, "digest", *digest(site, function.body[0])))
-    if keyed := site if site.shape == "table" else _stamp_of(facts, site):
+    if keyed := site if isinstance(site, TableSite) else _stamp_of(facts, site):
         return _widened(builder, keyed, message, lambda at: digest(site, at))
     return planned(builder, f"Stamp it with a digest of {names}", lambda: add_stamp(builder, site, digest))
 
 
 def follow_counters(facts: Facts, site: Site, counters: Sequence[str], names: str) -> Plan | None:
-    keyed = site if site.shape == "table" else _stamp_of(facts, site)
+    keyed = site if isinstance(site, TableSite) else _stamp_of(facts, site)
     return _widened(FixBuilder(facts), keyed, f"Add {names} to the stamp", lambda _: list(counters)) if keyed else None
 
 
@@ -73,19 +73,19 @@ def _stamp_of(facts: Facts, site: Site) -> Site | None:
     """The site itself if it is a stamp, or the stamp that it already has."""
     names = {version.name for version in version_fields(site)}
     others = (other for other in facts.sites_in[site.function] if last_name(other.lookup.store.node) in names)
-    return next((each for each in (site, *others) if each.shape == "stamp"), None)
+    return next((each for each in (site, *others) if isinstance(each, StampSite)), None)
 
 
 def _widened(builder: FixBuilder, site: Site, message: str, texts: Callable[[ast.stmt], list[str]]) -> Plan | None:
     """The draft holds the helper function that the new parts call, if they need one."""
     layout = site.function.statement_tree
     try:
-        if site.shape == "stamp" and not is_only_compared(builder.facts, site):
+        if isinstance(site, StampSite) and not is_only_compared(builder.facts, site):
             return None
         parts = texts(layout.statement_of(site.node))
     except NoFix:
         return None
-    sort: TypeKind = "text" if site.shape == "table" else "object"
+    sort: TypeKind = "text" if isinstance(site, TableSite) else "object"
     wider = widen(builder.facts, site, [KeyComponent(text, sort, is_hashable=True, may_raise=True) for text in parts])
     if not wider:
         return None

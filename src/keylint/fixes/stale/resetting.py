@@ -7,7 +7,7 @@ from keylint.analysis.coverage.invalidation import Invalidation, store_name
 from keylint.analysis.dataflow.mutations import MutationIndex
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import blocks, is_empty, last_name, string
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FlagSite, Site, StampSite, TableSite
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.statements import declare, line_after
 from keylint.fixes.plan import NoFix
@@ -74,13 +74,13 @@ def _own_reset(builder: FixBuilder, site: Site, state: MutationIndex, method: Fu
         return _decorator_reset(site, store, forget)
     first = state.first_value(name)
     initial = getattr(first.statement, "value", None) if first else _declared_value(builder, site, name)
-    if site.shape == "table" and initial and last_name(site.lookup.expr.node) != "getattr" and not site.library:
+    if isinstance(site, TableSite) and initial and last_name(site.lookup.expr.node) != "getattr" and not site.library:
         return f"{store}.clear()"
-    if site.shape == "flag":
+    if isinstance(site, FlagSite):
         return f"{store} = {not getattr(site.writes[0].value[0].node, 'value', True)}"
-    if site.shape == "table" or place.lifetime not in ("instance", "module"):
+    if isinstance(site, TableSite) or place.lifetime not in ("instance", "module"):
         raise NoFix
-    if site.shape == "stamp":
+    if isinstance(site, StampSite):
         return f"{store} = None"
     if initial and (is_empty(initial) or last_name(initial).isupper()):
         return f"{store} = {text_of(site.function, initial)}"
@@ -110,10 +110,10 @@ def _decorator_reset(site: Site, store: str, forget: str) -> str:
 def _declared_value(builder: FixBuilder, site: Site, name: str) -> ast.expr | None:
     """In the class's body or at the top of the module."""
     cls = site.function.owner_class
-    scopes = builder.facts.near.mro(cls) if cls and site.place.attribute else [site.function.module]
+    scopes = builder.facts.local_resolver.mro(cls) if cls and site.place.attribute else [site.function.module]
     return next((found[0].value for scope in scopes if (found := scope.bindings.get(name))), None)
 
 
 def _has_slots(builder: FixBuilder, site: Site) -> bool:
     cls = site.function.owner_class
-    return bool(cls and any(above.binds("__slots__") for above in builder.facts.near.mro(cls)))
+    return bool(cls and any(above.binds("__slots__") for above in builder.facts.local_resolver.mro(cls)))

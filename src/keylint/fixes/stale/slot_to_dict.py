@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from keylint.analysis.dataflow.types import alternatives
+from keylint.analysis.semantic.mentions import modules_saying
 from keylint.analysis.semantic.scopes import Class
 from keylint.analysis.semantic.syntax import among, end, is_none, last_name, start
-from keylint.analysis.sites.site import Site
+from keylint.analysis.semantic.types import union_members
+from keylint.analysis.sites.site import Site, SlotSite
 from keylint.fixes.editing.builder import FixBuilder, text_of
-from keylint.fixes.editing.mentions import modules_saying
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.plan import NoFix
 from keylint.fixes.stale.slots import SlotUse, slot_of, uses_of
@@ -40,7 +40,7 @@ def make_table(builder: FixBuilder, site: Site, parts: Sequence[KeyComponent]) -
         else:
             raise NoFix
     owner = function.owner_class if isinstance(slot, ast.Attribute) else function.owner_of(slot.id)
-    if not owner or len(modules_saying(builder.facts, owner, last_name(slot))) > 1:
+    if not owner or len(modules_saying(builder.facts.project, owner, last_name(slot))) > 1:
         raise NoFix
 
 
@@ -50,7 +50,7 @@ def _test_and_fill(site: Site) -> tuple[ast.Compare, ast.Assign]:
         case ast.If(test=ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[other]) as test), [write]:
             fill = site.function.statement_tree.statement_of(write.node)
             is_direct = left is site.lookup.store.node and not write.expr.call_stack and fill in site.miss
-            if is_direct and is_none(other) and isinstance(fill, ast.Assign) and site.shape == "slot":
+            if is_direct and is_none(other) and isinstance(fill, ast.Assign) and isinstance(site, SlotSite):
                 return test, fill
     raise NoFix
 
@@ -59,7 +59,7 @@ def _start_empty(builder: FixBuilder, use: SlotUse, parts: Sequence[KeyComponent
     if isinstance(use.scope, Class) or not use.value or not is_none(use.value):
         raise NoFix
     if isinstance(use.parent, ast.AnnAssign):
-        held = " | ".join(ast.unparse(each) for each in alternatives(use.parent.annotation) if not is_none(each))
+        held = " | ".join(ast.unparse(each) for each in union_members(use.parent.annotation) if not is_none(each))
         key = ", ".join(part.annotation for part in parts)
         declared = f"dict[{f'tuple[{key}]' if len(parts) > 1 else key}, {held or 'object'}]"
         is_quoted = any(isinstance(node, ast.Constant) and node.value for node in ast.walk(use.parent.annotation))

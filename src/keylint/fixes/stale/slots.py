@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.bindings import bindings
+from keylint.analysis.semantic.mentions import above, parents_in, scopes_saying
 from keylint.analysis.semantic.scopes import Class, Function, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, string
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.mentions import above, parents_in, scopes_saying
 from keylint.fixes.plan import NoFix
 
 
@@ -74,10 +74,10 @@ def _is_the_slot(facts: Facts, site: Site, scope: Scope, node: ast.expr) -> bool
         return dotted(node) == dotted(slot)
     around = scope.owner_class if isinstance(scope, Function) else scope if isinstance(scope, Class) else None
     if isinstance(node, ast.Attribute):
-        named = facts.near.resolve(scope, node.value)
-        around = named if isinstance(named, Class) else facts.near.class_of(scope, node.value) or around
+        named = facts.local_resolver.resolve(scope, node.value)
+        around = named if isinstance(named, Class) else facts.local_resolver.class_of(scope, node.value) or around
         if not around:
             return node.attr.startswith("_")
     elif isinstance(node, ast.Name) and not isinstance(scope, Class):
         return False
-    return bool(around and (cls in facts.near.mro(around) or around in facts.near.mro(cls)))
+    return bool(around and (cls in facts.local_resolver.mro(around) or around in facts.local_resolver.mro(cls)))

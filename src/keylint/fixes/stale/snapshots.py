@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.types import PLAIN
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, targets
+from keylint.analysis.semantic.types import PLAIN
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import define_helper, is_annotated

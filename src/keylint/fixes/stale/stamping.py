@@ -20,7 +20,7 @@ from keylint.analysis.semantic.syntax import (
     unwrap,
 )
 from keylint.analysis.sites.lookups import probes
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FlagSite, Site, SlotSite
 from keylint.analysis.sites.version_fields import tests_before_work
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.statements import declare, indent_step, line_after, lines_before, literals, narrow_hit
@@ -48,13 +48,13 @@ class _Stamping:
         self._sites = [
             other
             for other in builder.facts.sites
-            if other is site or (other.shape == site.shape and any(w.expr.node in nodes for w in other.writes))
+            if other is site or (type(other) is type(site) and any(w.expr.node in nodes for w in other.writes))
         ]
         self._fills = {write.expr.node for other in self._sites for write in other.writes}
         self._name = self._new_name("for")
         self._others = [use for use in self._uses if use.is_write and use.node not in self._fills]
         is_public = isinstance(self._slot, ast.Attribute) and not self._slot.attr.startswith("_")
-        self._is_supplied = is_public and site.shape == "slot" and isinstance(site.guard, ast.If)
+        self._is_supplied = is_public and isinstance(site, SlotSite) and isinstance(site.guard, ast.If)
         self._is_supplied |= not all(self._is_reset(use) or self._is_copy(use) for use in self._others)
 
     def apply(self, parts: Parts) -> None:
@@ -81,7 +81,7 @@ class _Stamping:
     def _is_reset(self, use: SlotUse) -> bool:
         if isinstance(use.parent, ast.AnnAssign) and not use.value:
             return True
-        if self._site.shape == "flag":
+        if isinstance(self._site, FlagSite):
             done = self._site.writes[0].value[0].node
             return isinstance(use.value, ast.Constant) and ast.dump(use.value) != ast.dump(done)
         return is_empty(use.value) or (isinstance(use.scope, Class) and isinstance(use.value, ast.Call))

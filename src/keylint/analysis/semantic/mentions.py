@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import FunctionNode
 
@@ -49,37 +49,19 @@ def scopes_saying(module: Module, word: str) -> list[Scope]:
     return list(found)
 
 
-def modules_saying(facts: Facts, owner: Scope, name: str) -> list[Module]:
+def modules_saying(project: Project, owner: Scope, name: str) -> list[Module]:
     """Those that can reach something of that name in a module, a class or a function."""
     if isinstance(owner, Function):
         return [owner.module]
     path = owner.module.source.path
     holder = owner.name or (path.parent.name if path.stem == "__init__" else path.stem)
     word = f".{name}" if isinstance(owner, Class) else name
-    return list(dict.fromkeys([owner.module, facts.module, *facts.project.mentioning(word, holder)]))
+    return list(dict.fromkeys([owner.module, project.module, *project.mentioning(word, holder)]))
 
 
-def references(facts: Facts, function: Function) -> Iterator[tuple[Scope, ast.expr, ast.AST]]:
-    """What may refer to a function, each with its scope and its parent. A method is taken by its name alone."""
-    owner = function.parent or function.module
-    for module in modules_saying(facts, owner, function.name):
-        for scope in scopes_saying(module, function.name):
-            for node, parent in parents_in(scope).items():
-                if isinstance(node, ast.Name | ast.Attribute) and function.name == getattr(
-                    node, "attr", getattr(node, "id", "")
-                ):
-                    meaning = facts.resolver.resolve(scope, node)
-                    if meaning is function or (
-                        meaning is None and isinstance(node, ast.Attribute) and function.receiver
-                    ):
-                        yield scope, node, parent
-
-
-def is_overridden(facts: Facts, method: Function) -> bool:
-    """Whether a class above or below has a method of that name, whose signature must stay the same."""
-    cls = method.parent
-    if not isinstance(cls, Class):
-        return False
-    modules = facts.project.mentioning(f"def {method.name}(", cls.name)
-    below = [other for module in modules for other in module.classes if cls in facts.resolver.mro(other)]
-    return any(other is not cls and other.binds(method.name) for other in (*facts.resolver.mro(cls), *below))
+def mentions(module: Module, name: str) -> Iterator[tuple[Scope, ast.expr, ast.AST]]:
+    """Each variable or attribute of that name in a module, with its scope and its parent node."""
+    for scope in scopes_saying(module, name):
+        for node, parent in parents_in(scope).items():
+            if (type(node) is ast.Name and node.id == name) or (type(node) is ast.Attribute and node.attr == name):
+                yield scope, node, parent

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
-from keylint.analysis.semantic.resolver import Variable
+from keylint.analysis.semantic.mentions import Parents, modules_saying, parents_in, scopes_saying
+from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Scope, imported_name
 from keylint.analysis.semantic.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
+from keylint.analysis.semantic.types import bare_type
 from keylint.analysis.sites.store_locations import store_location
-from keylint.fixes.editing.mentions import Parents, modules_saying, parents_in, scopes_saying
 
 UseKind = Literal["test", "read", "write", "remove", "keys", "values", "size", "bulk", "escape", "other"]
 """The first four name one entry. `bulk` puts in entries with their own keys; an `escape` hands the store on."""
@@ -35,13 +35,15 @@ class StoreUse(NamedTuple):
         return self.store.scope
 
 
-class Store:
-    def __init__(self, facts: Facts, expr: ScopedExpr, position: int = 0) -> None:
+class StoreIndex:
+    """Every use of one store that is in view, and what its declaration says about it."""
+
+    def __init__(self, resolver: Resolver, expr: ScopedExpr, position: int = 0) -> None:
         """The key is the argument in that position of the store's methods."""
-        self._facts = facts
+        self._resolver = resolver
         self._position = position
         self.expr = expr
-        self.place = store_location(facts.near, expr)
+        self.place = store_location(resolver, expr)
         named = [step[1:] for step in self.place.path if step.startswith(".")]
         self.name = named[-1] if named else self.place.name.rpartition(".")[2]
 
@@ -57,11 +59,7 @@ class Store:
         owner = self.place.owner
         if isinstance(owner, Function) and not self.place.path and self.name in owner.defaults:
             return [ScopedExpr(owner.defaults[self.name], owner)]
-        found = (
-            self._facts.resolver.values(expr.scope, expr.node)
-            if isinstance(expr.node, ast.Name | ast.Attribute)
-            else []
-        )
+        found = self._resolver.values(expr.scope, expr.node) if isinstance(expr.node, ast.Name | ast.Attribute) else []
         found = found or [
             ScopedExpr(parent.value, use.scope)
             for use in self.uses
@@ -72,12 +70,12 @@ class Store:
     @lazy
     def annotation(self) -> ScopedExpr | None:
         expr = self._spelled
-        return None if self.place.keys else self._facts.resolver.annotation(expr.scope, expr.node)
+        return None if self.place.keys else self._resolver.annotation(expr.scope, expr.node)
 
     @lazy
     def _makers(self) -> list[str]:
         made = [_maker(expr.node) for expr in self.made]
-        return made or [_maker(self.annotation.node)] if self.annotation else made
+        return made or [_maker(bare_type(self.annotation.node))] if self.annotation else made
 
     @property
     def is_weak(self) -> bool:
@@ -116,13 +114,13 @@ class Store:
             return None
         if isinstance(owner, Function) and self.place.name == owner.receiver:
             return owner.owner_class
-        meaning = self._facts.resolver.resolve(owner, ast.Name(self.place.name))
+        meaning = self._resolver.resolve(owner, ast.Name(self.place.name))
         return meaning if isinstance(meaning, Class) else None
 
     @lazy
     def _home(self) -> Scope:
         """Where it is declared."""
-        resolver, place = self._facts.resolver, self.place
+        resolver, place = self._resolver, self.place
         if self._class:
             first = place.path[0][1:] if place.path else ""
             having = [
@@ -132,7 +130,7 @@ class Store:
             ]
             return having[-1] if having else self._class
         meaning = resolver.resolve(self._spelled.scope, self._spelled.node)
-        return meaning.owner if isinstance(meaning, Variable) else place.owner or self._facts.module
+        return meaning.owner if isinstance(meaning, Variable) else place.owner or self._resolver.project.module
 
     @lazy
     def uses(self) -> list[StoreUse]:
@@ -143,7 +141,11 @@ class Store:
         is_ours = bool(self._class) or (not isinstance(home, Function | Class) and self.place.lifetime == "module")
         bound = home.bindings.get(self.name)
         is_foreign = bool(bound and imported_name(bound[0]))
-        modules = modules_saying(self._facts, home, self.name) if is_ours and not is_foreign else [self._facts.module]
+        modules = (
+            modules_saying(self._resolver.project, home, self.name)
+            if is_ours and not is_foreign
+            else [self._resolver.project.module]
+        )
         scopes = (scope for module in modules for scope in scopes_saying(module, self.name)) if self.name else ()
         return [use for scope in scopes for use in self.uses_in(scope)]
 
@@ -159,7 +161,7 @@ class Store:
                     yield StoreUse(kind, expr, expr.to(key) if key else None, operation, parents)
 
     def _is_meant(self, expr: ScopedExpr) -> bool:
-        own, other = self.place, store_location(self._facts.near, expr)
+        own, other = self.place, store_location(self._resolver, expr)
         picked = zip(own.keys, other.keys, strict=False)
         if any(string(a.node) and string(b.node) and string(a.node) != string(b.node) for a, b in picked):
             return False
@@ -168,7 +170,7 @@ class Store:
                 is_declaration = isinstance(expr.scope, Class) and own.path == (f".{other.name}",) and not other.path
                 return is_declaration and self._is_related(expr.scope)
             holder = expr.node.value if isinstance(expr.node, ast.Attribute) and len(own.path) == 1 else None
-            cls = self._facts.resolver.class_of(expr.scope, holder) if holder else None
+            cls = self._resolver.class_of(expr.scope, holder) if holder else None
             if not cls and other.lifetime in ("instance", "class") and isinstance(other.owner, Function):
                 cls = other.owner.owner_class if other.path == own.path else None
             return self._is_related(cls)
@@ -177,10 +179,10 @@ class Store:
         if own.lifetime == "argument" and own.path[:1] not in ((), ("[]",)):
             return other.path[-len(own.path) :] == own.path
         is_named = isinstance(expr.node, ast.Name | ast.Attribute) and own.lifetime == "module" and not own.path
-        return is_named and self._facts.resolver.resolve(expr.scope, expr.node) == Variable(self._home, self.name)
+        return is_named and self._resolver.resolve(expr.scope, expr.node) == Variable(self._home, self.name)
 
     def _is_related(self, cls: Scope | None) -> bool:
-        return not isinstance(cls, Class) or self._home in self._facts.resolver.mro(cls)
+        return not isinstance(cls, Class) or self._home in self._resolver.mro(cls)
 
 
 def _maker(node: ast.expr) -> str:
@@ -195,8 +197,6 @@ def _maker(node: ast.expr) -> str:
         ):
             return _maker(factory)
         case ast.Call(func=ast.Attribute(attr="setdefault"), args=[_, inner]):
-            return _maker(inner)
-        case ast.Subscript(value=outer, slice=inner) if last_name(outer) in ("ClassVar", "Final", "Optional"):
             return _maker(inner)
         case ast.BinOp(left=inner) | ast.BoolOp(values=[*_, inner]):
             return _maker(inner)
