@@ -3,6 +3,7 @@
 from pathlib import Path
 
 RULES = {
+    "KEY001": "unused-suppression",
     "KEY101": "key-overwritten",
     "KEY102": "key-rebound",
     "KEY201": "parameter-not-in-key",
@@ -16,6 +17,8 @@ RULES = {
     "KEY302": "send-may-repeat",
     "KEY303": "send-shares-payload",
     "KEY304": "node-input-not-in-key",
+    "KEY305": "results-paired-by-position",
+    "KEY306": "results-share-a-slot",
     "KEY401": "resume-ignores-content",
     "KEY402": "memo-ignores-content",
     "KEY501": "once-ignores-argument",

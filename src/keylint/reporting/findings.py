@@ -53,6 +53,8 @@ class Finding(NamedTuple):
     """Known once the fix is planned, which takes no libcst."""
     fix: Fix | None = None
     """Built only on request."""
+    declined: str = ""
+    """Why there is no fix, once planning has refused. The code in the way is the last of `related`."""
 
 
 class InputRecord(NamedTuple):
