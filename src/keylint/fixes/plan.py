@@ -1,15 +1,42 @@
 """A fix that has been decided on but not yet written out."""
 
+import ast
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from keylint.analysis.semantic.scopes import Scope
 from keylint.reporting.findings import Applicability, Fix
 from keylint.source.positions import Edit, Span
 from keylint.source.text import Source
 
+Node = ast.expr | ast.stmt | ast.arg | ast.keyword
+
 
 class NoFix(Exception):
-    """No edit would be right. Raised anywhere in planning, and caught where the plan is handed over."""
+    """No edit would be right. Raised anywhere in planning; the engine puts the reason and the place in the finding."""
+
+    def __init__(
+        self, reason: str = "no edit is known for this code", scope: Scope | None = None, node: Node | None = None
+    ) -> None:
+        """The reason is a clause that can follow "No fix: ". The node, in that scope, is the code in the way."""
+        super().__init__(reason)
+        self.reason = reason
+        self.span = scope.module.source.span(node) if scope and node else None
+
+
+class Safety(NamedTuple):
+    """What must be shown of a fix before it counts as safe. There are no defaults: what was not shown does not hold."""
+
+    cannot_raise: bool
+    """The new code raises nothing that the old code did not."""
+    all_uses_in_view: bool
+    """Every use of the key and of the store was found, and is of a kind that the edit is known to suit."""
+    only_removes_hits: bool
+    """Each call gives what it gave before, or what it would give with no cache; nothing new is logged or written."""
+
+
+def applicability(safety: Safety | None) -> Applicability:
+    return "safe" if safety and all(safety) else "unsafe"
 
 
 class PlannedEdit(NamedTuple):

@@ -29,7 +29,7 @@ class Report(NamedTuple):
     collision: str
     remedy: str
     plan: Callable[[], Plan | None]
-    """Called apart from the check, so that a fault in planning does not lose the finding."""
+    """Called apart from the check, so that a fault in planning does not lose the finding. Raises `NoFix`."""
     inputs: Sequence[JudgedInput] = ()
     """The records that this renders, if it is about a site."""
 

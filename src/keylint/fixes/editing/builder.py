@@ -11,7 +11,7 @@ from keylint.analysis.semantic.scopes import Function, Module, Scope, imported_n
 from keylint.analysis.semantic.syntax import Located, string
 from keylint.analysis.semantic.unparsing import quote_of
 from keylint.fixes.editing.folding import folded
-from keylint.fixes.plan import NoFix, Plan, PlannedEdit
+from keylint.fixes.plan import NoFix, Plan, PlannedEdit, Safety, applicability
 from keylint.source.positions import Edit, Position, Span
 from keylint.source.text import Source
 
@@ -42,7 +42,8 @@ def _with_lf(text: str) -> str:
 class FixBuilder:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.is_safe = True
+        self.is_plain = True
+        """Whether a wider key was spelled by the plain means alone. Only `widen` reads this."""
         self.gained: dict[Function, set[ast.Call]] = {}
         """The functions that get a new parameter, each with the calls that now pass it."""
         self.dropped: list[tuple[Scope, ast.expr]] = []
@@ -129,11 +130,12 @@ class FixBuilder:
         _add_import(self, module, f"from {holder} import {name}" if is_member else f"import {name}")
         return name
 
-    def plan(self, message: str) -> Plan:
+    def plan(self, message: str, safety: Safety | None = None) -> Plan:
+        """The fix is unsafe unless the caller shows all conditions of `safety`."""
         changes = sorted(self._changes.values(), key=lambda change: change.span)
         if not changes or any(a.span.path == b.span.path and a.span.end > b.span.start for a, b in pairwise(changes)):
-            raise NoFix
-        return Plan(message, "safe" if self.is_safe else "unsafe", changes)
+            raise NoFix("the edits that it needs would overlap" if changes else "there is nothing to edit here")
+        return Plan(message, applicability(safety), changes)
 
 
 def _holds(outer: Span, inner: Span) -> bool:

@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from keylint.analysis.semantic.scopes import Function, Module, Scope
-from keylint.analysis.semantic.syntax import among
+from keylint.analysis.semantic.syntax import among, start
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.plan import NoFix, Plan
+from keylint.fixes.plan import NoFix, Plan, Safety
 from keylint.source.positions import Position
 
 
 def planned(builder: FixBuilder, message: str, edit: Callable[[], object], *, is_safe: bool = False) -> Plan | None:
-    builder.is_safe = is_safe
     try:
         edit()
-        return builder.plan(message)
+        return builder.plan(message, Safety(is_safe, is_safe, builder.is_plain))
     except NoFix:
         return None
 
@@ -29,6 +28,23 @@ def indent_of(scope: Scope, statement: ast.stmt) -> str:
     if (indent := source.lines[row - 1][: column - 1]).strip() or source.lines[row - 1].startswith("elif", column - 1):
         raise NoFix
     return indent
+
+
+def is_elif(scope: Scope, statement: ast.stmt) -> bool:
+    source = scope.module.source
+    row, column = source.span(statement).start
+    return isinstance(statement, ast.If) and source.lines[row - 1].startswith("elif", column - 1)
+
+
+def insertion_point(function: Function, *nodes: ast.expr | ast.stmt) -> ast.stmt:
+    """The innermost statement before which a new line runs ahead of all these nodes. It is never an `elif`."""
+    tree = function.statement_tree
+    first = min(nodes, key=start)
+    for statement in tree.outwards(first if isinstance(first, ast.stmt) else tree.statement_of(first)):
+        _, block, number = tree.positions[statement]
+        if not is_elif(function, statement) and all(among(node, block[number:]) for node in nodes):
+            return statement
+    raise NoFix("no statement runs ahead of all the code that needs the new line", function, first)
 
 
 def indent_step(function: Function) -> str:

@@ -21,7 +21,6 @@ from keylint.fixes.plan import NoFix, Plan
 def use_one_key(facts: Facts, mismatch: Mismatch) -> Plan | None:
     """Never safe: the store starts to hit where it never did."""
     builder = FixBuilder(facts)
-    builder.is_safe = False
     try:
         _agree(builder, mismatch)
         return builder.plan("Use one key for the lookup and the write")

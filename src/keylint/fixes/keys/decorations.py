@@ -23,7 +23,7 @@ _NAMESPACES = {"diskcache": ("name", 0), "dogpile": ("namespace", 0), "aiocache"
 
 def widen_decoration(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent], reach: EditDepth) -> None:
     # Other code may work out the same keys, to look into the cache or to drop an entry.
-    builder.is_safe = False
+    builder.is_plain = False
     decoration, function = site.decoration, site.function
     if not decoration or any(addition.is_one_shot for addition in additions):
         raise NoFix

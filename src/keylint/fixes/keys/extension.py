@@ -97,14 +97,14 @@ class Extension:
             case ast.Call(func=ast.Attribute(value=value, attr="encode")) if medium == "bytes":
                 return self._into(expr, value, additions, "text")
             case ast.Call(func=ast.Name(id="hash"), args=[value]):
-                self.builder.is_safe = False
+                self.builder.is_plain = False
                 return self._into(expr, value, additions, "hashable")
             case ast.Call(func=ast.Name(id="str" | "repr"), args=[value]) if medium == "text" or self._is_structure(
                 expr.to(value)
             ):
                 return self._is_structure(expr.to(value)) and self._into(expr, value, additions, "printed")
             case ast.Call(func=ast.Attribute(attr="dumps") as func, args=[value, *_]):
-                self.builder.is_safe = False
+                self.builder.is_plain = False
                 is_json = "json" in dotted(func)
                 return self._into(expr, value, additions, "json" if is_json else "printed")
             case ast.Call() as node if expr.scope.qualify(node.func).startswith("cachetools.keys."):
@@ -137,7 +137,7 @@ class Extension:
         return next((part for part in parts if last_name(origin(expr.to(part), (), [part]).node) == "hexdigest"), None)
 
     def _hasher(self, expr: ScopedExpr, hasher: ast.expr, additions: Sequence[KeyComponent]) -> bool:
-        self.builder.is_safe = False
+        self.builder.is_plain = False
         if isinstance(hasher, ast.Call) and hasher.args and last_name(hasher) in _HASHES:
             return self._into(expr, hasher.args[0], additions, "bytes")
         if not isinstance(hasher, ast.Name) or not is_local(expr.scope, hasher.id):
@@ -160,7 +160,7 @@ class Extension:
         is_dropped = bool(given) and all(name and name not in read and name != builder.receiver for name in given)
         if not is_dropped and not says(builder.name, KEY):
             return False
-        self.builder.is_safe = False
+        self.builder.is_plain = False
         rest = builder.node.args.vararg
         if rest and rest.arg in read and not all(given) and isinstance(call.node, ast.Call):
             if len(call.node.args) < len(builder.node.args.args) - bool(builder.receiver):
@@ -253,7 +253,7 @@ class Extension:
     def _text(self, expr: ScopedExpr, additions: Sequence[KeyComponent], mark: str) -> None:
         node = expr.node
         # Free text can hold the separator, so two keys that differed might now be the same.
-        self.builder.is_safe &= all(each.fits_a_file_name for each in additions)
+        self.builder.is_plain &= all(each.fits_a_file_name for each in additions)
         if len(additions) == 1 and _is_view(node, additions[0]):
             self.steps.append("whole")
             self._rewrite(expr, additions[0].string)

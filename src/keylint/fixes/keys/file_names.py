@@ -26,7 +26,7 @@ _PATH_MAKERS = ("join", "joinpath", "Path", "PurePath", "str", "with_name", "abs
 
 
 def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
-    builder.is_safe = False
+    builder.is_plain = False
     outer: Sequence[KeyComponent] = read_iterators_once(builder, site.function, additions)
     same = builder.facts.accesses.value_numbers.of
     paths: dict[Function, tuple[ScopedExpr, Sequence[KeyComponent]]] = {}

@@ -52,7 +52,7 @@ def nest(
         builder.replace(function, node, inner)
     nest_value_type(builder, store, additions)
     # A call that fails now leaves an empty dict behind, which a count or a test would see.
-    builder.is_safe &= all(use in own or use.kind in ("remove", "other") for use in store.uses)
+    builder.is_plain &= all(use in own or use.kind in ("remove", "other") for use in store.uses)
 
 
 def _suits(use: StoreUse) -> bool:

@@ -123,7 +123,7 @@ def append_parameters(builder: FixBuilder, function: Function, declarations: Seq
 def check_gains(builder: FixBuilder) -> None:
     """A function can take a new parameter only if every call of it now passes one."""
     for function, calls in builder.gained.items():
-        builder.is_safe &= function.is_private
+        builder.is_plain &= function.is_private
         if builder.facts.call_graph.is_overridden(function):
             raise NoFix
         for scope, node, parent in builder.facts.call_graph.references(function):

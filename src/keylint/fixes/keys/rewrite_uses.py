@@ -117,7 +117,7 @@ def read_iterators_once(
             value = f"None if {name} is None else tuple({name})" if addition.is_optional else f"tuple({name})"
             builder.need_builtins(function, value)
             builder.insert_before(function, _first_work(function), f"{name} = {value}")
-            builder.is_safe = False
+            builder.is_plain = False
             addition = addition._replace(is_one_shot=False, freezer=addition.freezer or "{}")
         found.append(addition)
     return found

@@ -63,14 +63,14 @@ def _is_all_in_view(holders: KeyHolders) -> bool:
 def _nest(builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
     if len(holders.stores) > 1 or holders.site.lookup.expr.call_stack:
         raise NoFix
-    builder.is_safe &= _is_all_in_view(holders)
+    builder.is_plain &= _is_all_in_view(holders)
     nest(builder, holders.site.function, holders.store, holders.key, additions)
 
 
 def _widen(
     builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent], medium: KeyEncoding, reach: EditDepth
 ) -> None:
-    builder.is_safe &= _is_all_in_view(holders)
+    builder.is_plain &= _is_all_in_view(holders)
     site = holders.site
     own = read_iterators_once(builder, site.function, additions)
     done: list[Extension] = []
@@ -83,7 +83,7 @@ def _widen(
     for scope, keys in holders.keyed.items():
         if scope in holders.ways or _follows(holders, scope, keys, done[0]):
             continue
-        builder.is_safe = False
+        builder.is_plain = False
         if isinstance(scope, Function) and holders.can_add(scope, additions):
             done += _respell(builder, keys, read_iterators_once(builder, scope, additions), medium, reach)
             edited.append(scope)
@@ -118,7 +118,7 @@ def _carry_other_callers(builder: FixBuilder, holders: KeyHolders, additions: Se
             is_open = isinstance(node, ast.Call) and node not in builder.gained[helper]
             call = builder.facts.resolver.call(scope, node) if isinstance(node, ast.Call) and is_open else None
             if call and call.callee is helper and isinstance(scope, Function) and holders.can_add(scope, additions):
-                builder.is_safe = False
+                builder.is_plain = False
                 pass_on(builder, call, read_iterators_once(builder, scope, additions))
 
 

@@ -10,7 +10,6 @@ from keylint.fixes.plan import NoFix, Plan
 
 def tag_with_name(facts: Facts, site: Site) -> Plan | None:
     function, builder = site.function, FixBuilder(facts)
-    builder.is_safe = False
     scope, name = function.parent or function, quoted(facts.module.source, function.name)
     if not isinstance(site.node, ast.Call):
         return None

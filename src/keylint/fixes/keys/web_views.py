@@ -12,7 +12,6 @@ from keylint.source.positions import Position
 
 def vary_by_request(facts: Facts, site: Site) -> Plan | None:
     builder, scope = FixBuilder(facts), site.lookup.expr.scope
-    builder.is_safe = False
     row = site.decoration.row if site.decoration and not site.decoration.key_function else None
     try:
         if row and "query_string" in row.widened_by:

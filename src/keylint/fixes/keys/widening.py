@@ -15,7 +15,7 @@ from keylint.fixes.keys.file_names import rename_file
 from keylint.fixes.keys.missing import additions_for
 from keylint.fixes.keys.rewrite_uses import respell
 from keylint.fixes.keys.table_keys import ways_to_widen
-from keylint.fixes.plan import NoFix, Plan
+from keylint.fixes.plan import NoFix, Plan, Safety
 
 __all__ = ["KeyComponent", "add_missing", "widen"]
 
@@ -37,9 +37,10 @@ def widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Plan |
     for way in _ways(facts, site, additions):
         with suppress(NoFix):
             builder = FixBuilder(facts)
-            builder.is_safe = all(addition.is_hashable and not addition.may_raise for addition in additions)
+            builder.is_plain = all(addition.is_hashable and not addition.may_raise for addition in additions)
             way(builder)
-            return builder.plan(f"Key on all of {listed}" if is_view else f"Add {listed} to the key")
+            safety = Safety(builder.is_plain, builder.is_plain, builder.is_plain)
+            return builder.plan(f"Key on all of {listed}" if is_view else f"Add {listed} to the key", safety)
     return None
 
 
@@ -59,6 +60,6 @@ def _widen_stamp(builder: FixBuilder, site: Site, additions: Sequence[KeyCompone
     saved = [expr for write in site.writes for expr in write.value]
     if not saved or any(expr.call_stack or same(expr) != same(site.key[0]) for expr in saved):
         raise NoFix
-    builder.is_safe = False
+    builder.is_plain = False
     extend = partial(Extension(builder, EditDepth.OUTSIDE).extend, additions=additions, medium="hashable")
     respell(builder, [*site.key, *saved], additions, extend, "stamp")

@@ -28,7 +28,7 @@ def add_resets(
         if site.place.lifetime == "instance" and (not method.receiver or method.receives_class):
             raise NoFix
         line = example and _as_in(example, method)
-        builder.is_safe &= bool(line and example and example.reset.method is example.change.method)
+        builder.is_plain &= bool(line and example and example.reset.method is example.change.method)
         line = line or _own_reset(builder, site, state, method)
         if (name := line.partition(" ")[0]).isidentifier():
             declare(builder, method, name, "global")
