@@ -11,7 +11,7 @@ from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.accesses import Accesses
-from keylint.analysis.sites.decorators import decorated_sites
+from keylint.analysis.sites.decorators import decorated_sites, wrapped_sites
 from keylint.analysis.sites.guards import Guards
 from keylint.analysis.sites.lifting import lifted_sites
 from keylint.analysis.sites.site import Site
@@ -59,7 +59,7 @@ class Facts:
 
     @lazy
     def sites(self) -> list[Site]:
-        found: list[Site] = []
+        found = list(wrapped_sites(self.resolver, self.module))
         if not self.module.functions:
             return found
         guards = Guards(self.accesses, self.local_resolver)

@@ -3,11 +3,12 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import AccessPath
+from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, string, targets
+from keylint.analysis.sites.site import Site
 
 
 class Setter(NamedTuple):
@@ -19,10 +20,18 @@ class Ambient(NamedTuple):
     name: str
     description: str
     setters: list[Setter]
+    varies: bool = False
+    """Whether it is known to differ between calls that share the store: by request, by thread or through a setter."""
+    is_identity: bool = False
+    """Whether it says who is asking: the user, the session or the tenant."""
+    getter: str = ""
+    """The full name of the library function that returns it, where one does."""
 
 
-def ambient(resolver: Resolver, read: AccessPath, expr: ScopedExpr) -> Ambient | None:
+def ambient(resolver: Resolver, site: Site, key: DependenceSet, read: AccessPath, expr: ScopedExpr) -> Ambient | None:
     """Nothing for a constant, or for a global that is only ever filled on first use."""
+    if read.name == site.place.name:
+        return None
     modules = list(dict.fromkeys([expr.scope.module, resolver.project.module]))
     if read.kind == "environment":
         return Ambient(read.name, "environment variable", _item_setters(modules, "environ", read.name))

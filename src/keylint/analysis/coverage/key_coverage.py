@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from keylint.analysis.coverage.ambient import Ambient, ambient
 from keylint.analysis.coverage.derived_inputs import watched_locals
 from keylint.analysis.coverage.file_inputs import files_read
+from keylint.analysis.coverage.requests import RequestCoverage
 from keylint.analysis.dataflow.access_paths import (
     LOSSLESS_PROJECTIONS,
     AccessPath,
@@ -129,6 +130,10 @@ class KeyCoverage:
         return found
 
     @lazy
+    def _requests(self) -> RequestCoverage:
+        return RequestCoverage(self.facts.resolver, self.site, self.key)
+
+    @lazy
     def state(self) -> MutationIndex | None:
         cls = self.site.function.owner_class
         return self.facts.state(cls) if cls else None
@@ -152,8 +157,8 @@ class KeyCoverage:
         if needed.kind == "file":
             yield "content", needed, None
             return
-        if part := self._request_part(needed):
-            yield "ambient", needed._replace(name=part.name, path=()), part
+        if (of_request := self._requests.uncovered(read, expr)) is not None:
+            yield from of_request
             return
         in_key = self.key_by_root.get(needed.root, {})
         is_covered = any(
@@ -172,7 +177,7 @@ class KeyCoverage:
         elif self._is_tracked_global(needed):
             yield "state", needed.root, None
         elif needed.kind in ("global", "environment"):
-            if needed.name != self.site.place.name and (setting := ambient(self.facts.resolver, needed, expr)):
+            if setting := ambient(self.facts.resolver, self.site, self.key, needed, expr):
                 yield "ambient", needed._replace(name=setting.name, path=()), setting
         elif not in_key or all(other.conditional for other in in_key):
             yield "parameter", needed.root, None
@@ -205,14 +210,6 @@ class KeyCoverage:
         if not is_beside or needed.name == place.name:
             return False
         return self.facts.global_state.is_kept_in_step(needed.name, place.name, self.site.function)
-
-    def _request_part(self, needed: AccessPath) -> Ambient | None:
-        """For a cached web view: what it reads of the request, which is a parameter or a global, beyond the URL."""
-        decoration, function = self.site.decoration, self.site.function
-        if not decoration or not needed.path or needed.path[0][1:] not in decoration.ignored_of_request:
-            return None
-        is_request = needed.name == "request" or [needed.name] == list(function.parameters)[:1]
-        return Ambient(f"{needed.name}{needed.path[0]}", "part of the request", []) if is_request else None
 
     def _covers(self, key: Dependence, value: Dependence) -> bool:
         held = key.input

@@ -14,7 +14,7 @@ from keylint.analysis.dataflow.access_paths import (
     select_field,
     with_role,
 )
-from keylint.analysis.models import file_io
+from keylint.analysis.models import file_io, web_frameworks
 from keylint.analysis.semantic.bindings import ELEMENT, iterate
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
@@ -372,6 +372,12 @@ class DependenceAnalysis:
             return merge(
                 self._environment(node, given[0], scope, local), self._each(given[1:], scope, local, Role.SAME)
             )
+        if name in web_frameworks.READERS:
+            state = Dependence(AccessPath("global", f"{name}()", scope.module), Role.OPERAND if given else Role.SAME)
+            return merge({state: ScopedExpr(node, scope)}, self._each(arguments(node), scope, local, Role.OPERAND))
+        if isinstance(func, ast.Attribute) and web_frameworks.is_request_method(func):
+            found = select_field(self._reads(func.value, scope, local), f".{func.attr}()", ScopedExpr(node, scope))
+            return merge(found, self._each(arguments(node), scope, local, Role.OPERAND))
         if name in ("type", "isinstance") and len(given) in (1, 2):
             found = select_field(self._reads(given[0], scope, local), ".__class__", ScopedExpr(node, scope))
             return merge(found, self._each(given[1:], scope, local, Role.OPERAND))

@@ -9,7 +9,7 @@ from keylint.analysis.models.cache_libraries import Decorator, Library, Option
 from keylint.analysis.models.vocabulary import CACHE, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
-from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.semantic.syntax import argument, last_name, string
 from keylint.analysis.sites.site import Access, Decoration, DecoratorSite, Site
 from keylint.analysis.sites.store_locations import StoreLocation, store_location
@@ -43,6 +43,25 @@ def decorated_sites(resolver: Resolver, function: Function) -> Iterator[Site]:
             row, library = cache_libraries.HOME_MADE, None
         if row and function.results and (site := _site(resolver, function, node, call, row, library)):
             yield site
+
+
+def wrapped_sites(resolver: Resolver, module: Module) -> Iterator[Site]:
+    """The sites of decorators that are applied by a call, as in `get = lru_cache(64)(_get)`."""
+    if "cache" not in module.source.text:
+        return
+    for statement in module.statements:
+        match statement:
+            case ast.Assign(value=ast.Call(func=ast.Call() as call, args=[wrapped])):
+                library = cache_libraries.library_of(resolver, module, call.func)
+                rows = [row for row in library.decorators if last_name(call) in row.names] if library else []
+                function = resolver.resolve(module, wrapped) if rows else None
+                is_own = isinstance(function, Function) and function.parent is module
+                if (
+                    is_own
+                    and isinstance(function, Function)
+                    and (site := _site(resolver, function, call, call, rows[0], library))
+                ):
+                    yield site
 
 
 def _site(
@@ -92,7 +111,7 @@ def _site(
 def _is_widened(function: Function, node: ast.expr, call: ast.Call, row: Decorator) -> bool:
     """A decorator that sets `Vary` counts only below the cache, which must see the header."""
     decorators = function.node.decorator_list
-    below = map(last_name, decorators[decorators.index(node) + 1 :])
+    below = map(last_name, decorators[decorators.index(node) + 1 :] if node in decorators else decorators)
     keywords = (keyword.arg for keyword in call.keywords if getattr(keyword.value, "value", True))
     return not {*row.widened_by, "make_cache_key"}.isdisjoint((*below, *keywords))
 
