@@ -29,7 +29,10 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     sites.add_argument("--output-format", choices=["text", "json"], default="text")
     _add_file_flags(sites)
     command("rule", "explain a rule, or list them all").add_argument("code", nargs="?", metavar="CODE")
-    command("server", "run the language server on standard input and output")
+    server = command("server", "run the language server on standard input and output")
+    # The Language Server Protocol recommends both, and clients pass them unasked.
+    server.add_argument("--stdio", action="store_true", help="accepted for editors that pass it; there is no other way")
+    server.add_argument("--clientProcessId", help=argparse.SUPPRESS)
 
     options, unknown = parser.parse_known_args(argv)
     chosen = commands.choices[options.command]

@@ -66,6 +66,10 @@ class InputRecord(NamedTuple):
     reasons: tuple[str, ...]
     suppressed: str = ""
     """What hides its finding, if anything does: `noqa`, `baseline` or `settings`."""
+    features: tuple[str, ...] = ()
+    """The names of the features that the verdict was scored on."""
+    acknowledgement: str | None = None
+    """If a comment accepts the input, the reason that it gives, which may be empty."""
 
 
 class SiteRecord(NamedTuple):
@@ -77,3 +81,5 @@ class SiteRecord(NamedTuple):
     key: str
     covered: tuple[str, ...]
     omitted: tuple[InputRecord, ...]
+    role: str = "cache"
+    """`cache`, or what else the site is: `registry`, `builder`, `throttle` or `state`."""
