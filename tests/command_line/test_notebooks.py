@@ -128,3 +128,15 @@ def test_a_cell_that_spells_our_own_boundary_is_checked_but_not_garbled(keylint:
     put({"n.ipynb": text})
     ran = keylint("check", "--fix")
     assert (ran.status, ran.found, text_of("n.ipynb")) == (2, ["n.ipynb:cell 6:3:11 KEY201"], text)
+
+
+def test_a_bad_cell_is_named_on_every_run_and_the_others_are_checked_and_fixed(keylint: Keylint) -> None:
+    def saved(text: str) -> str:
+        return json.dumps({"cells": [code("def ("), code(text), code("'''")]})
+
+    put({"n.ipynb": saved(SAFE)})
+    for ran in (keylint("check"), keylint("check")):
+        assert (ran.status, ran.found) == (2, ["n.ipynb:cell 2:5:11 KEY201"])
+        assert [line.split(": ")[2] for line in ran.err.splitlines()] == ["cell 1", "cell 3"]
+    assert keylint("sites").status == keylint("check", "--fix").status == 2
+    assert text_of("n.ipynb") == saved(SAFE_FIXED)

@@ -18,11 +18,16 @@ class Document:
         self.data = data
         self.source = source
 
+    @property
+    def problems(self) -> list[str]:
+        """The parts that `source` leaves out because they cannot be checked, each with the cause."""
+        return []
+
     def place(self, span: Span) -> Place:
         return Place(span)
 
     def line(self, row: int) -> str:
-        """A row of the source as its author wrote it, without its end."""
+        """A row of the source as its author wrote it, in the columns of `source` and without its end."""
         lines = self.source.lines
         return lines[row - 1].rstrip("\r\n") if row <= len(lines) else ""
 

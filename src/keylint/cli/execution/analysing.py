@@ -28,9 +28,10 @@ def check_file(
         wants_fix = is_wanted if with_fixes else None
         outcome = analyzer.check(document.source, task.settings.conventions, wants_plan=is_wanted, wants_fix=wants_fix)
         has_edits = any(finding.fix for finding in outcome.findings)
-        stamp = digest(document.data) if digest and not outcome.faults and not has_edits else ""
+        problems = document.problems + outcome.faults
+        stamp = digest(document.data) if digest and not problems and not has_edits else ""
         data = document.data if outcome.findings else b""
-        return Result(outcome.findings, outcome.faults, outcome.file_dependencies, stamp, data)
+        return Result(outcome.findings, problems, outcome.file_dependencies, stamp, data)
 
     return _attempt(check, task, analyzer)
 
@@ -45,7 +46,8 @@ class AuditedFile(NamedTuple):
 def audit_file(task: Task, analyzer: Analyzer) -> AuditedFile | str:
     def audit(document: Document, analyzer: Analyzer) -> AuditedFile:
         outcome = analyzer.check(document.source, task.settings.conventions, wants_sites=True)
-        return AuditedFile(document.data if outcome.sites else b"", outcome.findings, outcome.sites, outcome.faults)
+        problems = document.problems + outcome.faults
+        return AuditedFile(document.data if outcome.sites else b"", outcome.findings, outcome.sites, problems)
 
     return _attempt(audit, task, analyzer)
 
