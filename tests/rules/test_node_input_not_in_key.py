@@ -4,6 +4,10 @@ import pytest
 from graph_support import HEAD, cases, load, program
 from rule_support import Program
 
+from keylint.config.conventions import Conventions
+from keylint.engine.analyzer import Analyzer
+from keylint.source.text import Source
+
 TRANSLATE = """
 def translate(state):
     calls.append(1)
@@ -235,3 +239,13 @@ def test_quiet_where_the_key_may_hold_it_all(tmp_path, policy):
 )
 def test_quiet_where_the_result_needs_only_the_key(tmp_path, lines):
     assert program(tmp_path, node(*lines), graph()).findings() == []
+
+
+def test_a_cached_node_is_listed_as_a_site(tmp_path):
+    main = "from nodes import translate\n" + HEAD + graph()
+    checked = Program(tmp_path, main, nodes="calls = []" + TRANSLATE)
+    outcome = Analyzer().check(Source.read(checked.paths[0]), Conventions(), wants_sites=True)
+    (site,), (finding,) = outcome.sites, outcome.findings
+    assert (site.kind, site.span, site.covered) == ("node", finding.span, ("state['text']",))
+    assert [(each.name, each.code, each.verdict) for each in site.omitted] == [("language", "KEY304", "high")]
+    assert finding.inputs == ((site.id, "language"),)

@@ -55,17 +55,6 @@ def node_inputs(resolver: Resolver, action: Action) -> NodeInputs:
     return NodeInputs(fields, whole, settings)
 
 
-def is_covered(read: Dependence, picks: list[Dependence]) -> bool:
-    path = fields_of(read.input)
-    for pick in picks:
-        held = fields_of(pick.input)
-        if pick.projection in LOSSLESS_PROJECTIONS and path[: len(held)] == held:
-            return True
-        if held == path and (pick.projection == read.projection or read.projection in ("none", "truth")):
-            return True
-    return False
-
-
 class _RunDependencies(DependenceAnalysis):
     def _call(self, node: ast.Call, scope: Scope, local: Locals) -> DependenceSet:
         name, here = last_name(node.func), ScopedExpr(node, scope)

@@ -16,6 +16,7 @@ from keylint.analysis.dataflow.mutations import Mutation
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.syntax import start
 from keylint.analysis.sites.site import FlagSite, Site, SlotSite
+from keylint.analysis.verdict.cached_nodes import judged_nodes
 from keylint.analysis.verdict.codes import code_of
 from keylint.analysis.verdict.disagreement import mismatch_evidence
 from keylint.analysis.verdict.evidence import Evidence, Verdict, Weight, judge
@@ -81,7 +82,7 @@ class JudgedSite(NamedTuple):
 
 
 def judged_sites(facts: Facts) -> dict[Site, JudgedSite]:
-    """In source order."""
+    """In source order, with the cached nodes of LangGraph last."""
     found: dict[Site, JudgedSite] = {}
     seen: Counter[tuple[str, str]] = Counter()
     earlier = dict(functions_sharing_a_store(facts))
@@ -93,6 +94,9 @@ def judged_sites(facts: Facts) -> dict[Site, JudgedSite]:
         place = site.function.qualified_name, site.lookup.store.text
         found[site] = JudgedSite(SiteId(*place, seen[place]), coverage, inputs)
         seen[place] += 1
+    for site_id, node, omitted in judged_nodes(facts):
+        inputs = [JudgedInput(node, each.name, "KEY304", each.missing, each.evidence) for each in omitted]
+        found[node.site] = JudgedSite(site_id, node, inputs)
     return found
 
 
