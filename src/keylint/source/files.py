@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from keylint.source.text import Source, SourceError, read_bytes
+from keylint.source.search import Searches
+from keylint.source.text import Source, SourceError
 
 
 class FileQuery(NamedTuple):
@@ -21,10 +21,14 @@ class FileQuery(NamedTuple):
 class Files:
     """A view of the disk that holds still: make a new one when files change. Buffers count over their files."""
 
-    def __init__(self, buffers: Mapping[Path, Source] | None = None) -> None:
+    def __init__(self, buffers: Mapping[Path, Source] | None = None, searches: Searches | None = None) -> None:
         self._buffers = buffers or {}
         self._answers: dict[FileQuery, str] = {}
-        self._searched: tuple[str, dict[str, bytes]] = ("", {})
+        self._searches = searches or Searches()
+
+    def with_buffers(self, buffers: Mapping[Path, Source]) -> "Files":
+        """The same disk under other buffers. What was searched is not read again."""
+        return Files(buffers, self._searches)
 
     def source(self, path: Path) -> Source | None:
         try:
@@ -44,33 +48,11 @@ class Files:
                 found = os.path.exists(query.path) or (self._buffers and Path(query.path) in self._buffers)
                 self._answers[query] = "yes" if found else ""
             else:
-                texts, word = self._texts(query.path), _compact(query.word)
-                self._answers[query] = "\n".join(path for path, text in texts.items() if word in text)
+                self._answers[query] = "\n".join(self._paths_with(query.path, query.word))
         return self._answers[query]
 
-    def _texts(self, root: str) -> dict[str, bytes]:
-        if self._searched[0] != root:
-            self._searched = "", {}
-            texts = {
-                str(path): _compact(source.text) for path, source in self._buffers.items() if path.is_relative_to(root)
-            }
-            for folder, subfolders, names in os.walk(root):
-                if "pyvenv.cfg" in names or "conda-meta" in subfolders:
-                    subfolders.clear()
-                    continue
-                subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
-                for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
-                    with suppress(SourceError):
-                        texts.setdefault(path, _read_compact(path))
-            self._searched = root, dict(sorted(texts.items()))
-        return self._searched[1]
-
-
-def _compact(text: str) -> bytes:
-    """One emoji makes a `str` take four bytes for every character, and a whole project is kept."""
-    return text.encode(errors="replace")
-
-
-def _read_compact(path: str) -> bytes:
-    data = read_bytes(path)
-    return data if data.isascii() else _compact(Source.from_bytes(Path(path), data).text)
+    def _paths_with(self, root: str, word: str) -> list[str]:
+        search = self._searches.below(root)
+        buffers = {str(path): source.text for path, source in self._buffers.items() if search.covers(path)}
+        unsaved = (path for path, text in buffers.items() if word in text)
+        return sorted([*search.paths_with(word).difference(buffers), *unsaved])

@@ -16,6 +16,7 @@ class ParsedModules:
     def __init__(self) -> None:
         self._kept: dict[Path, Module] = {}
         self._retired: list[Module] = []
+        self._just_used: set[Path] = set()
         self._size = 0
 
     def tree(self, source: Source) -> ast.Module:
@@ -23,6 +24,7 @@ class ParsedModules:
         return module.tree if module and module.source.text == source.text else source.parse()
 
     def get(self, source: Source, tree: ast.Module | None = None, *, keep: bool = True) -> Module:
+        self._just_used.add(source.path)
         module = self._kept.pop(source.path, None)
         if module and module.source.text == source.text:
             self._kept[source.path] = module
@@ -38,9 +40,13 @@ class ParsedModules:
         return module
 
     def trim(self) -> None:
-        """Only between checks: this empties the modules that it drops."""
-        while self._size > _BUDGET:
-            self._retire(self._kept.pop(next(iter(self._kept))))
+        """Only between checks: this empties the modules that it drops.
+
+        Those of the last check stay even over the budget, or each edit of that file would parse them again.
+        """
+        while self._size > _BUDGET and (oldest := next(iter(self._kept))) not in self._just_used:
+            self._retire(self._kept.pop(oldest))
+        self._just_used.clear()
         while self._retired:
             self._retired.pop().release()
 
