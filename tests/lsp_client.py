@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 Json = dict[str, Any]
 
@@ -36,8 +36,9 @@ class Client:
         capabilities: Json = CAPABLE,
         options: object = None,
         command: Sequence[str] = SERVER,
+        log: IO[bytes] | None = None,
     ) -> None:
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
         self.unread: list[Json] = []
         self.versions: dict[str, int] = {}
         self._incoming: queue.SimpleQueue[Json | None] = queue.SimpleQueue()

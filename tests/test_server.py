@@ -2,13 +2,14 @@
 
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from lsp_client import CAPABLE, PUBLISH, Client, Json, edited, encode, marked
+from lsp_client import CAPABLE, PUBLISH, SERVER, Client, Json, edited, encode, marked
 from samples import (
     DOUBTFUL,
     KEYS,
@@ -29,12 +30,39 @@ from keylint.source.text import Source
 
 CONTENT_MODIFIED = -32801
 INVALID_PARAMS = -32602
+INVALID_REQUEST = -32600
+NOT_INITIALIZED = -32002
 AN_HOUR = 3_600_000
+
+LOADER = """\
+import functools
+from pathlib import Path
+
+
+@functools.lru_cache
+def load_page(path):
+    return Path(path).read_text()
+"""
+WRITER = """\
+from pathlib import Path
+
+from loading import load_page
+
+
+def revise(path):
+    Path(path).write_text(load_page(path) + "!")
+    return load_page(path)
+"""
 
 
 @pytest.fixture(scope="module")
-def shared_client() -> Iterator[Client]:
-    with Client() as client:
+def log(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("server") / "log"
+
+
+@pytest.fixture(scope="module")
+def shared_client(log: Path) -> Iterator[Client]:
+    with log.open("wb") as stream, Client(log=stream) as client:
         yield client
 
 
@@ -189,7 +217,8 @@ def test_fix_all_reaches_a_last_line_without_an_end(client: Client, file: Path) 
     assert re.search(r"\n    values\[\w+_key\] = value\Z", edited(file, text, fix_all["edit"]))
 
 
-def test_a_fix_is_never_applied_to_newer_text(client: Client, file: Path) -> None:
+def test_a_fix_is_never_applied_to_newer_text(client: Client, file: Path, log: Path) -> None:
+    logged = log.read_text()
     configure(client, debounceMs=AN_HOUR)
     [diagnostic] = client.open(file, SAFE)
     old = client.versioned(file)
@@ -202,6 +231,7 @@ def test_a_fix_is_never_applied_to_newer_text(client: Client, file: Path) -> Non
     refused = client.response("workspace/executeCommand", command="keylint.applyAutofix", arguments=[old])
     assert refused["error"]["code"] == CONTENT_MODIFIED
     assert settle(client) == []
+    assert log.read_text() == logged
 
     fresh = client.actions(file, diagnostic)[0]["edit"]
     assert fresh["documentChanges"][0]["textDocument"] == client.versioned(file)
@@ -386,3 +416,34 @@ def test_ruff_lsp_works_in_the_same_environment(tmp_path: Path) -> None:
         pytest.skip("ruff-lsp is not installed beside keylint")
     with Client(tmp_path, capabilities=CAPABLE, command=[ruff_lsp]) as client:
         assert "F401" in codes(client.open(tmp_path / "unused.py", "import os\n"))
+
+
+def test_the_life_cycle_is_the_specifications() -> None:
+    def run(*messages: bytes) -> tuple[int, list[int]]:
+        framed = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in messages)
+        result = subprocess.run(SERVER, input=framed, capture_output=True)
+        assert result.stderr == b""
+        return result.returncode, list(map(int, re.findall(rb'"code": (-\d+)', result.stdout)))
+
+    start = encode(id=1, method="initialize", params={"processId": None, "rootUri": None, "capabilities": {}})
+    too_early = encode(method="textDocument/didClose", params={"textDocument": {"uri": "untitled:1"}})
+    shutdown, again, leave = encode(id=2, method="shutdown"), encode(id=3, method="shutdown"), encode(method="exit")
+    assert run(too_early, shutdown, start, leave) == (1, [NOT_INITIALIZED])
+    assert run(start, shutdown, again, leave) == (0, [INVALID_REQUEST])
+
+
+def test_the_search_of_the_project_follows_buffers_and_the_disk(client: Client, tmp_path: Path) -> None:
+    configure(client, strict=True)
+    write(tmp_path / "pyproject.toml", "")
+    file, writer = write(tmp_path / "loading.py", LOADER), tmp_path / "tools" / "saving.py"
+    [doubtful] = client.open(file, LOADER)
+    report_change(client, write(writer, WRITER))
+    [certain] = client.diagnostics(file)
+    assert (doubtful["severity"], certain["severity"]) == (3, 2)
+    client.open(writer, "")
+    assert client.diagnostics(file) == [doubtful]
+    client.close(writer)
+    assert client.diagnostics(file) == [certain]
+    shutil.rmtree(writer.parent)
+    client.notify("textDocument/didSave", textDocument={"uri": file.as_uri()})
+    assert client.diagnostics(file) == [doubtful]

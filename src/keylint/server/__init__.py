@@ -2,19 +2,23 @@
 
 import gc
 import logging
+import sys
+from typing import NoReturn
 
-from keylint.server.compat import Connection
+from keylint.server.compat import Connection, is_worth_logging
 from keylint.server.session import Session
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
-def main() -> None:
+def main() -> NoReturn:
     """Serves one editor on standard input and output, and logs to standard error."""
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    log = logging.StreamHandler()
+    log.addFilter(is_worth_logging)
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s", handlers=[log])
     connection = Connection()
     Session(connection).listen()
     # Otherwise building one syntax tree sets off many walks over the protocol's types and the trees that are kept.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    connection.serve()
+    sys.exit(connection.serve())

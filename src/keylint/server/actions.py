@@ -4,13 +4,14 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInvalidParams
 
 from keylint.engine.fixing import fix_all
 from keylint.reporting.findings import Finding
 from keylint.reporting.noqa import Noqa
 from keylint.reporting.selection import can_fix, is_enabled
 from keylint.server.abilities import Abilities
+from keylint.server.compat import StaleRequest
 from keylint.server.diagnostics import diagnostics
 from keylint.server.documents import Buffer
 from keylint.server.workspace import Workspace
@@ -50,7 +51,7 @@ class Actions:
             raise JsonRpcInvalidParams("expected a document's `uri` and `version`")
         document = self._workspace.documents.get(reference["uri"])
         if document is None or reference.get("version") not in (None, document.version):
-            raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value)
+            raise StaleRequest
         return document
 
     def fix_all_edit(self, document: Buffer) -> types.WorkspaceEdit | None:

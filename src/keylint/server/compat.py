@@ -1,5 +1,6 @@
 """One face for pygls 1.3, which ruff-lsp needs, and for pygls 2 and 3."""
 
+import logging
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -8,15 +9,49 @@ from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.protocol import JsonRPCProtocol, LanguageServerProtocol
+from pygls.protocol import LanguageServerProtocol
 
 from keylint import __version__
 
 _OLD = version("pygls").startswith("1.")
 
 
+class StaleRequest(JsonRpcException):
+    """The request is about a text that has since changed. The editor drops it without a word."""
+
+    def __init__(self) -> None:
+        super().__init__("the document has changed", types.LSPErrorCodes.ContentModified.value)
+
+
+def is_worth_logging(record: logging.LogRecord) -> bool:
+    """pygls logs a traceback for every error that a handler answers with."""
+    return not (record.exc_info and isinstance(record.exc_info[1], StaleRequest))
+
+
 class _Protocol(LanguageServerProtocol):
-    """pygls leaves a request with invalid parameters unanswered, so the editor would wait for ever."""
+    """Answers the requests that pygls leaves unanswered, for which the editor would wait for ever."""
+
+    exit_status = 0
+
+    def handle_message(self, message: Any) -> None:
+        method = getattr(message, "method", None)
+        if method == types.EXIT:
+            # pygls works this out too, and then swallows its own `SystemExit`.
+            self.exit_status = 0 if self._shutdown else 1
+        elif method and (refusal := self._refusal(method)):
+            if hasattr(message, "id"):
+                self._send_response(message.id, None, refusal.to_response_error())
+            return
+        getattr(super(), "_procedure_handler" if _OLD else "handle_message")(message)
+
+    _procedure_handler = handle_message
+
+    def _refusal(self, method: str) -> JsonRpcException | None:
+        if self._shutdown:
+            return JsonRpcException("the server was shut down", types.ErrorCodes.InvalidRequest.value)
+        if self._workspace is None and method != types.INITIALIZE:
+            return JsonRpcException("`initialize` must come first", types.ErrorCodes.ServerNotInitialized.value)
+        return None
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:
@@ -45,7 +80,7 @@ class Connection:
             # pygls applies ranged changes by `str.splitlines`, which takes a form feed for a line end.
             text_document_sync_kind=types.TextDocumentSyncKind.Full,
         )
-        self._protocol: JsonRPCProtocol = self._server.lsp if _OLD else self._server.protocol
+        self._protocol: _Protocol = self._server.lsp if _OLD else self._server.protocol
 
     @property
     def position_encoding(self) -> str:
@@ -65,7 +100,9 @@ class Connection:
         """The answer is not awaited."""
         self._protocol.send_request(method, params)
 
-    def serve(self) -> None:
+    def serve(self) -> int:
+        """Runs until the editor says `exit` or closes the input, and returns the exit status."""
         # pygls closes its output at the end, which must not close `sys.stdout` under our caller.
         with open(sys.stdout.fileno(), "wb", closefd=False) as output:
             self._server.start_io(sys.stdin.buffer, output)
+        return self._protocol.exit_status

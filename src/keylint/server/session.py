@@ -65,6 +65,7 @@ class Session:
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         if item.language_id == "python" or item.uri.endswith(".py"):
+            self._disk_may_have_changed()
             self._text_changed(self._workspace.put(item.uri, item.version, item.text))
             self._check_after(0)
 
@@ -77,6 +78,7 @@ class Session:
 
     def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
         # For editors that watch no files, this is when changed settings and modules are noticed.
+        self._disk_may_have_changed()
         if params.text_document.uri in self._workspace.documents:
             self._stale[params.text_document.uri] = None
             self._check_after(0)
@@ -89,11 +91,14 @@ class Session:
             for by_uri in (self._reports, self._stale, self._settings_errors):
                 by_uri.pop(uri, None)
             self._publish(document, [])
+            self._disk_may_have_changed()
             self._mark_dependents(self._workspace.document_at(document.source.path))
             self._check_after(0)
 
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         paths = set(_paths(change.uri for change in params.changes)) - self._workspace.buffers().keys()
+        if paths:
+            self._disk_may_have_changed()
         # After a switch of branches, checking what is open is quicker than reading all that changed.
         if len(paths) > len(self._reports) or any(path.suffix != ".py" for path in paths):
             self._check_all()
@@ -138,6 +143,10 @@ class Session:
         except SettingsError as error:
             self._show_error(f"the editor's settings were not applied: {error}")
 
+    def _disk_may_have_changed(self) -> None:
+        for search in self._workspace.searches:
+            search.expire()
+
     def _text_changed(self, document: Buffer) -> None:
         self._stale[document.uri] = None
         self._mark_dependents(document)
@@ -162,6 +171,10 @@ class Session:
         if self._stale:
             self._check_after(0)
             self._check(self._workspace.documents[next(iter(self._stale))])
+        else:
+            # Now, so that the next edit does not wait for it.
+            for search in self._workspace.searches:
+                search.refresh()
 
     def _check(self, document: Buffer) -> None:
         del self._stale[document.uri]

@@ -15,7 +15,10 @@ from keylint.reporting.selection import select
 from keylint.server.documents import Buffer, path_of
 from keylint.server.options import EditorOptions, Options
 from keylint.source.files import FileQuery, Files
+from keylint.source.search import Searches
 from keylint.source.text import Source, SourceError
+
+_SEARCHED_FOLDERS_KEPT = 8
 
 
 class CheckedBuffer(NamedTuple):
@@ -43,6 +46,7 @@ class Workspace:
         self.documents: dict[str, Buffer] = {}
         self.settings_files: set[Path] = set()
         """The baselines and named configuration files that checks have needed so far."""
+        self.searches = Searches(_SEARCHED_FOLDERS_KEPT, indexes_at_once=True)
         self._analyzer = Analyzer()
         self._baselines: dict[Path, tuple[bytes | None, Baseline]] = {}
 
@@ -90,7 +94,7 @@ class Workspace:
             return CheckedBuffer([], [], {})
         source, settings, baseline = target
         try:
-            outcome = self._analyzer.with_files(Files(self.buffers())).check(
+            outcome = self._analyzer.with_files(Files(self.buffers(), self.searches)).check(
                 source, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
             )
         except SourceError as error:
