@@ -1,4 +1,4 @@
-"""A file's path, spelled anew so that it can be compared with another or worked out at another place."""
+"""Inlines the variables and helpers in a path, so that it can be compared with another or evaluated elsewhere."""
 
 import ast
 import re
@@ -11,6 +11,7 @@ from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, unwrap, within
+from keylint.analysis.semantic.templates import text_parts
 
 _PURE_FUNCTIONS = frozenset({"str", "int", "sorted", "list", "tuple", "os.fspath", "os.getenv", "os.environ.get"})
 _PURE_PACKAGES = ("os.path.", "pathlib.", "posixpath.", "hashlib.", "glob.escape")
@@ -201,17 +202,12 @@ def parts(node: ast.expr) -> tuple[str, ...]:
 
 
 def _template(node: ast.expr) -> str:
-    match node:
-        case ast.Constant(value=str(text)):
-            return text
-        case ast.JoinedStr(values=values):
-            return "".join(map(_template, values))
-        case ast.FormattedValue(value=value):
-            return _template(value)
-        case ast.BinOp(left=left, op=ast.Add(), right=right):
-            return _template(left) + _template(right)
-        case ast.BinOp(op=ast.Div()):
-            return "/".join(parts(node))
+    return "".join(part if isinstance(part, str) else _field(part) for part in text_parts(node))
+
+
+def _field(node: ast.expr) -> str:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        return "/".join(parts(node))
     return f"{{{ast.unparse(node).replace('/', '|')}}}"
 
 

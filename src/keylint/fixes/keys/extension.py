@@ -12,9 +12,10 @@ from keylint.analysis.models.vocabulary import KEY, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import dotted, is_logging, is_none, last_name, string
+from keylint.analysis.semantic.templates import template
 from keylint.fixes.editing.builder import FixBuilder, formatted, quoted, text_of
 from keylint.fixes.keys.component import KeyComponent, variables_of
-from keylint.fixes.keys.key_forms import built, is_text, separator, template
+from keylint.fixes.keys.key_forms import built, is_text, separator
 from keylint.fixes.keys.passing import append_items, is_local, parameter_for, pass_on
 from keylint.fixes.keys.store_types import extend_tuple_type
 from keylint.fixes.plan import NoFix

@@ -10,11 +10,12 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import last_name, within
+from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import EditDepth, Extension, as_bytes, is_bound, origin
-from keylint.fixes.keys.key_forms import built, separator, template
+from keylint.fixes.keys.key_forms import built, separator
 from keylint.fixes.keys.passing import check_gains, pass_on
 from keylint.fixes.keys.rewrite_uses import read_iterators_once, respell
 from keylint.fixes.keys.templates import check_spelled_nowhere_else

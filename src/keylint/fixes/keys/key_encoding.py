@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from keylint.analysis.models.vocabulary import CACHE, KEY, ends_in, says
 from keylint.analysis.semantic.syntax import last_name, words
+from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import SeenSetSite
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import KeyEncoding
 from keylint.fixes.keys.hashability import described
-from keylint.fixes.keys.key_forms import built, is_text, template
+from keylint.fixes.keys.key_forms import built, is_text
 from keylint.fixes.keys.key_holders import KeyHolders
 from keylint.fixes.plan import NoFix
 

@@ -5,29 +5,27 @@ import re
 
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
-from keylint.analysis.semantic.syntax import last_name, string, unwrap
+from keylint.analysis.semantic.syntax import is_none, last_name
+from keylint.analysis.semantic.templates import template
+from keylint.analysis.semantic.values import alternatives
 from keylint.fixes.keys.hashability import described
 
 _TEXT_MAKERS = frozenset(
     {"str", "repr", "format", "join", "hexdigest", "dumps", "decode", "lower", "upper", "strip", "replace"}
 )
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-#0 +.\d]*[a-z]|\{[^{}]*\}")
-_MOST_HOPS = 3
 
 Pattern = str | tuple[object, ...] | None
 """A string's template, a tuple's constants in their places, or none for a key that could be anything."""
 
 
-def built(resolver: Resolver, expr: ScopedExpr, hops: int = _MOST_HOPS) -> ScopedExpr:
-    """The expression that makes a key, through variables and functions that have one result."""
-    expr = expr.resolved()
-    definition = expr.definition()
-    if hops and definition and (first := definition.origins()[0].binding) and first.value and not first.steps:
-        return built(resolver, expr.to(first.value), hops - 1)
-    call = resolver.call(expr.scope, expr.node) if hops and isinstance(expr.node, ast.Call) else None
-    if call and call.callee.results:
-        return built(resolver, ScopedExpr(call.callee.results[-1], call.callee, (call, *expr.call_stack)), hops - 1)
-    return expr
+def built(resolver: Resolver, expr: ScopedExpr) -> ScopedExpr:
+    """The expression that makes a key, through variables and calls. Of several, the first that is not `None`."""
+    found = alternatives(resolver, expr)
+    made = next((each for each in found if not is_none(each.node)), found[0])
+    # A variable that is added to later is no single value, but its first value still shows its form.
+    definition = made.definition()
+    first_values = (origin.value for origin in definition.origins()) if definition else ()
+    return made.to(value) if (value := next(filter(None, first_values), None)) else made
 
 
 def is_text(resolver: Resolver, expr: ScopedExpr) -> bool:
@@ -44,28 +42,6 @@ def is_text(resolver: Resolver, expr: ScopedExpr) -> bool:
         case ast.Call(func=func):
             return last_name(func) in _TEXT_MAKERS
     return described(resolver, expr).sort == "text"
-
-
-def template(node: ast.expr) -> str:
-    """A string's fixed text, with `{}` for each part that varies."""
-    match unwrap(node):
-        case ast.Constant(value=str(text)):
-            return text
-        case ast.JoinedStr(values=values):
-            return "".join(string(value) or "{}" for value in values)
-        case ast.BinOp(left=left, op=ast.Add(), right=right):
-            return template(left) + template(right)
-        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod()):
-            return _PLACEHOLDER.sub("{}", text)
-        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format")):
-            return _PLACEHOLDER.sub("{}", text)
-        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="join"), args=[parts]):
-            return (
-                text.join(map(template, parts.elts))
-                if isinstance(parts, ast.List | ast.Tuple)
-                else text.join(["{}"] * 2)
-            )
-    return "{}"
 
 
 def separator(node: ast.expr, default: str = ":") -> str:

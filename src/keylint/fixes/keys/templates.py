@@ -7,8 +7,8 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above, parents_in, scopes_saying
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import is_logging
+from keylint.analysis.semantic.templates import template
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.keys.key_forms import template
 from keylint.fixes.plan import NoFix
 
 _SHORTEST_TAG = 4
