@@ -59,10 +59,6 @@ class FixBuilder:
     def replace_span(self, source: Source, span: Span, new: str | Callable[[str], str]) -> None:
         self._changes.setdefault((span, None), PlannedEdit(source, span, new))
 
-    def rewrite(self, source: Source, span: Span, text: str) -> None:
-        """For a stretch that is no node of its own, such as a function's name."""
-        self._changes.setdefault((span, None), PlannedEdit(source, span, text))
-
     def insert(self, source: Source, place: Position, text: str) -> None:
         span = Span(source.path, place, place)
         self._changes.setdefault((span, text), PlannedEdit(source, span, text))

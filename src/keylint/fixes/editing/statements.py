@@ -25,7 +25,7 @@ def indent_of(scope: Scope, statement: ast.stmt) -> str:
     """Only for a statement that begins its line."""
     source = scope.module.source
     row, column = source.span(statement).start
-    if (indent := source.lines[row - 1][: column - 1]).strip() or source.lines[row - 1].startswith("elif", column - 1):
+    if (indent := source.lines[row - 1][: column - 1]).strip() or is_elif(scope, statement):
         raise NoFix
     return indent
 

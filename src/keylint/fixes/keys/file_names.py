@@ -13,6 +13,7 @@ from keylint.analysis.semantic.syntax import last_name, within
 from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import EditDepth, Extension, as_bytes, is_bound, origin
 from keylint.fixes.keys.key_forms import built, separator
@@ -107,11 +108,10 @@ def _name(builder: FixBuilder, additions: Sequence[KeyComponent], name: ScopedEx
         raise NoFix
     for module in (module for addition in additions for module in addition.imports):
         builder.need_import(function, module)
-    statement = function.statement_tree.statement_of(name.node)
+    statement = insertion_point(function, name.node)
     if not all(each.fits_a_file_name for each in additions):
         # The value might hold a slash, or be too long for a name.
-        is_elif = function.module.source.lines[statement.lineno - 1].lstrip().startswith("elif")
-        if is_elif or not all(is_bound(function, v, statement) for each in additions for v in each.variables):
+        if not all(is_bound(function, v, statement) for each in additions for v in each.variables):
             raise NoFix
         digest = f"{builder.need_import(function, 'hashlib')}.sha256({as_bytes(additions)}).hexdigest()[:16]"
         variant = builder.fresh_name(function, "variant")

@@ -9,10 +9,11 @@ from keylint.analysis.semantic.syntax import is_none
 from keylint.analysis.semantic.types import literal_kind
 from keylint.analysis.sites.site import Decoration, Site
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
+from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding, origin
 from keylint.fixes.keys.key_forms import is_text
-from keylint.fixes.keys.passing import append_parameters, check_gains
+from keylint.fixes.keys.passing import check_gains
 from keylint.fixes.plan import NoFix
 
 
@@ -77,18 +78,8 @@ def _take(builder: FixBuilder, site: Site, call: Call, lacking: list[str]) -> di
         raise NoFix
     first = [_declared(function, maker, name) for name in new]
     later = [_declared(function, maker, name) for name in named]
-    if maker.name != "<lambda>" and not stars and not theirs.kwonlyargs and not vararg and not kwarg:
-        append_parameters(builder, maker, [*first, *["*"] * bool(later), *later])
-    else:
-        kept = [_declared(maker, maker, parameter.arg) for parameter in theirs.args]
-        later = [_declared(maker, maker, parameter.arg) for parameter in theirs.kwonlyargs] + later
-        middle = [f"*{_star(maker, vararg)}"] if vararg else ["*"] * bool(later)
-        _redeclare(builder, maker, [*kept, *first, *middle, *later, *([f"**{_star(maker, kwarg)}"] if kwarg else [])])
+    add_parameters(builder, maker, first, later, vararg=vararg * (not theirs.vararg), kwarg=kwarg * (not theirs.kwarg))
     return {star.arg: name for star, name in ((own.vararg, vararg), (own.kwarg, kwarg)) if star and name}
-
-
-def _star(maker: Function, name: str) -> str:
-    return _declared(maker, maker, name) if name in maker.parameters else name
 
 
 def _from_stars(function: Function, maker: Function, lacking: list[str]) -> dict[str, str]:
@@ -110,10 +101,7 @@ def _from_stars(function: Function, maker: Function, lacking: list[str]) -> dict
 
 def _declared(function: Function, maker: Function, name: str) -> str:
     declared = function.parameters[name].annotation
-    is_typed = declared and (
-        function is maker
-        or (maker.node.returns and isinstance(declared, ast.Name) and not function.owner_of(declared.id))
-    )
+    is_typed = maker.node.returns and isinstance(declared, ast.Name) and not function.owner_of(declared.id)
     text = f"{name}: {text_of(function, declared)}" if declared and is_typed else name
     return f"{text}{' = ' if is_typed else '='}{_default(function, maker, name)}" if name in function.defaults else text
 
@@ -122,25 +110,6 @@ def _default(function: Function, maker: Function, name: str) -> str:
     """The key function gets the arguments as they were passed, so it needs the same default."""
     default = function.defaults[name]
     is_literal = is_none(default) or literal_kind(default) != "unknown"
-    if not (is_literal or function is maker or (maker.name == "<lambda>" and maker.parent is function.parent)):
+    if not (is_literal or (maker.name == "<lambda>" and maker.parent is function.parent)):
         raise NoFix
     return text_of(function, default)
-
-
-def _redeclare(builder: FixBuilder, maker: Function, declarations: list[str]) -> None:
-    source, names = maker.module.source, list(maker.parameters)
-    if not names:
-        if maker.name != "<lambda>":
-            raise NoFix
-        place = source.span(maker.node).start
-        builder.insert(source, place._replace(column=place.column + len("lambda")), f" {', '.join(declarations)}")
-        return
-    first = source.span(maker.parameters[names[0]]).start
-    last = source.span(maker.defaults.get(names[-1]) or maker.parameters[names[-1]]).end
-    before = source.lines[first.row - 1][: first.column - 1]
-    span = source.span(maker.node)._replace(start=first._replace(column=len(before.rstrip("*")) + 1), end=last)
-    if "#" in source.text_at(span) or before.rstrip().endswith(","):
-        raise NoFix
-    builder.replace_span(
-        source, span, (f",\n{before}" if first.row < last.row and not before.strip() else ", ").join(declarations)
-    )

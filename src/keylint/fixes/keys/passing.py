@@ -8,9 +8,9 @@ from keylint.analysis.semantic.expressions import Call
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, within
 from keylint.fixes.editing.builder import FixBuilder, text_of
+from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.plan import NoFix
-from keylint.source.positions import Position
 
 
 def append_items(
@@ -78,8 +78,8 @@ def _gain(builder: FixBuilder, call: Call, node: ast.Call, names: list[str]) -> 
     if own.kwarg or not is_plain or any(isinstance(given, ast.Starred) for given in node.args):
         raise NoFix
     is_positional = not (own.defaults or own.vararg or own.kwonlyargs)
-    star = [] if is_positional or own.vararg or own.kwonlyargs else ["*"]
-    append_parameters(builder, callee, [*star, *(_declaration(call, name) for name in names)])
+    declarations = [_declaration(call, name) for name in names]
+    add_parameters(builder, callee, declarations * is_positional, declarations * (not is_positional))
     builder.gained.setdefault(callee, set()).add(node)
     return is_positional
 
@@ -104,20 +104,6 @@ def _is_known_at(function: Function, node: ast.expr) -> bool:
         if found and (found[0].statement.end_lineno or 0) >= function.node.lineno:
             return False
     return True
-
-
-def append_parameters(builder: FixBuilder, function: Function, declarations: Sequence[str]) -> None:
-    """After the last parameter, each on a line of its own if that one is."""
-    source = function.module.source
-    if not function.parameters or (function.node.args.posonlyargs and not function.node.args.args):
-        raise NoFix
-    name, last = list(function.parameters.items())[-1]
-    first, end = source.span(last).start, source.span(function.defaults.get(name) or last).end
-    indent, rest = source.lines[first.row - 1][: first.column - 1], source.lines[end.row - 1][end.column - 1 :]
-    if not indent.strip() and rest.partition("#")[0].strip() == ",":
-        builder.insert(source, Position(end.row + 1, 1), "".join(f"{indent}{each},\n" for each in declarations))
-    else:
-        builder.insert(source, end, "".join(f", {each}" for each in declarations))
 
 
 def check_gains(builder: FixBuilder) -> None:

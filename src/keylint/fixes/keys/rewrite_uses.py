@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above, is_in_local_scope, parents_in
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import start, within
+from keylint.analysis.semantic.syntax import start
 from keylint.fixes.editing.builder import FixBuilder, Text
+from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound, origin
 from keylint.fixes.plan import NoFix
@@ -69,14 +70,10 @@ def _assignment(name: str, value: Text) -> Text:
 
 def common_start(function: Function, nodes: Sequence[ast.expr], variables: Sequence[str] = ()) -> ast.stmt | None:
     """The statement before which the first of some equal expressions can be worked out for them all."""
-    layout, first, parents = function.statement_tree, nodes[0], parents_in(function)
+    first, parents = nodes[0], parents_in(function)
     if any(node not in parents for node in nodes):
         return None
-    for anchor in layout.outwards(layout.statement_of(first)):
-        block = layout.positions[anchor].block
-        is_elif = function.module.source.lines[anchor.lineno - 1].lstrip().startswith("elif")
-        if not is_elif and any(within(nodes[-1], statement) for statement in block):
-            break
+    anchor = insertion_point(function, *nodes)
     if isinstance(anchor, ast.While) or not all(is_bound(function, name, anchor) for name in variables):
         return None
     names = [node for node in ast.walk(first) if isinstance(node, ast.Name)]

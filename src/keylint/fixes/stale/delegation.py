@@ -6,6 +6,7 @@ import re
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.editing.statements import indent_of, is_annotated
 from keylint.fixes.plan import NoFix
 from keylint.source.positions import Position, Span
@@ -65,23 +66,14 @@ def _passed_on(function: Function) -> list[str]:
 
 def _rename_and_extend(builder: FixBuilder, function: Function, name: str, parameter: str) -> None:
     """The new parameter comes first, where it suits any signature."""
-    source, own, row = function.module.source, function.node.args, function.node.lineno
+    source, row = function.module.source, function.node.lineno
     named = re.search(rf"\bdef\s+({function.name})\s*\(", source.lines[row - 1])
     if not named:
         raise NoFix
-    declared = parameter + ": str" * is_annotated(function.module)
-    positional = own.posonlyargs + own.args
-    opening = f"{name}("
-    if len(positional) > bool(function.receiver):
-        place = source.span(positional[bool(function.receiver)]).start
-        before = source.lines[place.row - 1][: place.column - 1]
-        builder.insert(source, place, f"{declared}, " if before.strip() else f"{declared},\n{before}")
-    elif function.receiver:
-        builder.insert(source, source.span(positional[0]).end, f", {declared}")
-    else:
-        opening += declared + ", " * bool(function.parameters)
-    span = Span(source.path, Position(row, named.start(1) + 1), Position(row, named.end() + 1))
-    builder.rewrite(source, span, opening)
+    builder.replace_span(
+        source, Span(source.path, Position(row, named.start(1) + 1), Position(row, named.end(1) + 1)), name
+    )
+    add_parameters(builder, function, [parameter + ": str" * is_annotated(function.module)], is_leading=True)
     if ast.get_docstring(function.node):
         first, last = function.body[0].lineno, function.body[0].end_lineno or 0
-        builder.rewrite(source, Span(source.path, Position(first, 1), Position(last + 1, 1)), "")
+        builder.replace_span(source, Span(source.path, Position(first, 1), Position(last + 1, 1)), "")

@@ -23,7 +23,15 @@ from keylint.analysis.sites.lookups import probes
 from keylint.analysis.sites.site import FlagSite, Site, SlotSite
 from keylint.analysis.sites.version_fields import tests_before_work
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
-from keylint.fixes.editing.statements import declare, indent_step, line_after, lines_before, literals, narrow_hit
+from keylint.fixes.editing.statements import (
+    declare,
+    indent_step,
+    insertion_point,
+    line_after,
+    lines_before,
+    literals,
+    narrow_hit,
+)
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix
 from keylint.fixes.stale.slots import SlotUse, slot_of, uses_of
@@ -93,7 +101,7 @@ class _Stamping:
         function, slot = site.function, slot_of(site)
         fills = site.write_statements
         branches = self._branches(site, fills) if isinstance(site.guard, ast.If) else []
-        anchor = _dominator(function, [*branches, *filter(None, [site.guard]), *fills])
+        anchor = insertion_point(function, *branches, *filter(None, [site.guard]), *fills)
         value = self._value(site, anchor, parts(site, anchor))
         stamp = saved = self._beside(function, slot)
         if isinstance(slot, ast.Attribute) and not any(use.value for use in self._others):
@@ -229,17 +237,6 @@ def _returns_on_hit(site: Site, branch: ast.If) -> bool:
     found = probes(branch.test, True, site.function.statement_index)
     own = [probe.hit_when for probe in found if spelling(probe.store) == site.lookup.store.text]
     return isinstance(branch.body[-1], ast.Return) and all(own)
-
-
-def _dominator(function: Function, statements: Sequence[ast.stmt]) -> ast.stmt:
-    """The last statement that runs before all of these and can have a line put in front of it."""
-    first = min(statements, key=start)
-    for outer in function.statement_tree.outwards(first):
-        parent, block, number = function.statement_tree.positions[outer]
-        is_elif = isinstance(parent, ast.If) and parent.orelse == [outer] and parent.col_offset == outer.col_offset
-        if not is_elif and all(among(statement, block[number:]) for statement in statements):
-            return outer
-    raise NoFix
 
 
 def _overwritten_inputs(builder: FixBuilder, site: Site) -> Iterable[str]:
