@@ -17,6 +17,7 @@ from keylint.fixes.editing.builder import FixBuilder, formatted, quoted, text_of
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.key_forms import built, is_text, separator
 from keylint.fixes.keys.passing import append_items, is_local, parameter_for, pass_on
+from keylint.fixes.keys.steps import Step
 from keylint.fixes.keys.store_types import extend_tuple_type
 from keylint.fixes.plan import NoFix
 
@@ -72,8 +73,7 @@ class Extension:
     def __init__(self, builder: FixBuilder, reach: EditDepth) -> None:
         self.builder = builder
         self.reach = reach
-        self.steps: list[str] = []
-        """What was done. Two spellings of a key still agree if their steps do."""
+        self.steps: list[Step] = []
         self.builders: dict[Function, list[str]] = {}
         """The functions that now put these of their parameters in the key."""
         self._names = builder.facts.resolver
@@ -85,7 +85,7 @@ class Extension:
             self._around(expr, additions, medium)
 
     def _into(self, expr: ScopedExpr, node: ast.expr, additions: Sequence[KeyComponent], medium: KeyEncoding) -> bool:
-        self.steps.append(f"into {medium}")
+        self.steps.append(Step("into", medium))
         self.extend(origin(expr.to(node), additions, [node]), additions, medium)
         return True
 
@@ -144,7 +144,7 @@ class Extension:
         if not isinstance(hasher, ast.Name) or not is_local(expr.scope, hasher.id):
             return False
         statement = expr.scope.statement_tree.statement_of(expr.node)
-        self.steps.append("update")
+        self.steps.append(Step("update"))
         self.builder.insert_before(expr.scope, statement, f"{hasher.id}.update({as_bytes(additions)})")
         return True
 
@@ -168,7 +168,7 @@ class Extension:
                 return False
             is_joined = is_text(self._names, ScopedExpr(results[0], builder))
             items = [each.string if is_joined else each.hashable for each in additions]
-            self.steps.append(builder.qualified_name)
+            self.steps.append(Step("builder", builder))
             append_items(self.builder, call.caller, call.node, items)
             return True
         is_local_builder = builder.is_private or isinstance(builder.parent, Function)
@@ -177,7 +177,7 @@ class Extension:
         ):
             # A new parameter would break callers out of sight.
             return False
-        self.steps.append(builder.qualified_name)
+        self.steps.append(Step("builder", builder))
         inner = pass_on(self.builder, call, additions)
         held = {each.input.name for each in summary if _is_whole(each) and each.input.owner is builder}
         inner = [each for each in inner if each.text not in held or each.text in given]
@@ -209,7 +209,7 @@ class Extension:
                 replaced[views[0]] = _form(addition, medium)
             else:
                 new.append(_form(addition, medium))
-        self.steps.append(f"items {sorted(replaced)}")
+        self.steps.append(Step("items", sorted(replaced), not replaced))
         append_items(self.builder, expr.scope, expr.node, new, replaced)
         return True
 
@@ -226,20 +226,20 @@ class Extension:
             entries = [
                 f"{quoted(source, label)}: {_form(each, medium)}" for each, label in zip(additions, labels, strict=True)
             ]
-            self.steps.append("entries")
+            self.steps.append(Step("entries"))
             append_items(self.builder, scope, node, entries)
         elif medium == "bytes":
-            self.steps.append("bytes")
+            self.steps.append(Step("bytes"))
             self._rewrite(expr, f"{_operand(expr)} + {as_bytes(additions)}")
         elif medium == "text" or self._suits_text(expr, additions):
             self._text(expr, additions, separator(whole))
         elif isinstance(whole, ast.Tuple) and isinstance(node, ast.Name):
-            self.steps.append("items []")
+            self.steps.append(Step("items", []))
             self._rewrite(expr, f"(*{node.id}, {', '.join(_form(each, medium) for each in additions)})")
         else:
             kept = [] if any(_is_view(node, each) for each in additions) else [text_of(scope, node)]
             items = [*kept, *(_form(each, medium) for each in additions)]
-            self.steps.append(f"pair {len(kept)}")
+            self.steps.append(Step("pair", keeps_old_parts=bool(kept)))
             self._rewrite(expr, ", ".join(items).join("[]" if medium == "json" else "()" if items[1:] else ("", "")))
 
     def _suits_text(self, expr: ScopedExpr, additions: Sequence[KeyComponent]) -> bool:
@@ -256,7 +256,7 @@ class Extension:
         # Free text can hold the separator, so two keys that differed might now be the same.
         self.builder.is_plain &= all(each.fits_a_file_name for each in additions)
         if len(additions) == 1 and _is_view(node, additions[0]):
-            self.steps.append("whole")
+            self.steps.append(Step("replace", keeps_old_parts=False))
             self._rewrite(expr, additions[0].string)
             return
         if isinstance(node, ast.JoinedStr) and len(additions) == 1:
@@ -264,10 +264,10 @@ class Extension:
             views = [part.value for part in node.values if isinstance(part, ast.FormattedValue)]
             fields = [f"{{{ast.unparse(view)}}}" for view in views if _is_view(view, additions[0])]
             if fields and fields[0] in old and not re.search("['\"]", additions[0].field):
-                self.steps.append("field")
+                self.steps.append(Step("replace", "field", False))
                 self._rewrite(expr, old.replace(fields[0], f"{{{additions[0].field}}}", 1))
                 return
-        self.steps.append(f"text {mark}")
+        self.steps.append(Step("suffix", mark))
         match node:
             case ast.Call(func=ast.Attribute(value=glue, attr="join"), args=[ast.List() | ast.Tuple() as parts]) if (
                 string(glue) == mark

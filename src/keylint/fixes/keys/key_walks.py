@@ -6,12 +6,13 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above
 from keylint.analysis.semantic.syntax import is_logging, last_name
 from keylint.analysis.sites.store_uses import StoreUse
+from keylint.fixes.keys.steps import Step
 
 _PASSING = frozenset({"list", "sorted", "iter", "tuple", "set", "reversed", "next", "min", "max", "islice"})
 
 
-def notices(use: StoreUse, keys: set[ast.expr], kept: str) -> bool:
-    """`keys` are the expressions that pick an entry. What is `kept` of an old key is its `items` or its `start`."""
+def notices(use: StoreUse, keys: set[ast.expr], step: Step | None) -> bool:
+    """`keys` are the expressions that pick an entry. The step is what was done to the outside of the key."""
     node: ast.AST = use.operation
     is_pair = isinstance(node, ast.Call) and last_name(node) == "items"
     for outer in above(use.parents, node):
@@ -19,7 +20,7 @@ def notices(use: StoreUse, keys: set[ast.expr], kept: str) -> bool:
             target = outer.target
             if is_pair and isinstance(target, ast.Tuple):
                 target = target.elts[0]
-            return not isinstance(target, ast.Name) or _is_looked_at(use, target.id, keys, kept)
+            return not isinstance(target, ast.Name) or _is_looked_at(use, target.id, keys, step)
         if isinstance(outer, ast.Return):
             return True
         if not isinstance(outer, ast.Subscript) and not (isinstance(outer, ast.Call) and last_name(outer) in _PASSING):
@@ -30,13 +31,14 @@ def notices(use: StoreUse, keys: set[ast.expr], kept: str) -> bool:
     return False
 
 
-def _is_looked_at(use: StoreUse, name: str, keys: set[ast.expr], kept: str) -> bool:
+def _is_looked_at(use: StoreUse, name: str, keys: set[ast.expr], step: Step | None) -> bool:
+    grown = step.kind if step and step.keeps_old_parts else None
     for node, parent in use.parents.items():
         if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load) and node not in keys:
             match parent:
-                case ast.Subscript(slice=ast.Constant(value=int())) if kept == "items":
+                case ast.Subscript(slice=ast.Constant(value=int())) if grown == "items":
                     continue
-                case ast.Attribute(attr="startswith") if kept == "start":
+                case ast.Attribute(attr="startswith") if grown == "suffix":
                     continue
                 case ast.ListComp() | ast.DictComp() | ast.Call(func=ast.Attribute(attr="append")):
                     if not any(isinstance(outer, ast.Return) for outer in above(use.parents, node)):

@@ -12,6 +12,7 @@ from keylint.analysis.sites.store_uses import StoreIndex
 from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.passing import append_items
+from keylint.fixes.keys.steps import Step
 
 
 def extend_tuple_type(builder: FixBuilder, declared: ScopedExpr, additions: Sequence[KeyComponent]) -> None:
@@ -23,15 +24,15 @@ def extend_tuple_type(builder: FixBuilder, declared: ScopedExpr, additions: Sequ
         append_items(builder, declared.scope, members, types)
 
 
-def widen_key_type(builder: FixBuilder, store: StoreIndex, additions: Sequence[KeyComponent], step: str) -> None:
+def widen_key_type(builder: FixBuilder, store: StoreIndex, additions: Sequence[KeyComponent], step: Step) -> None:
     """The step is what was done to the outside of the key."""
     if not store.annotation or not (members := _members(store.annotation.node)):
         return
     scope, declared = store.annotation.scope, members[0]
-    if step == "items []":
+    if step.kind == "items" and step.keeps_old_parts:
         extend_tuple_type(builder, ScopedExpr(declared, scope), additions)
-    elif step.startswith("pair") and last_name(declared) not in ("Any", "Hashable", "object"):
-        types = [text_of(scope, declared)] * (step == "pair 1") + [_type_in(scope, each) for each in additions]
+    elif step.kind == "pair" and last_name(declared) not in ("Any", "Hashable", "object"):
+        types = [text_of(scope, declared)] * step.keeps_old_parts + [_type_in(scope, each) for each in additions]
         builder.replace(scope, declared, _key_type(store, types))
 
 

@@ -93,18 +93,19 @@ def _widen(
     steps = done[0].steps
     if any(extension.steps != steps for extension in done):
         raise NoFix
-    kept = "items" if steps[-1:] == ["items []"] else "start" if steps and steps[-1].startswith("text") else ""
-    is_wrapped = any(step.startswith("into") for step in steps)
+    is_wrapped = any(step.kind == "into" for step in steps)
+    outermost = steps[-1] if steps and not is_wrapped else None
     picking = {use.key.node for use in holders.uses if use.key}
-    if any(notices(use, picking, "" if is_wrapped else kept) for use in holders.uses if use.kind == "keys"):
+    if any(notices(use, picking, outermost) for use in holders.uses if use.kind == "keys"):
         raise NoFix
     check_gains(builder)
     if not holders.is_in_memory:
         _check_key_stays_here(holders)
         key = built(builder.facts.resolver, holders.key)
         check_spelled_nowhere_else(builder, key, [*edited, key.scope, *holders.keyed])
-    for store in holders.stores if steps and not is_wrapped else ():
-        widen_key_type(builder, store, own, steps[-1])
+    if outermost:
+        for store in holders.stores:
+            widen_key_type(builder, store, own, outermost)
 
 
 def _carry_other_callers(builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
