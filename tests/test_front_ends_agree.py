@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from lsp_client import Client, edited
-from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAVED_AS, UNSAFE, findings_in, write
+from samples import DOUBTFUL, KEYS, REPORTS, SAFE, SAFE_FIXED, SAVED_AS, UNSAFE, findings_in, write
 
 from keylint.reporting.baseline import write_baseline
 from keylint.source.text import Source
@@ -26,10 +26,13 @@ LOUD = {
     "wide.py": SAFE.replace("    key =", "    _ = 'é😀'; key ="),
     "two.py": SAFE + SAFE.replace("kernel", "plan"),
     "main.py": REPORTS,
+    "unused.py": SAFE_FIXED.replace("# one entry", "# keylint: ignore[dtype] one entry"),
+    "partly.py": SAFE.replace("size)  #", ")  # keylint: ignore[size]"),
 }
 QUIET = {
     "keys.py": KEYS,
     "silenced.py": SAFE.replace("# one entry", "# noqa: KEY201 one entry"),
+    "acknowledged.py": SAFE.replace("# one entry", "# keylint: ignore[dtype] one entry"),
     "accepted.py": SAFE,
     "ignored.py": SAFE,
     "generated/kernels.py": SAFE,

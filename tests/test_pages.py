@@ -18,7 +18,7 @@ def block(text, heading):
 
 
 def test_every_rule_has_a_check_and_a_page():
-    assert list(CHECKS) == list(RULES) == sorted(path.stem for path in (ROOT / "rules").glob("*.md"))
+    assert ["KEY001", *CHECKS] == list(RULES) == sorted(path.stem for path in (ROOT / "rules").glob("*.md"))
 
 
 @pytest.mark.parametrize("code", RULES)

@@ -44,7 +44,7 @@ class _Flake8Run:
             return [], []
         source.enforce_limits(tree)
         analyzer = self._analyzer.with_files(Files({source.path: source})) if is_piped else self._analyzer
-        outcome = analyzer.check(source, settings.conventions, tree=tree)
+        outcome = analyzer.check(source, settings.conventions, tree=tree, ignores_comments=self._options.disable_noqa)
         if not outcome.findings:
             return [], outcome.faults
         settings = settings.reselected(extend_select=self._full_codes)

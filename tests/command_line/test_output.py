@@ -63,7 +63,8 @@ def test_json_is_the_public_contract(keylint: Keylint, project: Path) -> None:
     put({"a.py": SAFE})
     [finding] = keylint("check", "--output-format", "json").json
     assert list(finding) == [
-        *("code", "message", "filename", "location", "end_location", "confidence", "missing", "related", "fix")
+        *("code", "message", "filename", "location", "end_location", "confidence", "missing", "related", "fix"),
+        "declined",
     ]
     assert (finding["code"], finding["confidence"], finding["missing"]) == ("KEY201", "high", ["dtype"])
     assert finding["filename"] == str(project / "a.py")

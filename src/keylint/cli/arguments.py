@@ -46,8 +46,12 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             chosen.error("--stdin-filename cannot be combined with paths")
     if unknown:
         chosen.error(f"unrecognized arguments: {' '.join(unknown)}")
-    if chosen is check and (options.fix or options.diff) and (options.add_noqa or options.write_baseline):
-        chosen.error("--fix and --diff cannot be combined with --add-noqa or --write-baseline")
+    if chosen is check:
+        writes_comments = options.acknowledge or options.add_noqa
+        if (options.fix or options.diff) and (writes_comments or options.write_baseline):
+            chosen.error("--fix and --diff cannot be combined with --acknowledge, --add-noqa or --write-baseline")
+        if options.ignore_noqa and writes_comments:
+            chosen.error("--ignore-noqa cannot be combined with --acknowledge or --add-noqa")
     return options
 
 
@@ -68,9 +72,11 @@ def _add_check_flags(parser: argparse.ArgumentParser) -> None:
 
     group = parser.add_argument_group("existing findings")
     group.add_argument("--baseline", type=_absolute, metavar="FILE", help="hide the findings recorded in this file")
+    group.add_argument("--ignore-noqa", action="store_true", help="disregard acknowledgements and noqa comments")
     add = group.add_mutually_exclusive_group().add_argument
     add("--write-baseline", type=_absolute, metavar="FILE", help="record the current findings in this file")
-    add("--add-noqa", action="store_true", help="add a suppression comment for each finding")
+    add("--acknowledge", action="store_true", help="add a comment that accepts the inputs of each finding")
+    add("--add-noqa", action="store_true", help="add a comment that hides each finding's rule on its line")
 
     add = parser.add_argument_group("output").add_argument
     add("--output-format", choices=["full", "concise", "json", "sarif", "github", "gitlab"], default="full")

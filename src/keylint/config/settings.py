@@ -34,6 +34,8 @@ class Settings(NamedTuple):
     per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     baseline: Path | None = None
     conventions: Conventions = Conventions()
+    ignore_noqa: bool = False
+    """Only a flag sets this."""
 
     def excludes(self, path: Path, below: Path | None = None) -> bool:
         """Whether the file is excluded, or a folder on the way to it from `below`, by default the root."""

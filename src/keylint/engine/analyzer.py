@@ -4,6 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
@@ -12,9 +13,12 @@ from keylint.analysis.semantic.project import Project
 from keylint.analysis.verdict.evidence import judge
 from keylint.analysis.verdict.records import judged_sites
 from keylint.config.conventions import Conventions
+from keylint.engine.acknowledging import Acknowledger
 from keylint.engine.planning import FindingFilter, with_fix
-from keylint.engine.records import site_record
+from keylint.reporting.acknowledgements import how_to_accept
 from keylint.reporting.findings import Finding, InputId, Related, SiteRecord
+from keylint.reporting.noqa import Noqa
+from keylint.reporting.unused import unused_noqa
 from keylint.rules.registry import CHECKS
 from keylint.rules.report import Report
 from keylint.source.files import FileQuery, Files
@@ -26,7 +30,7 @@ _RECURSION_LIMIT = 100_000
 
 class Outcome(NamedTuple):
     findings: list[Finding]
-    """Of every rule and both confidences, in source order, before selection, noqa and baseline."""
+    """Of every rule and both confidences, in source order: after acknowledgements, but before any other suppression."""
     faults: list[str]
     """Rules that failed on this file, each as a sentence. The other rules' findings stand."""
     file_dependencies: dict[FileQuery, str]
@@ -55,20 +59,29 @@ class Analyzer:
         wants_plan: FindingFilter | None = None,
         wants_fix: FindingFilter | None = None,
         wants_sites: bool = False,
+        ignores_comments: bool = False,
     ) -> Outcome:
         """Raises `SourceError` if the text cannot be checked.
 
         Planning a fix may search the project, and building it takes libcst, so each is done only where it is wanted.
-        `wants_fix` alone plans them all.
+        `wants_fix` alone plans them all. With `ignores_comments`, acknowledgements accept nothing.
         """
         wants_plan = wants_plan or (lambda finding: wants_fix is not None)
         faults: list[str] = []
         with self._facts(source, conventions, tree) as facts:
+            acknowledger = Acknowledger(facts)
+            run_rules = partial(_reports, facts, faults)
+            reports = run_rules() if ignores_comments else acknowledger.apply(run_rules)
+            # A rule that failed may be the one that a comment is for.
+            judges_comments = not ignores_comments and not faults
             findings = [
-                with_fix(facts, report, _finding(facts, report), wants_plan, wants_fix, faults)
-                for report in _reports(facts, faults)
+                with_fix(facts, report, _finding(facts, report, acknowledger), wants_plan, wants_fix, faults)
+                for report in reports
             ]
-            sites = list(map(site_record, facts.once(judged_sites).values())) if wants_sites else []
+            if judges_comments:
+                unused = [*acknowledger.unused(), *unused_noqa(Noqa(source), findings)]
+                findings += (_as_wanted(finding, wants_plan, wants_fix) for finding in unused)
+            sites = list(map(acknowledger.site_record, facts.once(judged_sites).values())) if wants_sites else []
         findings.sort(key=lambda finding: (finding.span.start, finding.code))
         return Outcome(findings, faults, facts.project.file_dependencies, sites)
 
@@ -97,16 +110,25 @@ def _reports(facts: Facts, faults: list[str]) -> list[Report]:
     return found
 
 
-def _finding(facts: Facts, report: Report) -> Finding:
-    return Finding(
+def _finding(facts: Facts, report: Report, acknowledger: Acknowledger) -> Finding:
+    notes = (Related(message, module.source.span(node)) for message, module, node in report.notes)
+    finding = Finding(
         report.code,
         report.message,
         facts.module.source.span(report.node),
         "high" if judge(report.evidence) == "high" else "low",
         facts.module.scope_at(report.node).qualified_name,
         tuple(report.missing),
-        tuple(dict.fromkeys(Related(message, module.source.span(node)) for message, module, node in report.notes)),
+        tuple(dict.fromkeys([*notes, *acknowledger.misspellings(report)])),
         report.collision,
         report.remedy,
         tuple(InputId(facts.once(judged_sites)[each.site].id, each.name) for each in report.inputs),
     )
+    return finding._replace(remedy=f"{finding.remedy} {how_to_accept(finding)}")
+
+
+def _as_wanted(finding: Finding, wants_plan: FindingFilter, wants_fix: FindingFilter | None) -> Finding:
+    """For a finding that comes with its fix."""
+    if not wants_plan(finding):
+        return finding._replace(fixable=None, fix=None)
+    return finding if wants_fix and wants_fix(finding) else finding._replace(fix=None)

@@ -25,8 +25,12 @@ def select(
 ) -> Selection:
     noqa = Noqa(source)
     selected = [finding for finding in findings if _is_selected(finding, settings)]
-    silenced = [finding for finding in selected if _is_certain_enough(finding, settings) and noqa.hides(finding)]
-    with_strict = [finding for finding in selected if not noqa.hides(finding)]
+    silenced, with_strict = [], []
+    for finding in selected:
+        if settings.ignore_noqa or not noqa.hides(finding):
+            with_strict.append(finding)
+        elif _is_certain_enough(finding, settings):
+            silenced.append(finding)
     shown = [finding for finding in with_strict if _is_certain_enough(finding, settings)]
     if baseline is not None and with_strict:
         shown, with_strict = baseline.new(shown, source), baseline.new(with_strict, source)
@@ -50,6 +54,8 @@ def _is_selected(finding: Finding, settings: Settings) -> bool:
     def longest(prefixes: tuple[str, ...]) -> int:
         return max((len(prefix) for prefix in prefixes if finding.code.startswith(prefix)), default=0)
 
+    if settings.ignore_noqa and finding.code == "KEY001":
+        return False
     if longest(settings.select + settings.extend_select) <= longest(settings.ignore):
         return False
     ignored_in = tuple(pattern for pattern, codes in settings.per_file_ignores if longest(codes))

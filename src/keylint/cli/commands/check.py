@@ -24,7 +24,7 @@ def check(options: Namespace) -> int:
         remaining = run.write_baseline(options.write_baseline)
     elif options.diff:
         remaining = run.diff()
-    elif options.fix or options.add_noqa:
+    elif options.fix or options.add_noqa or options.acknowledge:
         remaining = run.edit()
     else:
         remaining = run.report()
@@ -88,16 +88,20 @@ class _Run:
             revisions = [revision for revision in revisions if self._save(revision)]
         edited = {rewrite.path for revision in revisions for rewrite in revision.rewrites}
         settled = counted(sum(revision.findings for revision in revisions), "finding")
-        verb = "Added a suppression comment for" if self._options.add_noqa else "Fixed"
+        options = self._options
+        verb = "Fixed" if options.fix else "Acknowledged" if options.acknowledge else "Added a suppression comment for"
         with redirect_stdout(sys.stderr if is_piped else sys.stdout):
             return self.report(edited, f"{verb} {settled} in {counted(len(edited), 'file')}." if edited else "")
 
     def _revisions(self, reports: Sequence[FileReport]) -> list["Revision"]:
-        from keylint.cli.writing import editing
+        from keylint.cli.writing import acknowledging, editing
 
-        if self._options.add_noqa:
-            return editing.suppressions(reports, self.problems)
-        return editing.fixes(reports, self._tasks, self._configuration, self.problems)
+        if self._options.fix or self._options.diff:
+            return editing.fixes(reports, self._tasks, self._configuration, self.problems)
+        # A comment that hides nothing is to be deleted, not hidden by another.
+        reports = [each._replace(shown=[one for one in each.shown if one.code != "KEY001"]) for each in reports]
+        write = acknowledging.acknowledgements if self._options.acknowledge else editing.suppressions
+        return write(reports, self.problems)
 
     def _save(self, revision: "Revision") -> bool:
         from keylint.cli.writing.saving import SaveError, save_together

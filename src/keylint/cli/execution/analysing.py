@@ -26,7 +26,13 @@ def check_file(
 
     def check(document: Document, analyzer: Analyzer) -> Result:
         wants_fix = is_wanted if with_fixes else None
-        outcome = analyzer.check(document.source, task.settings.conventions, wants_plan=is_wanted, wants_fix=wants_fix)
+        outcome = analyzer.check(
+            document.source,
+            task.settings.conventions,
+            wants_plan=is_wanted,
+            wants_fix=wants_fix,
+            ignores_comments=task.settings.ignore_noqa,
+        )
         has_edits = any(finding.fix for finding in outcome.findings)
         problems = document.problems + outcome.faults
         stamp = digest(document.data) if digest and not problems and not has_edits else ""

@@ -17,7 +17,7 @@ from keylint.cli.execution.results import Result
 from keylint.cli.inputs.discovery import Task
 from keylint.config.settings import Settings
 from keylint.documents.opening import read_data
-from keylint.reporting.findings import Finding, Related
+from keylint.reporting.findings import Finding, InputId, Related, SiteId
 from keylint.source.files import FileQuery, Files
 from keylint.source.positions import Position, Span
 from keylint.source.text import SourceError, read_bytes
@@ -82,6 +82,7 @@ class _Shelf:
             settings.ignore,
             settings.strict,
             settings.per_file_ignores,
+            settings.ignore_noqa,
         ]
         self._context = json.dumps([program, folder, settings.conventions, selection], default=sorted).encode()
         self.is_changed = False
@@ -127,6 +128,7 @@ def _finding(values: list[Any]) -> Finding:
     fields["span"] = _span(*fields["span"])
     fields["missing"] = tuple(fields["missing"])
     fields["related"] = tuple(Related(message, _span(*span)) for message, span in fields["related"])
+    fields["inputs"] = tuple(InputId(SiteId(*site), name) for site, name in fields["inputs"])
     return Finding(**fields)
 
 

@@ -36,6 +36,7 @@ def _finding(finding: Finding, document: Document) -> dict[str, object]:
         "missing": finding.missing,
         "related": [_related(each.message, document.place(each.span)) for each in finding.related],
         "fix": fix,
+        "declined": finding.declined or None,
     }
 
 

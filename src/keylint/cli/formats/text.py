@@ -74,7 +74,7 @@ def _in_full(finding: Finding, report: FileReport) -> Iterator[str]:
 
 def _fix_note(finding: Finding, report: FileReport) -> str:
     if finding.fixable is None:
-        return "none is automatic"
+        return f"none, because {finding.declined}" if finding.declined else "none is automatic"
     flags = "--fix" if can_fix(finding, report.task.settings) else "--fix --unsafe-fixes"
     return f"{finding.fixable}, applied by {flags}"
 

@@ -63,4 +63,5 @@ class Configuration:
             strict=settings.strict if options.strict is None else options.strict,
             unsafe_fixes=settings.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes,
             baseline=None if options.write_baseline else options.baseline or settings.baseline,
+            ignore_noqa=options.ignore_noqa,
         )
