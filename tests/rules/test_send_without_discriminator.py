@@ -273,23 +273,23 @@ def test_the_graph_may_import_the_router_through_a_package(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("router", "graph", "remedy"),
+    ("router", "graph", "reason"),
     **cases(
         the_key_skips_it=(SPREAD, CACHED.replace("Policy()", "Policy(key_func=lambda task: task['item'])"), "key_func"),
         no_dict=(
             SPREAD.replace('{"item": item}', "item"),
             CACHED.replace(", work,", ", lambda item: {'out': [item]},"),
-            "a field",
+            "a dict",
         ),
-        unpacked=(SPREAD, CACHED.replace(", work,", ", lambda task: run(**task),"), "drop it"),
+        unpacked=(SPREAD, CACHED.replace(", work,", ", lambda task: run(**task),"), "unpacks"),
     ),
 )
-def test_no_fix_where_a_new_field_would_not_help(tmp_path, router, graph, remedy):
+def test_no_fix_where_a_new_field_would_not_help(tmp_path, router, graph, reason):
     checked = program(tmp_path, router, graph)
     checked.assert_marks()
     (finding,) = checked.findings()
     assert finding.fix is None
-    assert remedy in finding.remedy
+    assert reason in finding.declined
 
 
 def test_low_where_the_key_function_skips_the_position(tmp_path):

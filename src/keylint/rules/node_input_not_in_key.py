@@ -8,7 +8,8 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.node_sites import NodeSite
 from keylint.analysis.langgraph.policies import key_function_users
 from keylint.analysis.verdict.records import JudgedInput, reported
-from keylint.fixes.node_keys import add_fields
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.langgraph.node_keys import add_fields
 from keylint.fixes.plan import Plan
 from keylint.rules.report import Note, Report, listed
 
@@ -75,4 +76,4 @@ def _plan(facts: Facts, site: NodeSite, omitted: Omitted) -> Plan | None:
     fields = {each.name: (site.spelled[next(iter(missing.reads))], missing.use) for each, missing in omitted.items()}
     users = facts.once(key_function_users)[key.identity]
     is_elsewhere = bool(key.action and key.action.function.module is not facts.module)
-    return add_fields(key, site.action, fields, is_shared=users > 1 or is_elsewhere)
+    return add_fields(FixBuilder(facts), key, site.action, fields, is_shared=users > 1 or is_elsewhere)

@@ -6,7 +6,7 @@ from functools import partial
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import faults
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.fixes.sends import add_position, remedy
+from keylint.fixes.langgraph.repeats import REMEDY, add_position
 from keylint.rules.report import Report
 
 NO_CACHE_IN_VIEW = Evidence("no-cache-in-view", Weight.CAPS, "equal payloads do no harm unless their node is cached")
@@ -24,6 +24,6 @@ def check(facts: Facts) -> Iterator[Report]:
                 [],
                 "If the node is cached, two equal items make two tasks with one cache key, "
                 "and one of them runs again on every call.",
-                remedy(repeat),
+                REMEDY,
                 partial(add_position, repeat),
             )

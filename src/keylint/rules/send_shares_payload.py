@@ -10,7 +10,7 @@ from keylint.analysis.langgraph.items import LateBinding, LostItem
 from keylint.analysis.langgraph.sharing import Sharing
 from keylint.analysis.semantic.syntax import spelling
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.fixes.sends import add_item, bind_now, copy_shared
+from keylint.fixes.langgraph.shared_payloads import add_item, bind_now, copy_shared
 from keylint.rules.report import Note, Report, listed
 
 CHANGED_AFTER_SENDING = Evidence(

@@ -8,7 +8,7 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import Repeat, faults
 from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.fixes.sends import add_position, remedy
+from keylint.fixes.langgraph.repeats import REMEDY, add_position
 from keylint.rules.report import Note, Report, listed
 
 CACHED = Evidence("node-is-cached", Weight.SUPPORTS, "the node has a cache policy, so equal payloads share a key")
@@ -41,6 +41,6 @@ def _report(facts: Facts, repeat: Repeat) -> Report:
         [Note("the node is cached here", policy.scope.module, policy.node) for policy in policies],
         "Two equal items make two tasks with one cache key. Only one of them gets the cached result, "
         "so the other runs again on every call.",
-        remedy(repeat),
+        REMEDY,
         partial(add_position, repeat),
     )

@@ -9,44 +9,45 @@ from keylint.analysis.langgraph.graphs import Action
 from keylint.analysis.langgraph.policies import KeyFunction
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, last_name, string, within
-from keylint.fixes.plan import Plan, PlannedEdit
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.langgraph.names import need_builtins
+from keylint.fixes.plan import NoFix, Plan
 from keylint.source.positions import Span
 
 Fields = Mapping[str, tuple[Dependence, ScopedExpr]]
 """By name, with the node's own read of each."""
 
 
-def add_fields(key: KeyFunction, action: Action, fields: Fields, *, is_shared: bool) -> Plan | None:
+def add_fields(builder: FixBuilder, key: KeyFunction, action: Action, fields: Fields, *, is_shared: bool) -> Plan:
     """A key function that other nodes use too may be given an input without these fields."""
     state = key.action.state if key.action and key.action.state.strip("_") else action.state
     values = [_spelled(state, field, action, *fields[field], is_shared=is_shared) for field in fields]
     if key.action:
-        changes = _extend_results(key.action, state, values)
+        _extend_results(builder, key.action, state, values)
     elif key.expr and isinstance(getter := key.expr.node, ast.Call):
-        source, picked = key.expr.scope.module.source, string(getter.args[0])
+        need_builtins(key.expr.scope, "repr")
+        picked = string(getter.args[0])
         first = f'{state}["{picked}"]' if last_name(getter.func) == "itemgetter" else f"{state}.{picked}"
-        changes = [PlannedEdit(source, source.span(getter), f"lambda {state}: repr(({', '.join([first, *values])}))")]
-    else:
-        return None
-    return Plan(f"Add {', '.join(f'`{field}`' for field in fields)} to the key", "unsafe", changes) if changes else None
+        builder.replace(key.expr.scope, getter, f"lambda {state}: repr(({', '.join([first, *values])}))")
+    return builder.plan(f"Add {', '.join(f'`{field}`' for field in fields)} to the key")
 
 
-def _extend_results(key: Action, state: str, values: Sequence[str]) -> list[PlannedEdit]:
+def _extend_results(builder: FixBuilder, key: Action, state: str, values: Sequence[str]) -> None:
     function, source = key.function, key.function.module.source
-    if not function.results or state in function.bindings:
-        return []
+    if state in function.bindings:
+        raise NoFix(f"`key_func` assigns to `{state}`", function, function.bindings[state][0].statement)
+    need_builtins(function, "repr")
     is_bytes = bool(function.node.returns and dotted(function.node.returns) == "bytes")
-    rewrite = partial(_with_values, values=values, is_bytes=is_bytes)
-    changes = [PlannedEdit(source, source.span(result), rewrite) for result in function.results]
+    for result in function.results:
+        builder.replace(function, result, partial(_with_values, values=values, is_bytes=is_bytes))
     if state != key.state:
         first = source.span(function.parameters[key.state]).start
         last = first._replace(column=first.column + len(key.state))
-        changes.append(PlannedEdit(source, Span(source.path, first, last), state))
-    return changes
+        builder.rewrite(source, Span(source.path, first, last), state)
 
 
 def _with_values(text: str, values: Sequence[str], is_bytes: bool) -> str:
-    from keylint.fixes.editing.key_results import with_values
+    from keylint.fixes.langgraph.key_results import with_values
 
     return with_values(text, values, is_bytes=is_bytes)
 

@@ -1,0 +1,1 @@
+"""The fixes for LangGraph's fan-outs and cached nodes."""
