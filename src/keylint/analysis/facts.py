@@ -10,10 +10,8 @@ from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function
-from keylint.analysis.sites.accesses import Accesses
-from keylint.analysis.sites.decorators import decorated_sites, wrapped_sites
-from keylint.analysis.sites.guards import Guards
-from keylint.analysis.sites.lifting import lifted_sites
+from keylint.analysis.sites.discovery import SiteFinder
+from keylint.analysis.sites.effects import StoreEffects
 from keylint.analysis.sites.site import Site
 
 T = TypeVar("T")
@@ -54,19 +52,9 @@ class Facts:
         return found
 
     @lazy
-    def accesses(self) -> Accesses:
-        return Accesses(self.resolver, self.local_resolver)
+    def accesses(self) -> StoreEffects:
+        return StoreEffects(self.resolver, self.local_resolver)
 
     @lazy
     def sites(self) -> list[Site]:
-        found = list(wrapped_sites(self.resolver, self.module))
-        if not self.module.functions:
-            return found
-        guards = Guards(self.accesses, self.local_resolver)
-        has_fills = "setdefault" in self.module.source.text or "get_or_" in self.module.source.text
-        for function in self.module.functions:
-            if function.statement_index.branches or has_fills:
-                found += guards.sites(function)
-            if function.node.decorator_list:
-                found += decorated_sites(self.resolver, function)
-        return found + list(lifted_sites(self.local_resolver, self.call_graph, found))
+        return SiteFinder(self.accesses, self.dependencies, self.local_resolver, self.call_graph).sites(self.module)

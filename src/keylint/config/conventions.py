@@ -19,7 +19,15 @@ class CacheDecorator(NamedTuple):
     ignore: str = ""
 
 
+class CacheHelper(NamedTuple):
+    """A function that looks up, computes and stores, with a signature such as `remember(key, compute:value)`."""
+
+    name: str
+    call: str
+
+
 class Conventions(NamedTuple):
     cache_classes: tuple[CacheClass, ...] = ()
     cache_decorators: tuple[CacheDecorator, ...] = ()
     never_in_key: frozenset[str] = frozenset()
+    cache_helpers: tuple[CacheHelper, ...] = ()

@@ -31,6 +31,10 @@ _VIEWS = {
     "subset": _View("some items", "agree in those items", _DIGEST),
     "truth": _View("the truth", "are both true", _DIGEST),
     "none": _View("the presence", "are both given", _DIGEST),
+    "case": _View("one case", "differ only in case", "the text as it is"),
+    "basename": _View("the last part", "end in the same name", "the absolute path"),
+    "rounded": _View("a rounded value", "round alike", "the exact value"),
+    "comparison": _View("a comparison", "compare alike", _DIGEST),
     "iteration": _KEYS,
 }
 
@@ -49,6 +53,8 @@ def check(facts: Facts) -> Iterator[Report]:
 
 
 def _view(omission: MissingInput) -> _View:
+    if omission.input in omission.coverage.unordered:
+        return _View("the unordered items", "have the same items in another order", "a tuple of the items")
     for read in omission.in_key:
         last = read.input.path[-1] if read.input.path else ""
         if last in (".__name__", ".__qualname__"):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.scopes import Script
 from keylint.analysis.sites.site import Site
 from keylint.analysis.verdict.evidence import Evidence
 from keylint.analysis.verdict.records import C, JudgedInput, reported
@@ -39,7 +40,7 @@ class MissingInputGroup(NamedTuple):
 
     @property
     def function(self) -> str:
-        return f"`{self.site.function.name}`"
+        return "the script" if isinstance(self.site.function, Script) else f"`{self.site.function.name}`"
 
     def verb(self, singular: str, plural: str) -> str:
         return singular if len(self.names) == 1 else plural
@@ -65,9 +66,10 @@ def key_node(site: Site) -> ast.expr:
     """Where the site's own function spells the key."""
     if site.decoration:
         return site.decoration.argument or site.node
-    if len(site.key) != 1:
+    key = site.given_key or site.key
+    if len(key) != 1:
         return site.node
-    own = [expr.node for expr in site.key[0].definition_chain() if expr.scope is site.function and not expr.call_stack]
+    own = [expr.node for expr in key[0].definition_chain() if expr.scope is site.function and not expr.call_stack]
     return own[-1] if own else site.node
 
 

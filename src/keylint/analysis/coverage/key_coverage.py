@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 from keylint.analysis.coverage.ambient import Ambient, ambient
 from keylint.analysis.coverage.derived_inputs import watched_locals
+from keylint.analysis.coverage.determination import covers, unordered
 from keylint.analysis.coverage.file_inputs import files_read
+from keylint.analysis.coverage.key_objects import compared
 from keylint.analysis.coverage.requests import RequestCoverage
 from keylint.analysis.dataflow.access_paths import (
     LOSSLESS_PROJECTIONS,
@@ -28,14 +30,16 @@ from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.unparsing import spelled
 from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
-from keylint.analysis.sites.site import FileSite, Site
+from keylint.analysis.sites.site import BatchSite, FileSite, Site, TableSite
 
 MissingKind = Literal["parameter", "field", "lossy", "instance", "state", "ambient", "content"]
 """`instance`: one instance's attribute, in a store that instances share. `state`: an attribute that changes later."""
 
 _LONGEST_FILE_NAME = 60
 _NAME_STEPS = (".__name__", ".__qualname__")
-_COARSE_VIEWS = ("none", "truth", "len", "position")
+_CLASS_STEPS = ((".__class__",), *((step,) for step in _NAME_STEPS))
+_NO_LOSS = (*LOSSLESS_PROJECTIONS, "none", "truth", "len", "position", "subset", "comparison")
+"""Of an attribute, the last five pick a branch of the key rather than stand for it."""
 
 
 class MissingInput(NamedTuple):
@@ -108,10 +112,22 @@ class KeyCoverage:
 
     @lazy
     def key(self) -> DependenceSet:
-        site = self.site
+        site, backing = self.site, self.site.backing
         # A fuller key at the write is a mismatch, which is another fault than an omission.
-        written = (expr for write in site.writes[:1] for expr in write.key)
-        return self.dependencies.of_all((*site.key, *site.place.keys, *written))
+        written = [expr for write in site.writes[:1] for expr in write.key if not isinstance(site, BatchSite)]
+        is_hashed = site.lifetime not in ("disk", "elsewhere") and not (site.decoration and site.decoration.option)
+        found: DependenceSet = {}
+        for expr in (*site.key, *site.place.keys, *written):
+            merge(found, compared(self.dependencies, expr) if is_hashed else self.dependencies.of(expr))
+        return merge(found, self.dependencies.of_all(backing.key)) if backing else found
+
+    @lazy
+    def unordered(self) -> set[AccessPath]:
+        """The sequences whose order the key loses and the value may use."""
+        dependencies = self.dependencies
+        may_be = any(read.projection == "iteration" and type_of(read.input) in ("list", "tuple") for read in self.key)
+        lost = unordered(dependencies, self.site.key) if may_be else set()
+        return lost - unordered(dependencies, tuple(self.site.value)) if lost else lost
 
     @lazy
     def value(self) -> DependenceSet:
@@ -174,6 +190,9 @@ class KeyCoverage:
             or (needed.kind == "local" and (not in_key or self._is_determined(needed)))
         ):
             return
+        elif needed.kind == "option":
+            if self._varies_between_runs(needed):
+                yield "field" if needed.path else "parameter", needed._replace(path=needed.path[:1]), None
         elif self._is_tracked_global(needed):
             yield "state", needed.root, None
         elif needed.kind in ("global", "environment"):
@@ -198,6 +217,12 @@ class KeyCoverage:
                 held += (read for read in reads if read.projection in LOSSLESS_PROJECTIONS)
         return all(any(read.input.holds(source) for read in held) for source in sources)
 
+    def _varies_between_runs(self, option: AccessPath) -> bool:
+        """A constant counts only beside others that the key holds, which shows that such constants get edited."""
+        is_constant = option.owner is not None
+        is_listed = any(read.input.kind == "option" and read.input.owner for read in self.key)
+        return self.site.lifetime in ("disk", "elsewhere") and (is_listed or not is_constant)
+
     def _receiver_part(self, kind: MissingKind, needed: AccessPath, in_key: DependenceSet) -> AccessPath:
         if kind == "lossy":
             return self._lossy_part(needed, in_key) or needed
@@ -212,19 +237,8 @@ class KeyCoverage:
         return self.facts.global_state.is_kept_in_step(needed.name, place.name, self.site.function)
 
     def _covers(self, key: Dependence, value: Dependence) -> bool:
-        held = key.input
-        if held.path[-1:] == (ELEMENT,) and not self._is_mapping(held._replace(path=held.path[:-1])):
-            held = held._replace(path=held.path[:-1])
-        if not held.holds(value.input):
-            return value.projection in _COARSE_VIEWS and value.input.holds(held)
-        if key.projection == "iteration":
-            is_a_key = value.input.path[len(held.path) :][:1] == (ELEMENT,) and value.role is not Role.RECEIVER
-            return is_a_key or value.projection in ("iteration", *_COARSE_VIEWS) or not self._is_mapping(held)
-        if key.projection in LOSSLESS_PROJECTIONS:
-            return True
-        if key.projection == "truth" and type_of(held) == "bool":
-            return True
-        return held == value.input and (key.projection == value.projection or value.projection in ("none", "truth"))
+        is_order_lost = key.input in self.unordered and key.projection == "iteration" and value.role < Role.TEST
+        return covers(key, value, self._is_mapping) and not (is_order_lost and value.projection in LOSSLESS_PROJECTIONS)
 
     def _is_mapping(self, held: AccessPath) -> bool:
         return type_of(held) == "mapping" or held in self._read_as_mappings
@@ -246,23 +260,33 @@ class KeyCoverage:
         return scope is not None and place.lifetime in ("closure", "argument", "call", "instance")
 
     def _receiver_kind(self, needed: AccessPath, is_covered: bool, in_key: DependenceSet) -> MissingKind | None:
-        site, state = self.site, self.state
-        owner = needed.owner
-        if not needed.path or not state or not isinstance(owner, Function) or owner.receives_class:
+        site, state, owner = self.site, self.state, needed.owner
+        if not needed.path or not state or not isinstance(owner, Function):
             return None
         attribute = needed.path[0][1:]
         if attribute == site.place.attribute or attribute.startswith("__"):
             return None
         holds_instance = any(not other.input.path for other in in_key)
-        if site.place.lifetime == "instance" or holds_instance:
+        holds_class = holds_instance or any(other.input.path[:1] in _CLASS_STEPS for other in in_key)
+        if owner.receives_class:
+            is_shared = not is_covered and not holds_class and isinstance(site, TableSite) and not site.decoration
+            return "instance" if is_shared and self._differs_by_subclass(attribute) else None
+        if site.lifetime == "instance" or holds_instance:
             is_in_key = any(other.input.path[:1] == needed.path[:1] for other in in_key)
             return "state" if not is_in_key and state.can_change(attribute) else None
         # A key that lists the instance's attributes shows that the store serves several instances.
-        if is_covered or site.place.lifetime == "closure" or (site.place.lifetime == "argument" and not in_key):
+        if is_covered or site.lifetime == "closure" or (site.lifetime == "argument" and not in_key):
             return None
-        if any(other.projection in ("id", "source", "slice") and other.input.holds(needed) for other in in_key):
+        if any(other.projection not in _NO_LOSS and other.input.holds(needed) for other in in_key):
             return "lossy"
-        return "instance" if self._is_instance_data(attribute) else None
+        is_own = self._is_instance_data(attribute) or (not holds_class and self._differs_by_subclass(attribute))
+        return "instance" if is_own else None
+
+    def _differs_by_subclass(self, attribute: str) -> bool:
+        """Whether several classes of the module that share the store give the attribute a value."""
+        cls, resolver = self.site.function.owner_class, self.facts.local_resolver
+        family = (other for other in self.facts.module.classes if other.binds(attribute) and cls in resolver.mro(other))
+        return sum(other.bindings[attribute][0].value is not None for other in family) > 1
 
     def _is_instance_data(self, attribute: str) -> bool:
         cls, resolver = self.site.function.owner_class, self.facts.resolver

@@ -13,8 +13,25 @@ from keylint.analysis.semantic.types import TypeKind, annotated_kind, literal_ki
 
 _LONGEST_PATH = 4
 
-Kind = Literal["parameter", "local", "global", "environment", "file"]
-Projection = Literal["", "items", "iteration", "none", "truth", "len", "position", "id", "slice", "subset", "source"]
+Kind = Literal["parameter", "local", "global", "environment", "file", "option"]
+"""An `option` is a script's: a command-line argument, or a constant at its top level."""
+Projection = Literal[
+    "",
+    "items",
+    "iteration",
+    "none",
+    "truth",
+    "len",
+    "position",
+    "id",
+    "slice",
+    "subset",
+    "source",
+    "case",
+    "basename",
+    "rounded",
+    "comparison",
+]
 """How much of an input is seen. `items` is all of a mapping; `iteration` is all of anything but a mapping."""
 
 LOSSLESS_PROJECTIONS: tuple[Projection, ...] = ("", "items", "iteration")

@@ -7,41 +7,26 @@ from keylint.analysis.dataflow.access_paths import (
     AccessPath,
     Dependence,
     DependenceSet,
-    Projection,
     Role,
     merge,
     project,
     select_field,
     with_role,
 )
-from keylint.analysis.models import file_io, web_frameworks
-from keylint.analysis.semantic.bindings import ELEMENT, iterate
+from keylint.analysis.dataflow.constructors import constructor_summary
+from keylint.analysis.models import file_io, operations, web_frameworks
+from keylint.analysis.semantic.bindings import ELEMENT, Binding, iterate
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.resolver import Resolver
-from keylint.analysis.semantic.scopes import Class, Function, Scope, imported_name
-from keylint.analysis.semantic.syntax import arguments, atoms, dotted, is_none, last_name, string, work
+from keylint.analysis.semantic.scopes import Class, Function, Scope, Script, imported_name
+from keylint.analysis.semantic.syntax import arguments, atoms, dotted, is_empty, is_none, last_name, string, work
 
 DEPTH = 3
 """How many calls deep a summary looks. A step into another module counts double."""
 _LARGEST_CALLEE = 80
 """Statements. What a longer function returns depends on all that it gets, for every practical purpose."""
 
-_VIEWS: dict[str, Projection] = {
-    **dict.fromkeys(("sorted", "tuple", "list", "set", "frozenset", "reversed", "iter"), "iteration"),
-    **dict.fromkeys(("str", "copy.copy", "copy.deepcopy", "pathlib.Path", "os.fspath"), ""),
-    "dict": "items",
-    "inspect.getsource": "source",
-    "len": "len",
-    "id": "id",
-    "bool": "truth",
-}
-_METHOD_VIEWS: dict[str, Projection] = {
-    **dict.fromkeys(("copy", "strip", "lstrip", "rstrip", "lower", "upper", "encode", "decode", "resolve"), ""),
-    "items": "items",
-    "values": "items",
-    "keys": "iteration",
-}
 _CUTS = ("slice", "subset")
 _VALUE_METHODS = frozenset({"format", "join", "split", "replace", "startswith", "endswith", "index", "count", "to"})
 _ENVIRONMENT_READERS = frozenset({"os.getenv", "os.environ.get"})
@@ -119,6 +104,11 @@ class DependenceAnalysis:
                 return local[node.id] if node.id in local else self._name(node, scope)
             case ast.Constant():
                 return {}
+            case ast.Attribute(value=ast.Call() as call) | ast.Subscript(value=ast.Call() as call) if _splits(call):
+                whole = (
+                    call.func.value if isinstance(call.func, ast.Attribute) and string(call.args[0]) else call.args[0]
+                )
+                return with_role(project(self._reads(whole, scope, local), "slice"), Role.OPERAND)
             case ast.Attribute():
                 return self._attribute(node, scope, local)
             case ast.Call():
@@ -136,6 +126,10 @@ class DependenceAnalysis:
                 return with_role(project(self._reads(node.left, scope, local), "none"), Role.OPERAND)
             case ast.Compare(left=item, ops=[ast.In() | ast.NotIn()], comparators=[holder]) if string(item):
                 return with_role(project(self._item(node, holder, item, scope, local), "none"), Role.OPERAND)
+            case ast.Compare(left=left, comparators=[ast.Constant()]):
+                return with_role(project(self._reads(left, scope, local), "comparison"), Role.OPERAND)
+            case ast.BinOp(left=left, op=ast.FloorDiv(), right=ast.Constant()):
+                return with_role(project(self._reads(left, scope, local), "rounded"), Role.OPERAND)
             case ast.UnaryOp(op=ast.Not()):
                 return with_role(project(self._reads(node.operand, scope, local), "truth"), Role.OPERAND)
             case ast.Dict():
@@ -192,6 +186,8 @@ class DependenceAnalysis:
         bound = owner.bindings.get(name)
         if bound and bound[0].statement in owner.children:
             return {}
+        if bound and _is_command_line(bound[0], owner):
+            return {Dependence(AccessPath("option", name, None)): here}
         if bound and imported_name(bound[0]) == "os.environ":
             return {Dependence(AccessPath("environment", "os.environ", None)): here}
         return {Dependence(AccessPath("global", name, owner)): here}
@@ -236,6 +232,10 @@ class DependenceAnalysis:
             return merge(found, self._each(definition.operands, function, {}, Role.PART))
         if inner := function.children.get(binding.statement):
             return self._captured(inner)
+        if _is_command_line(binding, function):
+            return {Dependence(AccessPath("option", binding.name, None)): here}
+        if isinstance(function, Script) and _is_setting(binding, function):
+            return {Dependence(AccessPath("option", binding.name, function)): here}
         reads = self._reads(binding.value, function, {}) if binding.value else {}
         if binding.statement in self._file_loops:
             reads = {read: expr for read, expr in reads.items() if read.input.kind != "file"}
@@ -336,9 +336,35 @@ class DependenceAnalysis:
             if not inside_a_folder:
                 found[Dependence(AccessPath("file", ast.unparse(path), scope), Role.OPERAND)] = ScopedExpr(path, scope)
             return found
-        call = self.resolver.call(scope, node) if self._depth > 0 and not shadowed else None
-        if call and (summary := self._summary_for(call.callee, scope)) is not None:
-            return self._substitute(summary, call, local)
+        if self._depth <= 0 or shadowed:
+            return self._unseen_call(node, name, scope, local)
+        call = self.resolver.call(scope, node)
+        if not call:
+            built = self._construction(node, scope, local)
+            return self._unseen_call(node, name, scope, local) if built is None else built
+        summary = self._summary_for(call.callee, scope)
+        found = (
+            self._unseen_call(node, name, scope, local) if summary is None else self._substitute(summary, call, local)
+        )
+        for override in self.resolver.overriding_calls(call):
+            merge(found, self._substitute(self._summary_for(override.callee, scope) or {}, override, local))
+        return found
+
+    def _construction(self, node: ast.Call, scope: Scope, local: Locals) -> DependenceSet | None:
+        """A new object holds the arguments that its constructor keeps, and depends on the others that it reads."""
+        call = self.resolver.constructor_call(scope, node) if last_name(node.func).lstrip("_")[:1].isupper() else None
+        return self._substitute(constructor_summary(call.callee), call, local) if call else None
+
+    def _own_hash(self, hashed: ast.expr, scope: Scope, local: Locals) -> DependenceSet | None:
+        """What an object's own `__hash__` takes in."""
+        cls = self.resolver.class_of(scope, hashed) if self._depth > 0 and dotted(hashed) else None
+        method = self.resolver.member(cls, "__hash__") if cls else None
+        if not isinstance(method, Function) or not (summary := self._summary_for(method, scope)):
+            return None
+        return self._substitute(summary, Call(hashed, scope, method, hashed), local)
+
+    def _unseen_call(self, node: ast.Call, name: str, scope: Scope, local: Locals) -> DependenceSet:
+        func = node.func
         found = self._each(node.args, scope, local, Role.OPERAND)
         for keyword in node.keywords:
             reads = self._reads(keyword.value, scope, local)
@@ -360,9 +386,11 @@ class DependenceAnalysis:
     def _known_call(self, node: ast.Call, name: str, scope: Scope, local: Locals) -> DependenceSet | None:
         """Builtins and methods that give a view or a part of their operand."""
         given, func = node.args, node.func
-        if name in _VIEWS and len(given) == 1:
-            found = project(self._reads(given[0], scope, local), _VIEWS[name])
-            return merge(found, self._each((keyword.value for keyword in node.keywords), scope, local, Role.PART))
+        if name in operations.FUNCTIONS and (len(given) == 1 or (name == "round" and given)):
+            found = project(self._reads(given[0], scope, local), operations.FUNCTIONS[name])
+            return merge(found, self._each(arguments(node)[1:], scope, local, Role.PART))
+        if name == "hash" and len(given) == 1 and (hashed := self._own_hash(given[0], scope, local)) is not None:
+            return hashed
         if name in ("locals", "vars") and not given and isinstance(scope, Function):
             return {
                 Dependence(AccessPath("parameter", own, scope), Role.PART): ScopedExpr(node, scope)
@@ -388,8 +416,8 @@ class DependenceAnalysis:
             return self._reads(given[1], scope, local)
         if not isinstance(func, ast.Attribute) or node.keywords:
             return None
-        if func.attr in _METHOD_VIEWS and all(map(string, given)) and not name:
-            return project(self._reads(func.value, scope, local), _METHOD_VIEWS[func.attr])
+        if func.attr in operations.METHODS and all(map(string, given)) and not name:
+            return project(self._reads(func.value, scope, local), operations.METHODS[func.attr])
         if func.attr in ("get", "pop") and given and string(given[0]):
             found = self._item(node, func.value, given[0], scope, local)
             return merge(found, self._each(given[1:], scope, local, Role.SAME))
@@ -444,6 +472,28 @@ def _conditional(reads: DependenceSet) -> DependenceSet:
     return {read._replace(conditional=True): expr for read, expr in reads.items()}
 
 
+def _splits(call: ast.Call) -> bool:
+    is_text = bool(call.args) and (isinstance(call.func, ast.Name) or isinstance(call.args[0], ast.Constant))
+    return last_name(call.func) in operations.SPLITTERS and (
+        is_text or dotted(call.func).startswith(("os.", "urllib."))
+    )
+
+
+def _is_command_line(binding: Binding, scope: Scope) -> bool:
+    match binding.value:
+        case ast.Call(func=ast.Attribute(attr=method)):
+            return method in operations.OPTION_PARSERS
+        case ast.Subscript(value=ast.Attribute(attr="argv") as arguments):
+            return scope.qualify(arguments) == "sys.argv"
+    return False
+
+
+def _is_setting(binding: Binding, script: Script) -> bool:
+    """A constant that a script assigns once, at its top level, where its author edits it between runs."""
+    is_constant = isinstance(binding.value, ast.Constant) and not is_none(binding.value)
+    return is_constant and len(script.bindings[binding.name]) == 1 and binding.statement in script.body
+
+
 def _either(arms: list[DependenceSet], test: DependenceSet) -> DependenceSet:
     """One of several values. An input that only some of them read, and that does not choose, is read sometimes."""
     always = set.intersection(*({read.input.root for read in arm} for arm in arms))
@@ -472,6 +522,10 @@ def _names_read(function: Function) -> Iterable[ast.Name]:
 
 def _is_placeholder(function: Function) -> bool:
     """A body that says nothing, because subclasses or a decorator supply the real one."""
-    if function.receiver and len(function.statements) <= 2:
-        return all(isinstance(result, ast.Constant) for result in function.results)
+    if function.receiver and not function.choices and all(map(_is_blank, function.results)):
+        return True
     return not function.results or any(name in ("abstractmethod", "singledispatch") for name in function.decorators)
+
+
+def _is_blank(result: ast.expr) -> bool:
+    return is_empty(result) or (isinstance(result, ast.Dict) and all(map(is_empty, result.values)))

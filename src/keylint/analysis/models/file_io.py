@@ -8,6 +8,10 @@ from keylint.analysis.semantic.syntax import argument, last_name, string, words
 LASTING_STORES = frozenset({"joblib", "diskcache"})
 """Libraries whose entries stay on disk until someone removes them."""
 
+SHELVES = frozenset({"shelve.open", "dbm.open", "sqlitedict.SqliteDict"})
+"""Calls that give a mapping whose entries are in a file."""
+PATH_BUILDERS = frozenset({"join", "joinpath", "with_suffix", "with_name", "format", "Path"})
+
 _COPIERS = frozenset({"shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"})
 _SAVING_FUNCTIONS = {
     **dict.fromkeys((*_COPIERS, "shutil.move", "os.replace", "os.rename", "torch.save", "joblib.dump"), 1),
@@ -15,7 +19,7 @@ _SAVING_FUNCTIONS = {
 }
 """With the position of the path that they write."""
 _SAVING_METHODS = frozenset({"to_csv", "to_parquet", "to_pickle", "to_json", "to_feather", "to_excel"})
-_SAVING_WORDS = frozenset({"save", "savez", "write", "dump", "store", "export", "replace", "rename", "mark"})
+_SAVING_WORDS = frozenset({"save", "savez", "write", "dump", "store", "export", "replace", "rename", "mark", "append"})
 WRITING_CALLS = sorted(
     {"write_text", "write_bytes", "open", *_SAVING_METHODS, *(name.rpartition(".")[2] for name in _SAVING_FUNCTIONS)}
 )
@@ -81,8 +85,13 @@ def saved_path(scope: Scope, call: ast.Call) -> ast.expr | None:
     return call.args[position] if position is not None and position < len(call.args) else None
 
 
+def is_saving(name: str) -> bool:
+    """Whether a function's name says that it puts something in a file."""
+    return not _SAVING_WORDS.isdisjoint(words(name))
+
+
 def may_save(call: ast.Call) -> bool:
-    return not _SAVING_WORDS.isdisjoint(words(last_name(call.func)))
+    return is_saving(last_name(call.func))
 
 
 def appended_path(scope: Scope, call: ast.Call) -> ast.expr | None:

@@ -36,6 +36,11 @@ WRITING = _set(
     """set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump
     cache"""
 )
+CACHE_METHOD_FILLERS = _set("key value entry item async sync setdefault append many multi batch mget mset")
+"""Words in a method's name that do not say which store it uses, as `user` does in `get_user`."""
+BATCH_READS = _set("get_many aget_many get_multi mget amget get_batch")
+BATCH_WRITES = _set("set_many aset_many set_multi mset amset set_batch")
+LOADING = _set("load read")
 DROPPING = _set("clear reset invalidate expire flush dirty stale changed")
 REGISTERING = _set(
     """register add set setdefault put insert declare define append attach bind track record update note

@@ -58,6 +58,10 @@ class ScopedExpr(NamedTuple):
         """Another expression in the same place."""
         return ScopedExpr(node, self.scope, self.call_stack)
 
+    def called_from(self, call: Call) -> "ScopedExpr":
+        """An expression of the callee's, as the caller sees it."""
+        return ScopedExpr(self.node, self.scope, (*self.call_stack, call))
+
     @property
     def text(self) -> str:
         return spelling(self.node)

@@ -30,6 +30,7 @@ _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _TRIES = (ast.Try, ast.TryStar)
 _WITHS = (ast.With, ast.AsyncWith)
 _PARTS = (ast.Attribute, ast.Subscript)
+_CHANGING = ("set", "add", "configure", "load", "fit", "update", "append", "insert", "register")
 
 Kind = Literal["parameter", "outer", "binding", "mutation", "removal", "branch", "merge"]
 Changes = dict[str, "Definition"]
@@ -142,7 +143,8 @@ class ReachingDefinitions:
             else:
                 self._bind(statement, self._bound_by(statement))
                 for kind, name, operands in self._mutations(statement):
-                    self._define(Definition(kind, name, [self._now(name)], operands), end(statement))
+                    for each in (name, *(self._holder_of(name) if kind == "mutation" else ())):
+                        self._define(Definition(kind, each, [self._now(each)], operands), end(statement))
                 if isinstance(statement, _WITHS):
                     self._block(statement.body)
 
@@ -172,6 +174,7 @@ class ReachingDefinitions:
                 if isinstance(target, _PARTS) and (name := self._variable_in(target.value)):
                     index = [target.slice] if isinstance(target, ast.Subscript) else []
                     yield "mutation", name, [statement.value, *index]
+            yield from self._configured(statement.value)
         elif isinstance(statement, ast.Delete):
             for target in statement.targets:
                 if isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
@@ -194,6 +197,24 @@ class ReachingDefinitions:
             for node in given:
                 if isinstance(node, ast.Name) and self._is_fresh_object(node.id):
                     yield "mutation", node.id, [other for other in given if other is not node]
+
+    def _configured(self, value: ast.expr) -> Iterator[tuple[Kind, str, list[ast.expr]]]:
+        """A method that sets something on an object made here changes it, even if its result is kept."""
+        if (
+            type(value) is ast.Call
+            and type(value.func) is ast.Attribute
+            and type(holder := value.func.value) is ast.Name
+        ):
+            is_change = value.func.attr.startswith(_CHANGING) and (value.args or value.keywords)
+            if is_change and self._is_fresh_object(holder.id):
+                yield "mutation", holder.id, arguments(value)
+
+    def _holder_of(self, name: str) -> list[str]:
+        """For `parts = out["parts"]`, the container made here that changes along with the variable."""
+        definitions = self._history[name][1] if name in self._history else []
+        value = definitions[0].value if definitions else None
+        holder = self._variable_in(value) if isinstance(value, _PARTS) else ""
+        return [holder] if holder and holder != name and self._is_fresh_object(holder) else []
 
     def _is_fresh_object(self, name: str) -> bool:
         """Made here, and empty or by a constructor, so it is likely to be filled by whoever gets it."""

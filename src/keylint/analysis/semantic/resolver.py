@@ -12,6 +12,9 @@ from keylint.analysis.semantic.types import bare_type
 _MOST_HOPS = 8
 """Through re-exports, aliases and base classes; this also ends import cycles."""
 _MOST_BASES = 12
+_MOST_OVERRIDES = 4
+_LARGEST_ACCESSOR = 10
+"""Statements. What a longer function returns is not followed."""
 
 
 class Variable(NamedTuple):
@@ -37,6 +40,7 @@ class Resolver:
         self._far = far
         self._mros: dict[Class, list[Class]] = {}
         self._imports: dict[tuple[Module, str], Symbol] = {}
+        self._overrides: dict[Function, list[Function]] = {}
         self._lambdas: dict[ast.Lambda, Function] = {}
 
     def resolve(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Symbol:
@@ -66,9 +70,36 @@ class Resolver:
         above = next((base for base in self.mro(holder) if base.binds(name)), None)
         return self._bound(above, name, hops) if above else None
 
+    def is_named(self, scope: Scope, node: ast.expr, full_name: str) -> bool:
+        """Whether an expression refers to what has that dotted name, by its import or by where it is defined."""
+        if scope.qualify(node) == full_name:
+            return True
+        symbol = self.resolve(scope, node)
+        if not isinstance(symbol, Scope):
+            return False
+        module = ".".join(symbol.module.source.path.with_suffix("").parts).removesuffix(".__init__")
+        return f".{module}.{symbol.qualified_name}".endswith(f".{full_name}")
+
+    def overrides(self, method: Function) -> list[Function]:
+        """What may run in a method's place, among the classes of its own module and of the checked one."""
+        if method not in self._overrides:
+            cls, found = method.parent, []
+            for module in dict.fromkeys((method.module, self.project.module)) if isinstance(cls, Class) else ():
+                for other in module.functions_by_name.get(method.name, ()):
+                    if other.parent is not cls and isinstance(other.parent, Class) and isinstance(cls, Class):
+                        found += [other] if self._implements(other.parent, cls) else []
+            self._overrides[method] = found
+        return self._overrides[method]
+
+    def _implements(self, cls: Class, base: Class) -> bool:
+        if any(last_name(above) == "Protocol" for above in base.node.bases):
+            return all(self.member(cls, method.name) for method in base.methods)
+        return base in self.mro(cls)
+
     def _is_own_data(self, cls: Class, name: str) -> bool:
         """What a class's methods assign is not worth opening the modules of its bases for."""
-        return any(method.parent is cls for method in cls.module.writers.get(name, ()))
+        writers = (method for method in cls.module.writers.get(name, ()) if method.parent is cls)
+        return any(f"{method.receiver}.{name}" in method.bindings for method in writers)
 
     def mro(self, cls: Class) -> list[Class]:
         """The class and those of its bases that are in view."""
@@ -93,6 +124,23 @@ class Resolver:
             return Call(node, scope, callee, None if unbound else func.value)
         return Call(node, scope, callee)
 
+    def constructor_call(self, scope: Scope, node: ast.Call) -> Call | None:
+        """A call of a class, as one of its `__init__`, if nothing else can take the arguments."""
+        cls = self.resolve(scope, node.func)
+        constructor = self.member(cls, "__init__") if isinstance(cls, Class) else None
+        if not isinstance(cls, Class) or not isinstance(constructor, Function) or constructor.node.decorator_list:
+            return None
+        has_other_takers = cls.node.keywords or cls.node.decorator_list or self.member(cls, "__new__")
+        return None if has_other_takers else Call(node, scope, constructor, node.func)
+
+    def overriding_calls(self, call: Call) -> list[Call]:
+        """The same call of each method that may run in its callee's place, unless there are many."""
+        node, callee = call.node, call.callee
+        if not callee.receiver or not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute):
+            return []
+        others = self.overrides(callee) if call.arguments.get(callee.receiver) == [node.func.value] else []
+        return [Call(node, call.caller, other, node.func.value) for other in others if len(others) <= _MOST_OVERRIDES]
+
     def class_of(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> Class | None:
         """The class of an object, from an annotation or from the call that made it."""
         if hops <= 0:
@@ -102,7 +150,15 @@ class Resolver:
             made = self.resolve(scope, node.func, hops - 1)
             if isinstance(made, Function) and made.node.returns and made.parent:
                 return self._annotated_class(made.parent, made.node.returns, hops - 1)
+            if isinstance(made, Function) and len(made.statements) <= _LARGEST_ACCESSOR:
+                results = (self.class_of(made, result, hops - 2) for result in made.results)
+                return next(filter(None, results), None)
             return made if isinstance(made, Class) else None
+        if isinstance(node, ast.BoolOp | ast.IfExp):
+            arms = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
+            return next(filter(None, (self.class_of(scope, arm, hops - 1) for arm in arms)), None)
+        if isinstance(node, ast.Subscript):
+            return self._class_of_item(scope, node, hops - 1)
         if isinstance(node, ast.Name):
             owner = scope.owner_of(node.id)
             if isinstance(owner, Function) and node.id == owner.receiver:
@@ -111,6 +167,13 @@ class Resolver:
             return self._annotated_class(annotation.scope, annotation.node, hops - 1)
         values = [value for value in self.values(scope, node, hops - 1) if not is_none(value.node)]
         return self.class_of(values[0].scope, values[0].node, hops - 2) if values else None
+
+    def _class_of_item(self, scope: Scope, node: ast.Subscript, hops: int) -> Class | None:
+        """From what the same function puts into the table."""
+        for statement in scope.statement_index.written.get(last_name(node), ()):
+            if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Subscript):
+                return self.class_of(scope, statement.value, hops)
+        return None
 
     def values(self, scope: Scope, node: ast.expr, hops: int = _MOST_HOPS) -> list[ScopedExpr]:
         """What is assigned to a variable, or to an attribute in its class."""

@@ -146,6 +146,12 @@ class Module(Scope):
             return self._rows_by_word.get(word, [])
         return [row for row, line in enumerate(self.source.lines, 1) if word in line]
 
+    def rows_with(self, pieces: Iterable[str]) -> list[int]:
+        """The rows that hold any of the pieces of text."""
+        wanted = [piece for piece in pieces if piece in self.source.text]
+        rows = {row for piece in wanted for row, line in enumerate(self.source.lines, 1) if piece in line}
+        return sorted(rows)
+
     @lazy
     def _rows_by_word(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
@@ -184,9 +190,13 @@ class Module(Scope):
             scope = scope.ordered_children[index - 1]
         return scope
 
+    @lazy
+    def script(self) -> "Script":
+        return Script(self)
+
     def release(self) -> None:
         """Break the cycles between scopes, so that the tree is freed without the garbage collector."""
-        for scope in (*self.functions, *self.classes, self):
+        for scope in (*self.functions, *self.classes, vars(self).get("script", self), self):
             scope.__dict__.clear()
 
 
@@ -297,6 +307,24 @@ class Function(Scope):
     @lazy
     def reaching(self) -> ReachingDefinitions:
         return ReachingDefinitions(self.node, self.parameters, self.receiver, self.bound_by)
+
+
+class Script(Function):
+    """A module's top-level code as a function without parameters, whose locals are the variables that it assigns."""
+
+    def __init__(self, module: Module) -> None:
+        nothing = ast.arguments([], [], None, [], [], None, [])
+        self.node = ast.FunctionDef("<module>", nothing, module.body, [], None, lineno=1, col_offset=0)
+        self.node.end_lineno, self.node.end_col_offset = (module.body[-1].end_lineno or 0) + 1 if module.body else 1, 0
+        self.parent, self.module, self.name = module, module, "<module>"
+        self.body, self.statements, self.children = module.body, module.statements, module.children
+
+    @lazy
+    def qualified_name(self) -> str:
+        return ""
+
+    def binds(self, name: str) -> bool:
+        return any(binding.value for binding in self.bindings.get(name, ()))
 
 
 def _first_place(scope: Function | Class) -> int:

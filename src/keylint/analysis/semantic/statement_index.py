@@ -4,9 +4,11 @@ import ast
 
 from keylint.analysis.semantic.syntax import last_name, string, unwrap
 
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
+
 
 class StatementIndex:
-    __slots__ = ("_called", "assigned", "branches", "calls", "declared", "written")
+    __slots__ = ("_called", "assigned", "branches", "calls", "declared", "filters", "iterated", "written")
 
     def __init__(self, statements: list[ast.stmt]) -> None:
         self.assigned: dict[str, list[ast.expr]] = {}
@@ -17,6 +19,10 @@ class StatementIndex:
         """Calls that are a whole statement, or the whole value of an assignment, a `return` or a `with`."""
         self.branches: list[ast.stmt] = []
         """Statements that choose between two ways."""
+        self.filters: list[tuple[ast.stmt, ast.ListComp | ast.SetComp | ast.DictComp]] = []
+        """Comprehensions with a condition that are the whole value of a statement."""
+        self.iterated: list[tuple[ast.stmt, ast.Call]] = []
+        """Calls whose result a `for` goes through."""
         self.declared: dict[str, str] = {}
         """`global` or `nonlocal`, by name."""
         self._called: dict[str, list[ast.stmt]] | None = None
@@ -44,6 +50,8 @@ class StatementIndex:
                 fallback = value.values[-1] if type(value) is ast.BoolOp else None
                 if type(fallback) is ast.Call and last_name(fallback) == "setdefault":
                     self.calls.append((statement, fallback))
+            elif isinstance(value, _COMPREHENSIONS) and value.generators[-1].ifs:
+                self.filters.append((statement, value))
 
     @property
     def called(self) -> dict[str, list[ast.stmt]]:
@@ -72,6 +80,8 @@ class StatementIndex:
             if last_name(opened) == "suppress":
                 self.branches.append(statement)
             return opened
-        if type(statement) is ast.Global or type(statement) is ast.Nonlocal:
+        if type(statement) is ast.For and type(statement.iter) is ast.Call:
+            self.iterated.append((statement, statement.iter))
+        elif type(statement) is ast.Global or type(statement) is ast.Nonlocal:
             self.declared.update(dict.fromkeys(statement.names, type(statement).__name__.lower()))
         return None

@@ -1,12 +1,14 @@
 """By names and line numbers alone, which branches may guard a store. Most functions are dismissed here."""
 
 import ast
+import sys
 from collections.abc import Iterator
 
+from keylint.analysis.models import sql
 from keylint.analysis.models.vocabulary import READING, WRITING, is_cache_name, says
 from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import arguments, dotted, flatten, last_name, words
-from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, branch_probes, consulted_stores
+from keylint.analysis.semantic.syntax import arguments, flatten, last_name, words
+from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, branch_lookups, consulted_stores
 from keylint.analysis.sites.store_locations import is_new_container
 
 _VERBS = READING | WRITING
@@ -22,36 +24,40 @@ class Candidates:
     def of(self, function: Function) -> Iterator[tuple[ast.stmt, LookupPattern]]:
         statement_index = function.statement_index
         for guard in statement_index.branches:
-            for probe in branch_probes(guard, statement_index):
-                if self._is_promising(function, guard, probe) and not _is_lookalike(function, probe):
-                    yield guard, probe
+            for pattern in branch_lookups(guard, statement_index):
+                if self._is_promising(function, guard, pattern) and not _is_lookalike(function, pattern):
+                    yield guard, pattern
 
-    def _is_promising(self, function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
-        if probe.kind == "call":
-            return self._call_may_look_up(function, guard, probe)
-        if probe.kind == "file":
-            return _passes_path_on(function, guard, probe)
-        if probe.kind == "table":
-            return self._table_is_filled(function, guard, probe, probe.store)
-        name = last_name(probe.store)
-        return name in function.module.writers and _is_written(function, guard, probe, name)
+    def _is_promising(self, function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
+        if pattern.kind == "call":
+            return self._call_may_look_up(function, guard, pattern)
+        if pattern.kind == "file":
+            return _passes_path_on(function, guard, pattern)
+        if pattern.kind == "table":
+            return self._table_is_filled(function, guard, pattern, pattern.store)
+        name = last_name(pattern.store)
+        return name in function.module.writers and _is_written(function, guard, pattern, name)
 
-    def _call_may_look_up(self, function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
-        func, module = probe.store, function.module
+    def _call_may_look_up(self, function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
+        func, module = pattern.store, function.module
         name = last_name(func)
+        if name in sql.FETCHING or name in sql.EXECUTING:
+            lines = _miss_lines(guard, pattern)
+            return any(s.lineno in lines and last_name(c) in sql.EXECUTING for s, c in function.statement_index.calls)
         if name in module.functions_by_name:
-            for store in _consulted_by(module, name):
-                if _is_written(function, guard, probe, store) if store else _has_partner(function, guard, probe):
+            for store in consulted_by(module, name):
+                if store and _is_written(function, guard, pattern, store):
                     return True
-        if not probe.key or not (name == "get" or name in self._own_methods or says(name, READING)):
+        if not pattern.key:
             return False
-        if type(func) is ast.Attribute and self._table_is_filled(function, guard, probe, func.value):
+        is_read = name == "get" or name in self._own_methods or says(name, READING)
+        if is_read and type(func) is ast.Attribute and self._table_is_filled(function, guard, pattern, func.value):
             return True
         if name == "get":
             return False
-        return _has_partner(function, guard, probe) or (is_cache_name(name) and _leaves(guard, probe))
+        return _has_partner(function, guard, pattern) or (is_read and is_cache_name(name) and _leaves(guard, pattern))
 
-    def _table_is_filled(self, function: Function, guard: ast.stmt, probe: LookupPattern, store: ast.expr) -> bool:
+    def _table_is_filled(self, function: Function, guard: ast.stmt, pattern: LookupPattern, store: ast.expr) -> bool:
         statement_index, name = function.statement_index, last_name(store)
         if not name:
             return False
@@ -59,14 +65,16 @@ class Candidates:
         for alias in statement_index.written:
             if alias in statement_index.assigned and name in map(last_name, statement_index.assigned[alias]):
                 names.add(alias)
-        if is_cache_name(name) or any(_is_written(function, guard, probe, each) for each in names):
+        if is_cache_name(name) or any(_is_written(function, guard, pattern, each) for each in names):
             return True
         for statement, call in statement_index.calls:
             func = call.func
-            if statement.lineno < guard.lineno or call is probe.node or not (call.args or call.keywords):
+            if statement.lineno < guard.lineno or call is pattern.node or not (call.args or call.keywords):
                 continue
             if type(func) is ast.Attribute and last_name(func.value) in names:
                 if func.attr in ("setdefault", "append") or func.attr in self._own_methods or says(func.attr, WRITING):
+                    return True
+                if pattern.kind == "call" and type(statement) is ast.Expr and len(call.args) > len(pattern.key):
                     return True
             elif (
                 call.args and last_name(call.args[0]) in names and last_name(func) in function.module.functions_by_name
@@ -75,25 +83,25 @@ class Candidates:
         return False
 
 
-def _leaves(guard: ast.stmt, probe: LookupPattern) -> bool:
+def _leaves(guard: ast.stmt, pattern: LookupPattern) -> bool:
     """Whether a hit may end the call, or the turn of a loop."""
     if type(guard) is not ast.If:
         return True
-    hit = guard.body if probe.hit_when else guard.orelse
+    hit = guard.body if pattern.hit_when else guard.orelse
     return any(type(statement) in (ast.Return, ast.Continue) for statement in flatten(hit))
 
 
-def _miss_lines(guard: ast.stmt, probe: LookupPattern) -> range:
+def _miss_lines(guard: ast.stmt, pattern: LookupPattern) -> range:
     """Where the write can be. A table may also be filled after both ways have joined."""
     if type(guard) is not ast.If:
         return range(guard.lineno, _PAST_THE_END)
-    miss = guard.orelse if probe.hit_when else guard.body
-    if (miss and probe.kind in ("table", "call")) or _leaves(guard, probe):
+    miss = guard.orelse if pattern.hit_when else guard.body
+    if (miss and pattern.kind in ("table", "call", "file")) or _leaves(guard, pattern):
         return range(miss[0].lineno if miss else guard.end_lineno or 0, _PAST_THE_END)
     return range(miss[0].lineno, (miss[-1].end_lineno or 0) + 1) if miss else range(0)
 
 
-def _is_written(function: Function, guard: ast.stmt, probe: LookupPattern, name: str) -> bool:
+def _is_written(function: Function, guard: ast.stmt, pattern: LookupPattern, name: str) -> bool:
     """On the way of a miss, here or in a function of the module that is called there."""
     statement_index, writers = function.statement_index, function.module.writers.get(name)
     if not writers:
@@ -103,41 +111,57 @@ def _is_written(function: Function, guard: ast.stmt, probe: LookupPattern, name:
     if not places:
         return False
     # A flag such as `needs_setup` is true until the work is done.
-    is_lowered = probe.kind == "slot" and any(getattr(getattr(s, "value", None), "value", None) is False for s in own)
-    lines = range(guard.lineno, _PAST_THE_END) if is_lowered else _miss_lines(guard, probe)
+    is_lowered = pattern.kind == "slot" and any(getattr(getattr(s, "value", None), "value", None) is False for s in own)
+    lines = range(guard.lineno, _PAST_THE_END) if is_lowered else _miss_lines(guard, pattern)
     return any(statement.lineno in lines for statement in places)
 
 
-def _has_partner(function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
+def _has_partner(function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
     """A later call that goes with the lookup, as `mark_done(path)` does with `is_done(path)`."""
-    name, near = last_name(probe.store), function.module.functions_by_name
-    given = {last_name(node) for node in probe.key} - {""}
+    name, near = last_name(pattern.store), function.module.functions_by_name
+    given = {last_name(node) for node in pattern.key} - {""}
+    is_about_files = name in near and "" in consulted_by(function.module, name)
     for statement, call in function.statement_index.calls:
-        other = last_name(call.func)
-        if statement.lineno <= guard.lineno or other == name or not (other in near or says(other, WRITING)):
+        if statement.lineno <= guard.lineno or (other := last_name(call.func)) == name:
             continue
-        if not given or not given.isdisjoint(map(last_name, arguments(call))):
-            is_namesake = is_cache_name(other) or (says(other, WRITING) and _nouns(name) == _nouns(other))
-            is_about_files = name in near and other in near and "" in _consulted_by(function.module, name)
-            if is_namesake or is_about_files or _origin(function, call.func) == _origin(function, probe.store) != "":
-                return True
+        passed = arguments(call)
+        if given and given.isdisjoint(map(last_name, passed)):
+            continue
+        is_write = says(other, WRITING)
+        is_namesake = is_cache_name(other) or (is_write and _nouns(name) == _nouns(other))
+        if says(name, READING) and (is_write or other in near) and is_namesake:
+            return True
+        if is_about_files and (other in near or is_write):
+            return True
+        # Whatever their names: one object or module is asked about something, and later told more about it.
+        is_told = type(statement) is ast.Expr and len(passed) > len(pattern.key)
+        if (is_told or (is_write and says(name, READING))) and _is_one_helper(function, call.func, pattern.store):
+            return True
     return False
+
+
+def _is_one_helper(function: Function, one: ast.expr, other: ast.expr) -> bool:
+    """Whether two called functions belong to one object or module that may be the project's own."""
+    own = origin(function, one)
+    if own != origin(function, other) or own.partition(".")[0] in sys.stdlib_module_names:
+        return False
+    return bool(own) or last_name(other) in function.module.functions_by_name
 
 
 def _nouns(name: str) -> set[str]:
     return set(words(name)) - _VERBS
 
 
-def _origin(function: Function, func: ast.expr) -> str:
-    """The object or the module that a called function belongs to, unless that is the caller's own."""
-    if isinstance(func, ast.Attribute):
-        return "" if dotted(func.value) == function.receiver else last_name(func.value)
-    return function.qualify(func).rpartition(".")[0]
+def origin(function: Function, func: ast.expr) -> str:
+    """The object or the module that a called function belongs to; nothing for the caller's own module."""
+    if imported := function.qualify(func):
+        return imported.rpartition(".")[0] or ("." if imported.startswith(".") else "")
+    return last_name(func.value) if isinstance(func, ast.Attribute) else ""
 
 
-def _passes_path_on(function: Function, guard: ast.stmt, probe: LookupPattern) -> bool:
+def _passes_path_on(function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
     """Whether a miss may write the file: by a call that names it, or a helper of the module."""
-    lines, name = _miss_lines(guard, probe), last_name(probe.store)
+    lines, name = _miss_lines(guard, pattern), last_name(pattern.store)
     for statement, call in function.statement_index.calls:
         if statement.lineno in lines:
             func = call.func
@@ -148,25 +172,25 @@ def _passes_path_on(function: Function, guard: ast.stmt, probe: LookupPattern) -
     return False
 
 
-def _is_lookalike(function: Function, probe: LookupPattern) -> bool:
+def _is_lookalike(function: Function, pattern: LookupPattern) -> bool:
     """A local store, a slot of somebody else's object, a default under a fixed key, or a set of things seen."""
-    store = probe.store
-    if probe.kind == "call" and type(store) is ast.Attribute and store.attr == "get" and probe.key:
+    store = pattern.store
+    if pattern.kind == "call" and type(store) is ast.Attribute and store.attr == "get" and pattern.key:
         store = store.value
-    elif probe.kind in ("call", "file"):
+    elif pattern.kind in ("call", "file"):
         return False
     root, statement_index = store, function.statement_index
     while isinstance(root, ast.Attribute | ast.Subscript):
         root = root.value
     holder = root.id if type(root) is ast.Name and root.id != function.receiver else ""
     values = statement_index.assigned.get(holder, ())
-    if probe.kind in ("slot", "stamp"):
+    if pattern.kind in ("slot", "stamp", "bound"):
         is_made = bool(values) and all(type(value) is ast.Call and last_name(value) != "type" for value in values)
         return is_made or holder in function.parameters
     name = last_name(store)
-    if type(probe.key[0]) is ast.Constant and not is_cache_name(name):
+    if type(pattern.key[0]) is ast.Constant and not is_cache_name(name) and "redis" not in name.lower():
         return True
-    if values and holder not in function.parameters and all(map(is_new_container, values)):
+    if values and holder not in function.parameters and not is_cache_name(name) and all(map(_is_scratch, values)):
         kept = (getattr(statement, "value", None) for found in statement_index.written.values() for statement in found)
         return not any(value in values for value in kept)
     if name in function.module.writers or is_cache_name(name) or values:
@@ -177,7 +201,13 @@ def _is_lookalike(function: Function, probe: LookupPattern) -> bool:
     return any(type(func) is ast.Attribute and last_name(func.value) == name for func in adders)
 
 
-def _consulted_by(module: Module, name: str) -> set[str]:
+def _is_scratch(value: ast.expr) -> bool:
+    """A new container, as opposed to a new client of a store, such as `Redis()` or `Cache(folder)`."""
+    name = last_name(value) if isinstance(value, ast.Call) else ""
+    return is_new_container(value) and not (is_cache_name(name) or name.endswith("Redis"))
+
+
+def consulted_by(module: Module, name: str) -> set[str]:
     """The tables that the short functions of one name look into; an empty name stands for anything else."""
     short = (function for function in module.functions_by_name[name] if len(function.statements) <= LARGEST_HELPER)
     return {store for function in short for store in consulted_stores(function.results, function.statement_index)}

@@ -1,9 +1,14 @@
 """The ingredients of a key."""
 
 import ast
+from collections.abc import Iterable
 
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.syntax import arguments
+from keylint.analysis.semantic.values import sources
+
+_LARGEST_EXPANSION = 120
 
 
 def parts(key: tuple[ScopedExpr, ...]) -> list[ScopedExpr]:
@@ -35,3 +40,20 @@ def is_composite_key(key: tuple[ScopedExpr, ...]) -> bool:
         if is_named or isinstance(definition_chain[-1].node, ast.Tuple | ast.JoinedStr):
             return True
     return False
+
+
+def expansion(resolver: Resolver, exprs: Iterable[ScopedExpr]) -> list[ScopedExpr]:
+    """The expressions that go into these, through variables and the functions that return them, nearest first."""
+    found = list(exprs)
+    seen = {expr.node for expr in found}
+    for expr in found:
+        if len(found) > _LARGEST_EXPANSION:
+            break
+        inner = (child.value if isinstance(child, ast.keyword) else child for child in ast.iter_child_nodes(expr.node))
+        followed = sources(resolver, expr) if not isinstance(expr.node, ast.Attribute) else []
+        is_opened = bool(followed) and isinstance(expr.node, ast.Call)
+        for part in followed if is_opened else (*followed, *(expr.to(n) for n in inner if isinstance(n, ast.expr))):
+            if part.node not in seen:
+                seen.add(part.node)
+                found.append(part)
+    return found

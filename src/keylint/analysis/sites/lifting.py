@@ -1,11 +1,13 @@
-"""A helper that is handed its whole key cannot be judged alone: each call of it is a site of the caller's."""
+"""Calls that look up, compute and store at once. A helper that is handed its key or its work is judged at each."""
 
 import ast
-from collections.abc import Iterator
+from dataclasses import replace
 
+from keylint.analysis.dataflow.access_paths import Role
+from keylint.analysis.dataflow.dependence import DependenceAnalysis
+from keylint.analysis.models.cache_libraries import Library
 from keylint.analysis.models.vocabulary import KEY, ends_in
-from keylint.analysis.semantic.call_graph import CallGraph
-from keylint.analysis.semantic.expressions import Call, ScopedExpr
+from keylint.analysis.semantic.expressions import Call
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import last_name
@@ -30,37 +32,58 @@ def key_parameter(site: Site) -> str:
     return ""
 
 
-def lifted_sites(resolver: Resolver, call_graph: CallGraph, sites: list[Site]) -> Iterator[Site]:
-    for site in sites:
-        for call in call_graph.callers(site.function) if key_parameter(site) else ():
-            if isinstance(call.caller, Function) and call.caller is not site.function:
-                yield _lifted(resolver, site, call.caller, call)
+def work_parameter(dependencies: DependenceAnalysis, site: Site) -> str:
+    """The parameter that a keyed site calls, or has a library call, to get its value."""
+    if not isinstance(site, TableSite | FileSite):
+        return ""
+    is_handed_on = site.lookup in site.writes and last_name(site.node) != "setdefault"
+    for read in dependencies.of_all(site.value):
+        given = read.input
+        is_own = given.kind == "parameter" and given.owner is site.function and not given.path and not given.is_receiver
+        if is_own and (read.role is Role.CALLED or (is_handed_on and read.role is Role.SAME)):
+            return given.name
+    return ""
 
 
-def _lifted(resolver: Resolver, site: Site, caller: Function, call: Call) -> Site:
-    def lift(expr: ScopedExpr) -> ScopedExpr:
-        return ScopedExpr(expr.node, expr.scope, (*expr.call_stack, call))
+def memoizing_site(function: Function, access: Access, library: Library | None) -> Site:
+    """For one call, such as `cache.get_or_set(key, compute)`."""
+    statement, rest = _around(function, access.node)
+    return TableSite(function, access, [access], access.value, (), statement, rest, [statement], library, shared=rest)
 
-    def lift_access(access: Access) -> Access:
-        store = lift(access.store)
-        place = access.place if isinstance(site, FileSite) else store_location(resolver, store)
-        return Access(place, lift(access.expr), store, tuple(map(lift, access.key)), tuple(map(lift, access.value)))
 
-    statement = caller.statement_tree.statement_of(call.node)
-    hit = [] if isinstance(statement, ast.Return) else caller.statement_tree.following(statement)
-    writes = [lift_access(write) for write in site.writes]
-    value, choices = list(map(lift, site.value)), list(map(lift, site.choices))
-    lookup = lift_access(site.lookup)
-    return type(site)(
-        caller,
-        lookup,
-        writes,
-        value,
-        choices,
-        statement,
-        hit,
-        [statement],
-        site.library,
-        shared=hit,
+def lifted_site(resolver: Resolver, site: Site, caller: Function, call: Call) -> Site:
+    """A helper's site as one of its caller's."""
+
+    def lift(access: Access) -> Access:
+        store = access.store.called_from(call)
+        is_by_name = access.medium in ("file", "sql", "function")
+        return Access(
+            access.place if is_by_name else store_location(resolver, store),
+            access.expr.called_from(call),
+            store,
+            tuple(expr.called_from(call) for expr in access.key),
+            tuple(expr.called_from(call) for expr in access.value),
+            access.medium,
+        )
+
+    statement, rest = _around(caller, call.node)
+    return replace(
+        site,
+        function=caller,
+        lookup=lift(site.lookup),
+        writes=list(map(lift, site.writes)),
+        value=[expr.called_from(call) for expr in site.value],
+        choices=[expr.called_from(call) for expr in site.choices],
+        guard=statement,
+        hit=rest,
+        miss=[statement],
+        shared=rest,
         inner=site,
+        inner_view=None,
     )
+
+
+def _around(function: Function, call: ast.expr) -> tuple[ast.stmt, list[ast.stmt]]:
+    """The statement of a call, and what runs after it."""
+    statement = function.statement_tree.statement_of(call)
+    return statement, [] if isinstance(statement, ast.Return) else function.statement_tree.following(statement)

@@ -4,14 +4,19 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from keylint.analysis.models import sql
+from keylint.analysis.models.vocabulary import LOADING, is_cache_name, starts_with
 from keylint.analysis.semantic.statement_index import StatementIndex
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name, start, string, unwrap
 
-LookupKind = Literal["table", "slot", "stamp", "file", "call"]
+LookupKind = Literal["table", "slot", "stamp", "bound", "file", "call"]
 EXISTENCE_TESTS = frozenset({"exists", "is_file", "isfile", "is_dir", "isdir"})
 FILE_ERRORS = frozenset({"FileNotFoundError", "OSError", "IOError"})
 _MISSING_ITEM = frozenset({"KeyError", "LookupError"})
+_ANY_ERROR = frozenset({"Exception"})
 _ALIAS_HOPS = 2
+_LONGEST_ATTEMPT = 6
+"""Statements. The handler of a longer `try` is about more than a miss."""
 LARGEST_HELPER = 40
 """Statements. A longer function is taken to do more than look up or store."""
 
@@ -26,7 +31,7 @@ class LookupPattern(NamedTuple):
     """The outcome of the test on a hit. For a `try`, true stands for its body."""
 
 
-def branch_probes(statement: ast.stmt, statement_index: StatementIndex) -> Iterator[LookupPattern]:
+def branch_lookups(statement: ast.stmt, statement_index: StatementIndex) -> Iterator[LookupPattern]:
     if type(statement) is ast.If:
         yield from probes(statement.test, True, statement_index)
     elif type(statement) is ast.Try:
@@ -42,29 +47,41 @@ def branch_probes(statement: ast.stmt, statement_index: StatementIndex) -> Itera
             case ast.BoolOp(op=ast.Or(), values=[first, *_, ast.Call() | ast.Await()]):
                 yield from _entries(first, True, statement_index, _ALIAS_HOPS)
             case ast.IfExp(test=test):
-                yield from (probe for probe in probes(test, True, statement_index) if probe.kind == "table")
+                yield from (pattern for pattern in probes(test, True, statement_index) if pattern.kind == "table")
 
 
-def helper_probes(results: list[ast.expr], statement_index: StatementIndex, hit_when: bool) -> Iterator[LookupPattern]:
-    """Those of a function that may do a lookup for its caller, who takes `hit_when` for a hit."""
+def helper_lookups(results: list[ast.expr], statement_index: StatementIndex) -> Iterator[LookupPattern]:
+    """Those of a function that may do a lookup for its caller. `hit_when` is the truth of its result on a hit."""
     for result in results:
-        yield from probes(result, hit_when, statement_index)
+        yield from probes(result, True, statement_index)
     for branch in statement_index.branches:
-        yield from (probe._replace(hit_when=hit_when) for probe in branch_probes(branch, statement_index))
+        for pattern in branch_lookups(branch, statement_index):
+            yield pattern._replace(hit_when=not _is_true_on_a_miss(branch, pattern))
+
+
+def _is_true_on_a_miss(branch: ast.stmt, pattern: LookupPattern) -> bool:
+    """As `needs_update` is."""
+    miss = (branch.orelse if pattern.hit_when else branch.body) if isinstance(branch, ast.If) else []
+    return bool(miss) and isinstance(miss[-1], ast.Return) and getattr(miss[-1].value, "value", None) is True
 
 
 def consulted_stores(results: list[ast.expr], statement_index: StatementIndex) -> Iterator[str]:
-    for probe in helper_probes(results, statement_index, True):
-        if probe.kind == "table":
-            name = last_name(probe.store)
+    for pattern in helper_lookups(results, statement_index):
+        if pattern.kind == "table":
+            name = last_name(pattern.store)
             yield from (name, *map(last_name, statement_index.assigned.get(name, ())))
-        elif probe.kind == "file":
+        elif pattern.kind == "file":
             yield ""
         elif (
-            probe.kind == "call" and isinstance(probe.store, ast.Attribute) and probe.store.attr == "get" and probe.key
+            pattern.kind == "call"
+            and isinstance(pattern.store, ast.Attribute)
+            and pattern.store.attr == "get"
+            and pattern.key
         ):
-            name = last_name(probe.store.value)
+            name = last_name(pattern.store.value)
             yield from (name, "") if "cache" in name.lower() else (name,)
+        elif pattern.kind == "call" and last_name(pattern.store) in sql.FETCHING:
+            yield ""
 
 
 def probes(
@@ -96,9 +113,14 @@ def _compared(test: ast.Compare, hit_when: bool, statement_index: StatementIndex
         if operator in (ast.Is, ast.IsNot) or last_name(right).isupper():
             yield from _entries(left, not equal_when, statement_index, hops)
         for saved, current in ((left, right), (right, left)):
-            for probe in _entries(saved, equal_when, statement_index, hops):
-                if probe.kind == "slot":
-                    yield LookupPattern("stamp", test, probe.store, (current,), equal_when)
+            for pattern in _entries(saved, equal_when, statement_index, hops):
+                if pattern.kind == "slot":
+                    yield LookupPattern("stamp", test, pattern.store, (current,), equal_when)
+    elif type(right) is not ast.Constant and type(left) is not ast.Constant:
+        is_left_greater = operator is ast.Gt or operator is ast.GtE
+        for saved, current, is_within in ((left, right, is_left_greater), (right, left, not is_left_greater)):
+            if type(saved) is ast.Attribute or (type(saved) is ast.Name and saved.id in statement_index.declared):
+                yield LookupPattern("bound", test, saved, (current,), hit_when == is_within)
 
 
 def _entries(node: ast.expr, hit_when: bool, statement_index: StatementIndex, hops: int) -> Iterator[LookupPattern]:
@@ -115,10 +137,14 @@ def _entries(node: ast.expr, hit_when: bool, statement_index: StatementIndex, ho
                         yield from probes(arm, hit_when, statement_index, hops - 1)
     elif type(node) is ast.Attribute:
         yield LookupPattern("slot", node, node, (), hit_when)
+        if type(node.value) is ast.Name and node.value.id in statement_index.assigned:
+            # A lookup may give a record that says whether it found anything.
+            found = _entries(node.value, hit_when, statement_index, hops)
+            yield from (each for each in found if each.kind == "call" and is_cache_name(dotted(each.store)))
     elif type(node) is ast.Subscript:
         if type(node.slice) is ast.Constant and type(node.slice.value) is int:
             yield from _entries(node.value, hit_when, statement_index, hops)
-        else:
+        elif type(node.slice) is not ast.Slice:
             yield LookupPattern("table", node, node.value, (node.slice,), hit_when)
     elif type(node) is ast.Call:
         yield from _called(node, hit_when, statement_index, hops)
@@ -154,8 +180,9 @@ def _caught(node: ast.expr | None) -> list[str]:
 
 def _attempted(body: list[ast.stmt], caught: set[str]) -> Iterator[LookupPattern]:
     """The read whose failure a handler takes for a miss."""
-    items, slots, files = caught & _MISSING_ITEM, "AttributeError" in caught, caught & FILE_ERRORS
-    if len(body) > 3 or not (items or slots or files):
+    items, slots = caught & _MISSING_ITEM, "AttributeError" in caught
+    files = caught & FILE_ERRORS or (caught & _ANY_ERROR and isinstance(body[0], ast.With))
+    if len(body) > _LONGEST_ATTEMPT or not (items or slots or files):
         return
     first = body[0].body[0] if isinstance(body[0], ast.With) and not files else body[0]
     if isinstance(first, ast.With):
@@ -168,6 +195,11 @@ def _attempted(body: list[ast.stmt], caught: set[str]) -> Iterator[LookupPattern
         if items and type(node) is ast.Subscript and not isinstance(node.slice, ast.Slice):
             yield LookupPattern("table", node, node.value, (node.slice,), True)
         elif files and type(node) is ast.Call and last_name(node.func) in ("open", "read_text", "read_bytes"):
-            path = node.func.value if isinstance(node.func, ast.Attribute) else next(iter(node.args), None)
+            is_method = isinstance(node.func, ast.Attribute) and all(map(string, node.args))
+            path = (
+                node.func.value if isinstance(node.func, ast.Attribute) and is_method else next(iter(node.args), None)
+            )
             if path:
                 yield LookupPattern("file", node, path, (path,), True)
+        elif files and type(node) is ast.Call and node.args and starts_with(last_name(node.func), LOADING):
+            yield LookupPattern("file", node, node.args[0], (node.args[0],), True)

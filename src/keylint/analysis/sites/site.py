@@ -3,12 +3,15 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from keylint.analysis.models.cache_libraries import Decorator, Library, Option
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.sites.store_locations import StoreLocation
+from keylint.analysis.sites.store_locations import Lifetime, StoreLocation
+
+Medium = Literal["table", "slot", "stamp", "bound", "file", "sql", "function"]
+"""How a store is reached. `function`: through functions out of sight, such as `load_cached` and `save_cached`."""
 
 
 class Access(NamedTuple):
@@ -20,11 +23,22 @@ class Access(NamedTuple):
     store: ScopedExpr
     key: tuple[ScopedExpr, ...] = ()
     value: tuple[ScopedExpr, ...] = ()
+    medium: Medium = "table"
 
     @property
     def node(self) -> ast.expr:
         """As the site's own function spells it: for an access in a helper, the helper's call."""
         return self.expr.outermost.node
+
+
+class Backing(NamedTuple):
+    """Where an object that looks like the store really keeps its entries."""
+
+    lifetime: Lifetime
+    location: tuple[ScopedExpr, ...] = ()
+    """What picks the file, the database or the server."""
+    key: tuple[ScopedExpr, ...] = ()
+    """The key as the object builds it from the one that it is given."""
 
 
 class Decoration(NamedTuple):
@@ -63,6 +77,16 @@ class Site:
     """The end of `hit` that a miss reaches too."""
     inner: "Site | None" = None
     """For a call of a helper that takes its whole key from the caller, the helper's own site."""
+    inner_view: "Site | None" = None
+    """For a cache object's methods, the same site as their source shows it."""
+    backing: Backing | None = None
+    given_key: tuple[ScopedExpr, ...] = ()
+    """What the function hands to a cache object that builds the real key inside."""
+
+    @property
+    def lifetime(self) -> Lifetime:
+        """How long entries last, and so who shares them."""
+        return self.backing.lifetime if self.backing else self.place.lifetime
 
     @property
     def decoration(self) -> Decoration | None:
@@ -90,6 +114,18 @@ class TableSite(Site):
     """Keeps values by key: a dict, a cache object or a server."""
 
     kind = "table"
+
+
+class BatchSite(Site):
+    """Splits many items into hits and misses, and works the misses out together, later on."""
+
+    kind = "batch"
+
+
+class LedgerSite(Site):
+    """Reads the ids of finished work from a file, skips those, and adds the others to that file."""
+
+    kind = "ledger"
 
 
 class SeenSetSite(Site):
@@ -124,6 +160,12 @@ class StampSite(UnkeyedSite):
     """Keeps a stamp of the last call, and skips the work while the stamp is equal."""
 
     kind = "stamp"
+
+
+class BoundSite(UnkeyedSite):
+    """Keeps values that serve every call up to a saved bound, such as a length or a deadline."""
+
+    kind = "bound"
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ Lifetime = Literal["call", "closure", "argument", "instance", "class", "module",
 """`argument`: the caller owns it. `elsewhere`: some call out of sight returned it."""
 
 _MOST_ALIASES = 8
+_LARGEST_ACCESSOR = 10
+"""Statements."""
 
 
 class StoreLocation(NamedTuple):
@@ -60,9 +62,21 @@ def store_location(resolver: Resolver, expr: ScopedExpr, hops: int = _MOST_ALIAS
             return _attribute(resolver, outer, "__class__") if function == "type" else outer
         case ast.BoolOp(values=[first, *_]) | ast.IfExp(body=first):
             return store_location(resolver, expr.to(first), hops)
+        case ast.Call() if hops > 2 and (returned := _returned_store(resolver, expr.to(node), node, hops - 2)):
+            return returned
         case ast.Call():
             return StoreLocation("elsewhere", None, dotted(node.func), ("()",), tuple(map(expr.to, arguments(node))))
     return StoreLocation("call", expr.scope, f"<{node.lineno}>")
+
+
+def _returned_store(resolver: Resolver, expr: ScopedExpr, node: ast.Call, hops: int) -> StoreLocation | None:
+    """The lasting store that an accessor hands out."""
+    call = resolver.call(expr.scope, node)
+    if not call or len(call.callee.statements) > _LARGEST_ACCESSOR:
+        return None
+    results = (ScopedExpr(result, call.callee, (call, *expr.call_stack)) for result in call.callee.results)
+    places = (store_location(resolver, result, hops) for result in results)
+    return next((place for place in places if place.lifetime in ("instance", "class", "module")), None)
 
 
 def _attribute(resolver: Resolver, holder: StoreLocation, name: str) -> StoreLocation:

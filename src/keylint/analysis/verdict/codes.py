@@ -3,14 +3,18 @@
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.sites.site import DecoratorSite, FileSite, UnkeyedSite
+from keylint.analysis.sites.site import DecoratorSite, FileSite, LedgerSite, UnkeyedSite
 from keylint.analysis.verdict.surroundings import differs_by_request
 
 
 def code_of(omission: MissingInput) -> str:
     site, kind = omission.site, omission.kind
     if kind == "content":
-        return "KEY401" if isinstance(site, FileSite) or (site.library and site.library.outside_process) else "KEY402"
+        return (
+            "KEY401"
+            if isinstance(site, FileSite | LedgerSite) or (site.library and site.library.outside_process)
+            else "KEY402"
+        )
     if kind == "state":
         return "KEY502"
     if kind == "ambient":
