@@ -43,7 +43,7 @@ def _extend_results(builder: FixBuilder, key: Action, state: str, values: Sequen
     if state != key.state:
         first = source.span(function.parameters[key.state]).start
         last = first._replace(column=first.column + len(key.state))
-        builder.rewrite(source, Span(source.path, first, last), state)
+        builder.replace_span(source, Span(source.path, first, last), state)
 
 
 def _with_values(text: str, values: Sequence[str], is_bytes: bool) -> str:

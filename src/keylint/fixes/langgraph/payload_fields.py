@@ -10,7 +10,7 @@ from keylint.analysis.langgraph.payloads import is_dict, rejects_new_fields
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name, within
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.keys.passing import append_parameters
+from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.plan import NoFix
 
 
@@ -60,6 +60,6 @@ def _hand_over(builder: FixBuilder, call: Call, name: str, value: str) -> None:
         if parent is not node:
             raise NoFix("other code uses the helper that makes the `Send`", scope, reference)
     annotation = f": {'tuple[int, ...]' if value[0] == '(' else 'int'}" if own.args[-1].annotation else ""
-    append_parameters(builder, helper, [name + annotation])
+    add_parameters(builder, helper, [name + annotation])
     source, by_name = call.caller.module.source, isinstance(node, ast.Call) and node.keywords
     builder.insert(source, source.span(given[-1]).end, f", {name}={value}" if by_name else f", {value}")
