@@ -1,25 +1,55 @@
 """All that a project's code does with one store."""
 
 import ast
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+import re
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from typing import Literal, NamedTuple, TypeVar
 
 from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.semantic.bindings import bindings
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
-from keylint.analysis.semantic.mentions import Parents, modules_saying, parents_in, scopes_saying
+from keylint.analysis.semantic.mentions import Parents, above, modules_saying, parents_in, scopes_saying
+from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.resolver import Resolver, Variable
-from keylint.analysis.semantic.scopes import Class, Function, Scope, imported_name
-from keylint.analysis.semantic.syntax import argument, is_empty, is_logging, is_none, last_name, string, words
+from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, imported_name
+from keylint.analysis.semantic.syntax import (
+    argument,
+    arguments,
+    dotted,
+    is_empty,
+    is_logging,
+    is_none,
+    last_name,
+    string,
+    targets,
+    words,
+)
 from keylint.analysis.semantic.types import bare_type
 from keylint.analysis.sites.store_locations import store_location
 
-UseKind = Literal["test", "read", "write", "remove", "keys", "values", "size", "bulk", "escape", "other"]
-"""The first four name one entry. `bulk` puts in entries with their own keys; an `escape` hands the store on."""
+UseKind = Literal[
+    "test", "read", "write", "remove",
+    "keys", "values", "size", "clear", "assign", "alias", "bulk", "method", "escape", "string", "other",
+]  # fmt: skip
+"""The first four name one entry. `keys` and `values` walk the store, and `size` asks whether or how far it is filled.
 
+An `alias` is followed. `bulk` puts in entries with their own keys, `method` takes a bound method to call later, and an
+`escape` hands on the store or a copy. A `string` spells its name, as for `getattr`. `other` is not recognised.
+"""
+
+T = TypeVar("T")
+
+_MOST_HEIRS = 8
+_REFLECTION = re.compile(r"\b(?:__dict__|vars\(|asdict\(|__getstate__|__reduce)")
 _REMOVING = frozenset({"pop", "delete", "remove", "discard", "del", "hdel", "adelete", "unlink", "evict", "invalidate"})
 _WRITING = frozenset({"set", "put", "add", "append", "setex", "hset", "aset", "store", "save"})
 _WALKERS = frozenset({"list", "sorted", "iter", "min", "max", "tuple", "set", "reversed", "enumerate"})
+_STANDARD_STORES = frozenset(
+    {"dict", "set", "collections.OrderedDict", "weakref.WeakKeyDictionary", "weakref.WeakValueDictionary"}
+)
 _IN_MEMORY = ("dict", "dictionary", "set", "lrucache", "ttlcache", "lfucache", "fifocache", "tlrucache", "deque")
 
 
@@ -34,6 +64,28 @@ class StoreUse(NamedTuple):
     def scope(self) -> Scope:
         return self.store.scope
 
+    @property
+    def statement(self) -> ast.stmt:
+        *_, statement = above(self.parents, self.store.node)
+        assert isinstance(statement, ast.stmt)
+        return statement
+
+    @property
+    def parent(self) -> ast.AST:
+        return self.parents[self.store.node]
+
+    @property
+    def is_assignment(self) -> bool:
+        """Whether the variable or attribute itself is assigned to."""
+        return isinstance(getattr(self.store.node, "ctx", None), ast.Store)
+
+    @property
+    def value(self) -> ast.expr | None:
+        """What a plain assignment gives it."""
+        own = (each for each in bindings(self.statement) if each.target is self.store.node and not each.steps)
+        is_plain = isinstance(self.statement, ast.Assign | ast.AnnAssign)
+        return next((binding.value for binding in own), None) if is_plain else None
+
 
 class StoreIndex:
     """Every use of one store that is in view, and what its declaration says about it."""
@@ -46,6 +98,13 @@ class StoreIndex:
         self.place = store_location(resolver, expr)
         named = [step[1:] for step in self.place.path if step.startswith(".")]
         self.name = named[-1] if named else self.place.name.rpartition(".")[2]
+        self._aliases: set[Variable] = set()
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for two indexes that would find the same uses."""
+        picked = (string(key.node) for key in self.place.keys)
+        return self.place.identity, self.place.lifetime, self._class or self._home, self._position, *picked
 
     @lazy
     def _spelled(self) -> ScopedExpr:
@@ -63,7 +122,7 @@ class StoreIndex:
         found = found or [
             ScopedExpr(parent.value, use.scope)
             for use in self.uses
-            if isinstance(parent := use.operation, ast.Assign | ast.AnnAssign) and parent.value and use.kind == "other"
+            if isinstance(parent := use.operation, ast.Assign | ast.AnnAssign) and parent.value and use.kind == "assign"
         ]
         return [each for each in found if not is_none(each.node) and last_name(each.node) not in (self.name, "get")]
 
@@ -77,15 +136,21 @@ class StoreIndex:
         made = [_maker(expr.node) for expr in self.made]
         return made or [_maker(bare_type(self.annotation.node))] if self.annotation else made
 
-    @property
+    @lazy
     def is_weak(self) -> bool:
         return any("weakkey" in maker for maker in self._makers)
 
-    @property
+    @lazy
     def is_in_memory(self) -> bool:
         return bool(self._makers) and all(maker.endswith(_IN_MEMORY) for maker in self._makers)
 
-    @property
+    @lazy
+    def is_standard(self) -> bool:
+        """Whether it is a dict, a set or a cachetools cache, and no subclass that may have its own idea of a key."""
+        assigned = [use.store.to(use.value) for use in self.of_kind("assign") if use.value and not is_none(use.value)]
+        return bool(self.made) and all(map(_is_standard, (*self.made, *assigned)))
+
+    @lazy
     def is_plain_dict(self) -> bool:
         return bool(self._makers) and all(maker == "dict" or "weakkey" in maker for maker in self._makers)
 
@@ -94,7 +159,7 @@ class StoreIndex:
         is_local = self.place.lifetime == "closure"
         return bool(self.made) and (is_local or (self.name.startswith("_") and self.place.lifetime != "argument"))
 
-    @property
+    @lazy
     def is_seeded(self) -> bool:
         """Made with entries in it, whose keys would no longer be looked up."""
         return not self.place.keys and any(
@@ -137,28 +202,101 @@ class StoreIndex:
         if not self.place.path and self.place.lifetime in ("instance", "class", "elsewhere"):
             # Only methods or functions stand for the store, and nothing says which of their arguments are keys.
             return []
-        home = self._home
+        return [use for module in self._modules for use in self.uses_in_module(module)] if self.name else []
+
+    @lazy
+    def by_scope(self) -> dict[Scope, list[StoreUse]]:
+        return _grouped(self.uses, lambda use: use.scope)
+
+    def of_kind(self, *kinds: UseKind) -> list[StoreUse]:
+        return [use for kind in kinds for use in self._by_kind.get(kind, ())]
+
+    @lazy
+    def _by_kind(self) -> dict[UseKind, list[StoreUse]]:
+        return _grouped(self.uses, lambda use: use.kind)
+
+    @lazy
+    def keys(self) -> set[ast.expr]:
+        """The expressions that pick an entry."""
+        return {use.key.node for use in self.uses if use.key}
+
+    @lazy
+    def _modules(self) -> list[Module]:
+        """Those that spell the store's name, and also that of its class, a subclass or its module."""
+        home, project = self._home, self._resolver.project
         is_ours = bool(self._class) or (not isinstance(home, Function | Class) and self.place.lifetime == "module")
         bound = home.bindings.get(self.name)
-        is_foreign = bool(bound and imported_name(bound[0]))
-        modules = (
-            modules_saying(self._resolver.project, home, self.name)
-            if is_ours and not is_foreign
-            else [self._resolver.project.module]
-        )
-        scopes = (scope for module in modules for scope in scopes_saying(module, self.name)) if self.name else ()
-        return [use for scope in scopes for use in self.uses_in(scope)]
+        if not is_ours or (bound and imported_name(bound[0])):
+            return [project.module]
+        found = dict.fromkeys(modules_saying(project, home, self.name))
+        if isinstance(home, Class):
+            heirs = [cls.name for cls in home.module.classes if cls is not home and self._inherits(cls)]
+            stem = home.module.source.path.stem
+            for word in (*heirs[:_MOST_HEIRS], f"{stem} import", f"import {stem}"):
+                found |= dict.fromkeys(_few_mentioning(project, f".{self.name}", word) or ())
+        return list(found)
 
-    def uses_in(self, scope: Scope, call_stack: tuple[Call, ...] = ()) -> Iterator[StoreUse]:
+    @lazy
+    def has_unseen_uses(self) -> bool:
+        """Whether other code may reach it too: by reflection, or through an object of unknown class. Ask last."""
+        home, project = self._home, self._resolver.project
+        if isinstance(home, Function):
+            return False
+        family = [cls for module in self._modules for cls in module.classes if self._class and self._is_related(cls)]
+        texts = [cls.module.source.text_at(cls.module.source.span(cls.node)) for cls in family]
+        if any(map(_REFLECTION.search, texts)) or (not self._class and "globals()" in home.module.source.text):
+            return True
+        for word in (f".{self.name}", f'"{self.name}"', f"'{self.name}'", f"import {self.name}"):
+            others = _few_mentioning(project, word)
+            if others is None or any(self.uses_in_module(each) for each in others if each not in self._modules):
+                return True
+        return False
+
+    def uses_in_module(self, module: Module) -> list[StoreUse]:
+        """Under its own name, and under those that an import or an assignment at the top level gives it."""
+        imports = (each for each in module.statements if isinstance(each, ast.ImportFrom))
+        names = [
+            self.name,
+            *(new.asname for each in imports for new in each.names if new.name == self.name and new.asname),
+        ]
+        found: dict[ast.expr, StoreUse] = {}
+        for name in names:
+            for scope in scopes_saying(module, name):
+                for use in self.uses_in(scope, name=name):
+                    if use.store.node not in found and use.kind == "alias" and scope is module:
+                        aliases = [dotted(target) for target in targets(use.statement)]
+                        self._aliases.update(Variable(module, alias) for alias in aliases)
+                        names += aliases
+                    found.setdefault(use.store.node, use)
+        return list(found.values())
+
+    def uses_in(self, scope: Scope, call_stack: tuple[Call, ...] = (), name: str = "") -> Iterator[StoreUse]:
         parents = parents_in(scope)
-        names = {self.name, *scope.statement_index.assigned, *(getattr(scope, "parameters", ()) if call_stack else ())}
+        names = {name or self.name, *scope.statement_index.assigned}
+        names.update(getattr(scope, "parameters", ()) if call_stack else ())
         for node, parent in parents.items():
+            if isinstance(node, ast.Constant) and node.value == self.name and self._is_named(scope, parent):
+                yield StoreUse("string", ScopedExpr(node, scope, call_stack), None, parent, parents)
             is_candidate = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
-            if is_candidate and isinstance(node, ast.expr) and (self.place.keys or last_name(node) in names):
+            if is_candidate and isinstance(node, ast.expr):
                 expr = ScopedExpr(node, scope, call_stack)
-                if self._is_meant(expr):
+                if (self.place.keys or last_name(node) in names or self._is_getattr(node)) and self._is_meant(expr):
                     kind, key, operation = _classified(node, parent, parents, self._position)
+                    if kind == "alias" and isinstance(scope, Class):
+                        kind = "escape"
                     yield StoreUse(kind, expr, expr.to(key) if key else None, operation, parents)
+
+    def _is_getattr(self, node: ast.expr) -> bool:
+        return (
+            isinstance(node, ast.Call) and dotted(node.func) == "getattr" and self.name in map(string, node.args[1:2])
+        )
+
+    def _is_named(self, scope: Scope, parent: ast.AST) -> bool:
+        """Whether a string with the store's name may stand for it."""
+        if not self._class:
+            return self.name.startswith("_") or last_name(parent).endswith("attr")
+        around = scope.owner_class if isinstance(scope, Function) else scope if isinstance(scope, Class) else None
+        return self._is_related(around) if around else self.name.startswith("_")
 
     def _is_meant(self, expr: ScopedExpr) -> bool:
         own, other = self.place, store_location(self._resolver, expr)
@@ -179,10 +317,47 @@ class StoreIndex:
         if own.lifetime == "argument" and own.path[:1] not in ((), ("[]",)):
             return other.path[-len(own.path) :] == own.path
         is_named = isinstance(expr.node, ast.Name | ast.Attribute) and own.lifetime == "module" and not own.path
-        return is_named and self._resolver.resolve(expr.scope, expr.node) == Variable(self._home, self.name)
+        meaning = self._resolver.resolve(expr.scope, expr.node) if is_named else None
+        return meaning == Variable(self._home, self.name) or meaning in self._aliases
 
     def _is_related(self, cls: Scope | None) -> bool:
-        return not isinstance(cls, Class) or self._home in self._resolver.mro(cls)
+        """Whether its instances may have the store: it inherits it, or is a base or a mixin of a class that does."""
+        return not isinstance(cls, Class) or self._inherits(cls) or cls in self._mixins
+
+    def _inherits(self, cls: Class) -> bool:
+        return self._home in self._resolver.mro(cls)
+
+    @lazy
+    def _mixins(self) -> set[Class]:
+        heirs = (cls for cls in self._home.module.classes if cls.node.bases and self._inherits(cls))
+        return {base for cls in heirs for base in self._resolver.mro(cls)}
+
+
+def _grouped(uses: list[StoreUse], by: Callable[[StoreUse], T]) -> dict[T, list[StoreUse]]:
+    found: dict[T, list[StoreUse]] = {}
+    for use in uses:
+        found.setdefault(by(use), []).append(use)
+    return found
+
+
+def _few_mentioning(project: Project, *said: str) -> list[Module] | None:
+    """The modules that hold the words, or `None` if they are too many to open."""
+    had_skipped, project.has_skipped_modules = project.has_skipped_modules, False
+    found = list(takewhile(lambda _: not project.has_skipped_modules, project.mentioning(*said)))
+    is_complete, project.has_skipped_modules = not project.has_skipped_modules, had_skipped
+    return found if is_complete else None
+
+
+def _is_standard(made: ScopedExpr) -> bool:
+    node = made.node
+    if isinstance(node, ast.Call) and (factory := argument(node, None, "default_factory")):
+        return made.scope.qualify(factory) in _STANDARD_STORES
+    if isinstance(node, ast.Call) and last_name(node) == "setdefault" and len(node.args) == 2:
+        return _is_standard(made.to(node.args[1]))
+    if isinstance(node, ast.Call):
+        name = made.scope.qualify(node.func.value if isinstance(node.func, ast.Subscript) else node.func)
+        return (name in _STANDARD_STORES and not arguments(node)) or name.startswith("cachetools.")
+    return isinstance(node, ast.Dict) and not node.keys
 
 
 def _maker(node: ast.expr) -> str:
@@ -206,6 +381,7 @@ def _maker(node: ast.expr) -> str:
 def _classified(
     node: ast.expr, parent: ast.AST, parents: Parents, position: int
 ) -> tuple[UseKind, ast.expr | None, ast.AST]:
+    """The kind of a use, the key that it names, and the node of the whole operation."""
     outer = parents.get(parent)
     match parent:
         case ast.Subscript(value=value, slice=key, ctx=context) if value is node:
@@ -217,27 +393,53 @@ def _classified(
             found = _classified(outer, parents[outer], parents, position)
             return found if method == "keys" and found[0] == "test" else ("keys", None, outer)
         case ast.Attribute(attr=method) if isinstance(outer, ast.Call) and outer.func is parent:
-            return _method(method, outer, position)
+            return _method(method, outer, parents, position)
         case ast.For(iter=walked) | ast.comprehension(iter=walked) if walked is node:
             return "keys", None, node
         case ast.Call(func=ast.Name(id=name)) if name in _WALKERS:
             return "keys", None, node
-        case ast.Call(func=ast.Name(id="len")):
-            return "size", None, parent
-        case ast.Call() if not is_logging(parent) and last_name(parent) not in ("isinstance", "bool"):
-            return "escape", None, parent
-        case ast.Return() | ast.keyword() | ast.Dict() | ast.Tuple() | ast.List():
-            return "escape", None, parent
-        case ast.Assign(targets=[ast.Attribute() | ast.Subscript()], value=value) if value is node:
-            return "escape", None, parent
-    return "other", None, parent
+        case ast.Starred() | ast.YieldFrom():
+            return "keys", None, node
+    return _whole_use(node, parent, parents), None, parent
 
 
-def _method(name: str, call: ast.Call, position: int) -> tuple[UseKind, ast.expr | None, ast.AST]:
+def _whole_use(node: ast.expr, parent: ast.AST, parents: Parents) -> UseKind:
+    match parent:
+        case ast.AugAssign(target=target) if target is node:
+            return "bulk"
+        case _ if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            return "assign"
+        case ast.Attribute(attr=name):
+            is_sort_key = isinstance(outer := parents.get(parent), ast.keyword) and outer.arg == "key"
+            takes_keys = name in dir(OrderedDict) + dir(set) and name not in ("clear", "values", "__len__")
+            return "clear" if name == "clear" else "values" if is_sort_key else "method" if takes_keys else "other"
+        case ast.Call(func=ast.Name(id="len" | "bool" | "isinstance")) | ast.UnaryOp(op=ast.Not()):
+            return "size"
+        case ast.Compare(ops=[ast.Is() | ast.IsNot()]):
+            return "size"
+        case ast.If(test=test) | ast.While(test=test) | ast.IfExp(test=test) | ast.Assert(test=test) if test is node:
+            return "size"
+        case ast.BoolOp():
+            return _whole_use(parent, parents[parent], parents)
+        case ast.Assign(targets=named) if all(isinstance(target, ast.Name) for target in named):
+            return "alias"
+        case ast.Call() if is_logging(parent):
+            return "other"
+        case ast.Call() | ast.Return() | ast.keyword() | ast.Dict() | ast.Tuple() | ast.List() | ast.Assign():
+            return "escape"
+        case ast.BinOp():
+            return "escape"
+    return "other"
+
+
+def _method(name: str, call: ast.Call, parents: Parents, position: int) -> tuple[UseKind, ast.expr | None, ast.AST]:
     if name == "update":
         return "bulk", None, call
-    if name in ("values", "popitem", "copy"):
+    if name == "values" or (name == "popitem" and isinstance(parents.get(call), ast.Expr)):
         return "values", None, call
+    whole: dict[str, UseKind] = {"popitem": "keys", "copy": "escape", "clear": "clear"}
+    if name in whole:
+        return whole[name], None, call
     named = (given for given in call.args if not position and name not in dir(dict) and ends_in(last_name(given), KEY))
     key = next(named, None) or argument(call, position, "key") or argument(call, position, "name")
     if not key:

@@ -117,7 +117,11 @@ class KeyHolders:
             other = StoreIndex(self.facts.resolver, self.key.to(table))
             if same(self.key.to(key)) != same(self.key) or other.place.lifetime == "call":
                 continue
-            if any(use.scope in with_store and use.kind not in ("write", "other", "escape") for use in other.uses):
+            if any(
+                use.scope in with_store
+                and use.kind not in ("write", "other", "escape", "assign", "clear", "alias", "string")
+                for use in other.uses
+            ):
                 found.setdefault(other.place.identity, other)
         return list(found.values())
 

@@ -1,6 +1,7 @@
 """Code that walks a store's keys, and whether it would notice that they have grown."""
 
 import ast
+from enum import IntEnum
 
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above
@@ -8,44 +9,76 @@ from keylint.analysis.semantic.syntax import is_logging, last_name
 from keylint.analysis.sites.store_uses import StoreUse
 from keylint.fixes.keys.steps import Step
 
-_PASSING = frozenset({"list", "sorted", "iter", "tuple", "set", "reversed", "next", "min", "max", "islice"})
+_PICKING = frozenset({"next", "min", "max"})
+_PASSING = frozenset({"list", "sorted", "iter", "tuple", "set", "reversed", "islice"}) | _PICKING
 
 
-def notices(use: StoreUse, keys: set[ast.expr], step: Step | None) -> bool:
+class Exposure(IntEnum):
+    """Whether the form of the keys matters to some code."""
+
+    NONE = 0
+    POSSIBLE = 1
+    CERTAIN = 2
+
+
+def exposure(use: StoreUse, keys: set[ast.expr], step: Step | None) -> Exposure:
     """`keys` are the expressions that pick an entry. The step is what was done to the outside of the key."""
-    node: ast.AST = use.operation
-    is_pair = isinstance(node, ast.Call) and last_name(node) == "items"
-    for outer in above(use.parents, node):
-        if isinstance(outer, ast.For | ast.comprehension):
-            target = outer.target
-            if is_pair and isinstance(target, ast.Tuple):
-                target = target.elts[0]
-            return not isinstance(target, ast.Name) or _is_looked_at(use, target.id, keys, step)
-        if isinstance(outer, ast.Return):
-            return True
-        if not isinstance(outer, ast.Subscript) and not (isinstance(outer, ast.Call) and last_name(outer) in _PASSING):
-            return (
-                isinstance(outer, ast.Call) and node not in keys and not is_logging(outer) and last_name(outer) != "len"
-            )
-        node = outer
-    return False
+    walk = _Walk(use, keys, step.kind if step and step.keeps_old_parts else "")
+    method = last_name(use.operation.func) if isinstance(use.operation, ast.Call) else ""
+    return walk.follow(use.operation, is_one=method == "popitem", is_pair=method in ("items", "popitem"))
 
 
-def _is_looked_at(use: StoreUse, name: str, keys: set[ast.expr], step: Step | None) -> bool:
-    grown = step.kind if step and step.keeps_old_parts else None
-    for node, parent in use.parents.items():
-        if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load) and node not in keys:
-            match parent:
-                case ast.Subscript(slice=ast.Constant(value=int())) if grown == "items":
-                    continue
-                case ast.Attribute(attr="startswith") if grown == "suffix":
-                    continue
-                case ast.ListComp() | ast.DictComp() | ast.Call(func=ast.Attribute(attr="append")):
-                    if not any(isinstance(outer, ast.Return) for outer in above(use.parents, node)):
-                        continue
-            if not any(map(is_logging, above(use.parents, node))):
-                return True
-    return False
+class _Walk:
+    """Follows keys from where they leave a store to where they are used."""
+
+    def __init__(self, use: StoreUse, keys: set[ast.expr], growth: str) -> None:
+        self._parents, self._keys, self._growth = use.parents, keys, growth
+        self._seen: set[ast.AST] = set()
+
+    def follow(self, node: ast.AST, *, is_one: bool, is_pair: bool = False) -> Exposure:
+        """The node gives one key or several, alone or each paired with its value."""
+        if node in self._keys or node in self._seen:
+            return Exposure.NONE
+        self._seen.add(node)
+        match parent := self._parents.get(node):
+            case ast.For(target=target) | ast.comprehension(target=target) if not is_one:
+                return self._bound(target, is_one=True, is_pair=is_pair)
+            case ast.Assign(targets=[target]):
+                return self._bound(target, is_one=is_one, is_pair=is_pair)
+            case ast.Subscript(slice=ast.Constant(value=int(index))) if is_one and is_pair:
+                return Exposure.NONE if index else self.follow(parent, is_one=True)
+            case ast.Subscript(slice=ast.Constant(value=int())) if is_one and self._growth == "items":
+                return Exposure.NONE
+            case ast.Attribute(attr="startswith") if is_one and self._growth == "suffix":
+                return Exposure.NONE
+            case ast.Subscript(value=value, slice=index) if not is_one and value is node:
+                return self.follow(parent, is_one=not isinstance(index, ast.Slice), is_pair=is_pair)
+            case ast.Call(func=func, keywords=keywords) if not is_one and last_name(func) in _PASSING:
+                found = self.follow(parent, is_one=last_name(func) in _PICKING, is_pair=is_pair)
+                # Ordering compares the new parts too, or hands them to a function.
+                is_ordered = last_name(func) in ("sorted", "min", "max") or bool(keywords)
+                return max(found, Exposure(is_ordered))
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+                return self.follow(parent, is_one=False, is_pair=is_pair)
+            case ast.Call(func=ast.Name(id="len")) if not is_one:
+                return Exposure.NONE
+            case ast.If() | ast.While() | ast.UnaryOp(op=ast.Not()) | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
+                return Exposure.NONE
+            case ast.DictComp() | ast.Call(func=ast.Attribute(attr="append")):
+                is_returned = any(isinstance(outer, ast.Return) for outer in above(self._parents, node))
+                return Exposure.CERTAIN if is_returned else Exposure.POSSIBLE
+        return Exposure.POSSIBLE if any(map(is_logging, above(self._parents, node))) else Exposure.CERTAIN
+
+    def _bound(self, target: ast.expr, *, is_one: bool, is_pair: bool) -> Exposure:
+        if is_one and is_pair and isinstance(target, ast.Tuple):
+            target, is_pair = target.elts[0], False
+        if not isinstance(target, ast.Name):
+            return Exposure.CERTAIN
+        holder = self._parents.get(self._parents[target])
+        is_local = isinstance(self._parents[target], ast.comprehension)
+        nodes = ast.walk(holder) if is_local and holder else self._parents
+        reads = (n for n in nodes if isinstance(n, ast.Name) and n.id == target.id and isinstance(n.ctx, ast.Load))
+        return max((self.follow(read, is_one=is_one, is_pair=is_pair) for read in reads), default=Exposure.NONE)
 
 
 def comes_from(key: ScopedExpr, stores: set[str], hops: int = 3) -> bool:

@@ -52,7 +52,7 @@ def nest(
         builder.replace(function, node, inner)
     nest_value_type(builder, store, additions)
     # A call that fails now leaves an empty dict behind, which a count or a test would see.
-    builder.is_plain &= all(use in own or use.kind in ("remove", "other") for use in store.uses)
+    builder.is_plain &= all(use in own or use.kind in ("remove", "clear", "assign", "alias") for use in store.uses)
 
 
 def _suits(use: StoreUse) -> bool:
@@ -61,4 +61,4 @@ def _suits(use: StoreUse) -> bool:
         return isinstance(use.operation, ast.Subscript) or isinstance(use.parents[use.operation], ast.Expr)
     if use.kind == "keys":
         return not (isinstance(use.operation, ast.Call) and getattr(use.operation.func, "attr", "") == "items")
-    return use.kind in ("test", "size", "other")
+    return use.kind in ("test", "size", "clear", "assign", "alias", "string", "other")

@@ -17,7 +17,7 @@ from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding
 from keylint.fixes.keys.key_encoding import is_used_as_mapping, medium_of, without_secrets
 from keylint.fixes.keys.key_forms import built
 from keylint.fixes.keys.key_holders import Keyed, KeyHolders
-from keylint.fixes.keys.key_walks import notices
+from keylint.fixes.keys.key_walks import Exposure, exposure
 from keylint.fixes.keys.nesting import nest
 from keylint.fixes.keys.passing import check_gains, is_local, pass_on
 from keylint.fixes.keys.rewrite_uses import read_iterators_once, respell
@@ -96,7 +96,7 @@ def _widen(
     is_wrapped = any(step.kind == "into" for step in steps)
     outermost = steps[-1] if steps and not is_wrapped else None
     picking = {use.key.node for use in holders.uses if use.key}
-    if any(notices(use, picking, outermost) for use in holders.uses if use.kind == "keys"):
+    if any(exposure(use, picking, outermost) is Exposure.CERTAIN for use in holders.uses if use.kind == "keys"):
         raise NoFix
     check_gains(builder)
     if not holders.is_in_memory:

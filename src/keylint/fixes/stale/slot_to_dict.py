@@ -8,10 +8,11 @@ from keylint.analysis.semantic.scopes import Class
 from keylint.analysis.semantic.syntax import among, end, is_none, last_name, start
 from keylint.analysis.semantic.types import union_members
 from keylint.analysis.sites.site import Site, SlotSite
+from keylint.analysis.sites.store_uses import StoreUse
 from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.plan import NoFix
-from keylint.fixes.stale.slots import SlotUse, slot_of, uses_of
+from keylint.fixes.stale.slots import slot_of, uses_of
 
 
 def make_table(builder: FixBuilder, site: Site, parts: Sequence[KeyComponent]) -> None:
@@ -24,19 +25,23 @@ def make_table(builder: FixBuilder, site: Site, parts: Sequence[KeyComponent]) -
         raise NoFix
     test, fill = _test_and_fill(site)
     key = ", ".join(part.text for part in parts)
-    uses = list(uses_of(builder.facts, site))
+    uses = uses_of(builder.facts, site)
     if all(use.scope is function for use in uses):
         raise NoFix
     for use in uses:
         if use.scope is not function:
             _start_empty(builder, use, parts)
-        elif use.node is slot:
+        elif use.store.node is slot:
             operator = "not in" if isinstance(test.ops[0], ast.Is) else "in"
             builder.replace(
                 function, test, f"{f'({key})' if len(parts) > 1 else key} {operator} {text_of(function, slot)}"
             )
-        elif use.statement is fill if use.is_write else start(use.node) > end(fill) or among(use.node, site.hit):
-            builder.replace(function, use.node, f"{text_of(function, use.node)}[{key}]")
+        elif (
+            use.statement is fill
+            if use.is_assignment
+            else start(use.store.node) > end(fill) or among(use.store.node, site.hit)
+        ):
+            builder.replace(function, use.store.node, f"{text_of(function, use.store.node)}[{key}]")
         else:
             raise NoFix
     owner = function.owner_class if isinstance(slot, ast.Attribute) else function.owner_of(slot.id)
@@ -55,7 +60,7 @@ def _test_and_fill(site: Site) -> tuple[ast.Compare, ast.Assign]:
     raise NoFix
 
 
-def _start_empty(builder: FixBuilder, use: SlotUse, parts: Sequence[KeyComponent]) -> None:
+def _start_empty(builder: FixBuilder, use: StoreUse, parts: Sequence[KeyComponent]) -> None:
     if isinstance(use.scope, Class) or not use.value or not is_none(use.value):
         raise NoFix
     if isinstance(use.parent, ast.AnnAssign):

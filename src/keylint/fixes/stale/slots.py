@@ -1,35 +1,12 @@
 """Everywhere that a module spells a site's slot or flag."""
 
 import ast
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.semantic.bindings import bindings
-from keylint.analysis.semantic.mentions import above, parents_in, scopes_saying
-from keylint.analysis.semantic.scopes import Class, Function, Scope
-from keylint.analysis.semantic.syntax import dotted, last_name, string
+from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.store_uses import StoreIndex, StoreUse
 from keylint.fixes.plan import NoFix
-
-
-class SlotUse(NamedTuple):
-    scope: Scope
-    node: ast.Name | ast.Attribute | ast.Constant
-    """A string where `__slots__`, `getattr` and the like name the slot."""
-    parent: ast.AST
-    statement: ast.stmt
-
-    @property
-    def is_write(self) -> bool:
-        return isinstance(getattr(self.node, "ctx", None), ast.Store)
-
-    @property
-    def value(self) -> ast.expr | None:
-        """What a plain assignment gives the slot."""
-        own = (binding for binding in bindings(self.statement) if binding.target is self.node and not binding.steps)
-        is_plain = isinstance(self.statement, ast.Assign | ast.AnnAssign)
-        return next((binding.value for binding in own), None) if is_plain else None
 
 
 def slot_of(site: Site) -> ast.Name | ast.Attribute:
@@ -44,40 +21,23 @@ def slot_of(site: Site) -> ast.Name | ast.Attribute:
     return node
 
 
-def uses_of(facts: Facts, site: Site) -> Iterator[SlotUse]:
-    slot = slot_of(site)
-    name = last_name(slot)
-    for scope in scopes_saying(facts.module, name):
-        parents = parents_in(scope)
-        for node, parent in parents.items():
-            if isinstance(node, ast.Name | ast.Attribute | ast.Constant) and name == (string(node) or last_name(node)):
-                *_, statement = above(parents, node)
-                if isinstance(statement, ast.stmt) and _is_the_slot(facts, site, scope, node):
-                    yield SlotUse(scope, node, parent, statement)
+def uses_of(facts: Facts, site: Site) -> list[StoreUse]:
+    """Where the checked module spells the slot, as a variable, an attribute or a string."""
+    name = last_name(slot_of(site))
+    uses = StoreIndex(facts.local_resolver, site.lookup.store).uses_in_module(facts.module)
+    spelled = (use for use in uses if isinstance(use.store.node, ast.Name | ast.Attribute | ast.Constant))
+    return [use for use in spelled if use.kind == "string" or last_name(use.store.node) == name]
 
 
 def is_only_compared(facts: Facts, site: Site) -> bool:
     """Whether a stamp is nothing else, so that no code minds its new shape."""
-    reads = (use for use in uses_of(facts, site) if not use.is_write and not isinstance(use.node, ast.Constant))
-    return all(use.scope is site.function and (use.node is slot_of(site) or _is_equality(use.parent)) for use in reads)
+    reads = (
+        use for use in uses_of(facts, site) if not use.is_assignment and not isinstance(use.store.node, ast.Constant)
+    )
+    return all(
+        use.scope is site.function and (use.store.node is slot_of(site) or _is_equality(use.parent)) for use in reads
+    )
 
 
 def _is_equality(node: ast.AST) -> bool:
     return isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.Is | ast.IsNot)
-
-
-def _is_the_slot(facts: Facts, site: Site, scope: Scope, node: ast.expr) -> bool:
-    slot, cls = site.lookup.store.node, site.function.owner_class
-    if isinstance(slot, ast.Name):
-        return isinstance(node, ast.Name) and scope.owner_of(node.id) is site.function.owner_of(node.id)
-    if site.place.lifetime not in ("instance", "class") or not cls:
-        return dotted(node) == dotted(slot)
-    around = scope.owner_class if isinstance(scope, Function) else scope if isinstance(scope, Class) else None
-    if isinstance(node, ast.Attribute):
-        named = facts.local_resolver.resolve(scope, node.value)
-        around = named if isinstance(named, Class) else facts.local_resolver.class_of(scope, node.value) or around
-        if not around:
-            return node.attr.startswith("_")
-    elif isinstance(node, ast.Name) and not isinstance(scope, Class):
-        return False
-    return bool(around and (cls in facts.local_resolver.mro(around) or around in facts.local_resolver.mro(cls)))

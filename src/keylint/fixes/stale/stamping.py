@@ -21,6 +21,7 @@ from keylint.analysis.semantic.syntax import (
 )
 from keylint.analysis.sites.lookups import probes
 from keylint.analysis.sites.site import FlagSite, Site, SlotSite
+from keylint.analysis.sites.store_uses import StoreUse
 from keylint.analysis.sites.version_fields import tests_before_work
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.statements import (
@@ -34,7 +35,7 @@ from keylint.fixes.editing.statements import (
 )
 from keylint.fixes.keys.passing import append_items
 from keylint.fixes.plan import NoFix
-from keylint.fixes.stale.slots import SlotUse, slot_of, uses_of
+from keylint.fixes.stale.slots import slot_of, uses_of
 
 _CLOSED_CLASSES = ("slots", "define", "frozen")
 """In a decorator, these mean that instances take no new attribute."""
@@ -50,8 +51,8 @@ def add_stamp(builder: FixBuilder, site: Site, parts: Parts) -> None:
 class _Stamping:
     def __init__(self, builder: FixBuilder, site: Site) -> None:
         self._draft, self._site, self._slot = builder, site, slot_of(site)
-        self._uses = list(uses_of(builder.facts, site))
-        nodes = {use.node for use in self._uses}
+        self._uses = uses_of(builder.facts, site)
+        nodes = {use.store.node for use in self._uses}
         # A sync and an async method may fill one slot, and must then keep one stamp.
         self._sites = [
             other
@@ -60,7 +61,7 @@ class _Stamping:
         ]
         self._fills = {write.expr.node for other in self._sites for write in other.writes}
         self._name = self._new_name("for")
-        self._others = [use for use in self._uses if use.is_write and use.node not in self._fills]
+        self._others = [use for use in self._uses if use.is_assignment and use.store.node not in self._fills]
         is_public = isinstance(self._slot, ast.Attribute) and not self._slot.attr.startswith("_")
         self._is_supplied = is_public and isinstance(site, SlotSite) and isinstance(site.guard, ast.If)
         self._is_supplied |= not all(self._is_reset(use) or self._is_copy(use) for use in self._others)
@@ -69,11 +70,11 @@ class _Stamping:
         for site in self._sites:
             self._guard(site, parts)
         for use in self._uses:
-            if isinstance(use.node, ast.Constant):
+            if isinstance(use.store.node, ast.Constant):
                 self._carry_string(use)
             elif use in self._others:
                 self._carry_write(use)
-            elif not use.is_write and all(use.scope is not site.function for site in self._sites):
+            elif not use.is_assignment and all(use.scope is not site.function for site in self._sites):
                 self._carry_read(use)
 
     def _new_name(self, suffix: str) -> str:
@@ -86,7 +87,7 @@ class _Stamping:
         name = name or self._name
         return f"{text_of(scope, node.value)}.{name}" if isinstance(node, ast.Attribute) else name
 
-    def _is_reset(self, use: SlotUse) -> bool:
+    def _is_reset(self, use: StoreUse) -> bool:
         if isinstance(use.parent, ast.AnnAssign) and not use.value:
             return True
         if isinstance(self._site, FlagSite):
@@ -94,8 +95,8 @@ class _Stamping:
             return isinstance(use.value, ast.Constant) and ast.dump(use.value) != ast.dump(done)
         return is_empty(use.value) or (isinstance(use.scope, Class) and isinstance(use.value, ast.Call))
 
-    def _is_copy(self, use: SlotUse) -> bool:
-        return any(other.node is use.value for other in self._uses)
+    def _is_copy(self, use: StoreUse) -> bool:
+        return any(other.store.node is use.value for other in self._uses)
 
     def _guard(self, site: Site, parts: Parts) -> None:
         function, slot = site.function, slot_of(site)
@@ -173,7 +174,9 @@ class _Stamping:
             raise NoFix
         kept, step = self._beside(function, slot, self._new_name("from")), indent_step(function)
         lines = f"if {text_of(function, slot)}:", f"{step}{spent} = {kept}", "else:", f"{step}{kept} = {spent}"
-        if self._is_supplied or any(isinstance(use.node, ast.Constant) or self._is_copy(use) for use in self._uses):
+        if self._is_supplied or any(
+            isinstance(use.store.node, ast.Constant) or self._is_copy(use) for use in self._uses
+        ):
             raise NoFix
         lines_before(self._draft, function, site.miss[0], *lines)
 
@@ -184,7 +187,7 @@ class _Stamping:
             if keyword := scope.statement_index.declared.get(self._slot.id):
                 declare(self._draft, scope, self._name, keyword)
 
-    def _carry_write(self, use: SlotUse) -> None:
+    def _carry_write(self, use: StoreUse) -> None:
         is_declared = isinstance(use.parent, ast.AnnAssign)
         if isinstance(use.scope, Class) and use.scope.node.decorator_list:
             if any(word in ast.unparse(each) for each in use.scope.node.decorator_list for word in _CLOSED_CLASSES):
@@ -197,32 +200,34 @@ class _Stamping:
             raise NoFix
         value = self._beside(use.scope, use.value) if use.value and self._is_copy(use) else "None"
         self._declare(use.scope)
-        line = f"{self._beside(use.scope, use.node)}{': object' * is_declared} = {value}"
+        line = f"{self._beside(use.scope, use.store.node)}{': object' * is_declared} = {value}"
         line_after(self._draft, use.scope, use.statement, line)
 
-    def _is_rival_fill(self, use: SlotUse) -> bool:
+    def _is_rival_fill(self, use: StoreUse) -> bool:
         """Another first-use fill, which leaves no stamp and would pass for a value given from outside."""
         cls, facts = self._site.function.owner_class, self._draft.facts
         state = facts.state(cls) if cls and isinstance(self._slot, ast.Attribute) else facts.global_state
         writes = state.changes.get(last_name(self._slot), ())
         return any(write.statement is use.statement and fills_lazily(write) for write in writes)
 
-    def _carry_string(self, use: SlotUse) -> None:
+    def _carry_string(self, use: StoreUse) -> None:
         is_slots = isinstance(use.statement, ast.Assign) and dotted(use.statement.targets[0]) == "__slots__"
         if is_slots and isinstance(use.parent, ast.Tuple | ast.List):
             append_items(self._draft, use.scope, use.parent, [quoted(use.scope.module.source, self._name)])
         elif is_slots or last_name(use.parent) in ("setattr", "__setattr__"):
             raise NoFix
 
-    def _carry_read(self, use: SlotUse) -> None:
+    def _carry_read(self, use: StoreUse) -> None:
         """A caller that looks at the slot first, to spare itself the call, would go round the stamp."""
         own = {site.function.name for site in self._sites}
         match use.parent:
-            case ast.BoolOp(op=ast.Or(), values=[first, call]) if first is use.node and last_name(unwrap(call)) in own:
+            case ast.BoolOp(op=ast.Or(), values=[first, call]) if (
+                first is use.store.node and last_name(unwrap(call)) in own
+            ):
                 self._draft.replace(use.scope, use.parent, text_of(use.scope, call))
                 return
         branch = use.statement
-        if isinstance(branch, ast.If) and among(use.node, [branch.test]):
+        if isinstance(branch, ast.If) and among(use.store.node, [branch.test]):
             calls = (node for node in ast.walk(branch) if isinstance(node, ast.Call))
             if not own.isdisjoint(last_name(call.func) for call in calls):
                 raise NoFix
