@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from samples import SAFE, SAVED_AS, findings_in
 
-from keylint.reporting.baseline import Baseline, BaselineError, write_baseline
+from keylint.reporting.baseline import Baseline, write_baseline
+from keylint.reporting.baseline_file import BaselineError
 from keylint.source.text import Source
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "baseline-version-1.json"
@@ -96,7 +97,69 @@ def test_the_same_fault_elsewhere_is_shown(tmp_path: Path) -> None:
     baseline = accept(tmp_path, SAFE)
     assert still_shown(baseline, SAFE, "other/kernels.py") == [("dtype",)]
     assert still_shown(baseline, SAFE.replace("get_kernel", "get_plan")) == [("dtype",)]
-    assert still_shown(baseline, SAFE.replace("(name, size)", "(size, name, 2)")) == [("dtype",)]
+    assert still_shown(baseline, SAFE.replace("_kernels", "_plans")) == [("dtype",)]
+
+
+DECORATED = """\
+from cachetools import TTLCache, cached
+
+
+@cached(TTLCache(10, ttl=5), key=lambda name, dtype: name)
+def get_kernel(name: str, dtype: str):
+    return [name, dtype]
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (SAFE, "(name, size)", "(size, name, 2)"),
+        (SAFE, "(name, size)", 'f"{name}:{size}"'),
+        (SAFE, "dtype: str", "dtype: str, timeout: int = 3"),
+        (SAFE, "    key =", "    if size in _kernels:\n        return _kernels[size]\n    key ="),
+        (DECORATED, "ttl=5)", "ttl=len(')')), info=True"),
+    ],
+)
+def test_edits_that_leave_site_and_input_alone_stay_hidden(tmp_path: Path, text: str, old: str, new: str) -> None:
+    source = Source(tmp_path / "pkg/kernels.py", text.replace(old, new))
+    findings = [each for each in findings_in(source) if each.missing == ("dtype",)]
+    baseline = Baseline.load(accept(tmp_path, text))
+    assert findings and baseline.new(findings, source) == baseline.stale(findings, source) == []
+
+
+def test_of_two_findings_alike_the_unchanged_one_keeps_its_entry(tmp_path: Path) -> None:
+    text = TWO_STORES.replace("_plans", "_kernels").replace(" key = (name, size)", " key = (0, name, size)")
+    source = Source(tmp_path / "pkg/kernels.py", text)
+    findings = findings_in(source)
+    assert len(findings) == 2 and Baseline.load(accept(tmp_path, SAFE)).new(findings, source) == findings[:1]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "shown"),
+    [
+        ([{"missing": ["device", "dtype"]}], False),
+        ([{"missing": ["dtype"]}, {"missing": ["device"]}], False),
+        ([{"missing": ["device", "dtype", "gone"]}], False),
+        ([{"missing": ["device.index", "dtype['kind']"]}], False),
+        ([{"missing": ["device", "dtype"], "code": "KEY205"}], False),
+        ([{"missing": ["device", "dtype"], "source": "_kernels.get(key, timeout=1)"}], False),
+        ([{"missing": []}], False),
+        ([{"missing": ["dtype"]}], True),
+        ([{"missing": ["dtype", "devices"]}], True),
+        ([{"missing": [], "code": "KEY102"}], True),
+        ([{"missing": ["device", "dtype"], "scope": "other"}], True),
+    ],
+)
+def test_version_1_allows_for_how_its_release_named_and_grouped_inputs(tmp_path, recorded, shown) -> None:
+    [fields] = json.loads(VERSION_1.read_bytes())["findings"]
+    (tmp_path / "old.json").write_text(json.dumps({"version": 1, "findings": [fields | each for each in recorded]}))
+    assert bool(still_shown(tmp_path / "old.json", TWO_MISSING)) == shown
+
+
+def test_a_finding_that_is_partly_new_says_what_the_baseline_has(tmp_path: Path) -> None:
+    source = Source(tmp_path / "pkg/kernels.py", TWO_MISSING)
+    [finding] = Baseline.load(accept(tmp_path, SAFE)).new(findings_in(source), source)
+    assert finding.remedy.endswith("The baseline has only `dtype`.")
 
 
 def test_checking_does_not_use_entries_up(tmp_path: Path) -> None:
@@ -155,7 +218,8 @@ def entry(**changes: object) -> bytes:
         (b'{"version": 1, "findings": ["caf\xe9"]}', "can't decode"),
         (b"[]", '"version"'),
         (b'{"version": true, "findings": []}', '"version"'),
-        (b'{"version": 2}', "format version 2, and this keylint reads version 1"),
+        (b'{"version": 3}', "format version 3, and this keylint reads versions 1 to 2"),
+        (entry().replace(b"1,", b"2,"), 'finding 1 needs a string as "store"'),
         (b'{"version": 1}', 'a list as "findings"'),
         (b'{"version": 1, "findings": [3]}', "finding 1 is not an object"),
         (entry(scope=None), 'finding 2 needs a string as "scope"'),

@@ -1,8 +1,10 @@
 """Which findings are shown: flags, settings, comments and the baseline."""
 
+import os
+
 import pytest
 from runs import Keylint, configure, put, text_of
-from samples import DOUBTFUL, SAFE, SAVED_AS
+from samples import DOUBTFUL, SAFE, SAFE_FIXED, SAVED_AS
 
 
 @pytest.mark.parametrize(
@@ -86,3 +88,30 @@ def test_a_faulty_baseline_is_an_error_with_or_without_findings(keylint: Keylint
         ran = keylint("check", "--baseline=absent.json", name)
         assert ran.status == 2 and "absent.json" in ran.err
     assert keylint("check", "--write-baseline=absent/known.json").status == 2
+
+
+def test_stale_baseline_entries_are_named_without_failing_the_run(keylint: Keylint) -> None:
+    two = SAFE.replace("dtype: str", "dtype: str, device: str").replace("dtype]", "dtype, device]")
+    names = ["kept.py", "fixed.py", "gone.py", "silenced.py", "broken.py", "sub/gone.py"]
+    put({**dict.fromkeys(names, SAFE), "partly.py": two, "low.py": DOUBTFUL})
+    keylint("check", "--strict", "--write-baseline=known.json")
+    configure("baseline = 'known.json'")
+    assert keylint("check")[::2] == keylint("check", "--select=KEY3")[::2] == (0, "")
+
+    put({"fixed.py": SAFE_FIXED, "partly.py": SAFE, "silenced.py": SAFE.replace("# one", "# noqa: KEY201 one")})
+    os.remove("gone.py")
+    os.remove("sub/gone.py")
+    for ran in (keylint("check"), keylint("check")):
+        assert (ran.status, ran.err.splitlines()) == (
+            0,
+            [
+                "warning: fixed.py: stale baseline entry: KEY201 in get_kernel (dtype)",
+                "warning: gone.py: stale baseline entry: KEY201 in get_kernel (dtype)",
+                "warning: partly.py: stale baseline entry: KEY201 in get_kernel (device)",
+                "warning: silenced.py: stale baseline entry: KEY201 in get_kernel (dtype)",
+                "warning: sub/gone.py: stale baseline entry: KEY201 in get_kernel (dtype)",
+                "warning: delete them from known.json, or run --write-baseline again",
+            ],
+        )
+    put({"broken.py": "def ("})
+    assert "stale" not in keylint("check", "kept.py", "broken.py").err

@@ -14,6 +14,15 @@ def painted(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if wanted else text
 
 
+def write_verbatim(data: bytes) -> None:
+    """A program gets the very bytes. On a terminal, control characters are spelled out."""
+    if sys.stdout.isatty():
+        lines = data.decode(errors="replace").split("\n")
+        print("\n".join(printable(line.removesuffix("\r").expandtabs()) for line in lines), end="")
+    else:
+        sys.stdout.buffer.write(data)
+
+
 def shown_path(path: Path) -> str:
     """Relative to the working directory, if it lies below it."""
     return printable(str(path).removeprefix(os.path.join(os.getcwd(), "")))

@@ -9,7 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 from keylint.config.settings import SettingsError
-from keylint.reporting.baseline import BaselineError
+from keylint.reporting.baseline_file import BaselineError
 from keylint.server.abilities import Abilities
 from keylint.server.actions import FIX_ALL, QUICK_FIX, Actions
 from keylint.server.compat import Connection

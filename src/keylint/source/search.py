@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from keylint.source.paths import walk
 from keylint.source.text import Source, SourceError, read_bytes
 from keylint.source.word_index import WordIndex
 
@@ -82,7 +83,7 @@ class FolderSearch:
 
     def _walk(self) -> Iterator[str]:
         self._skipped_folders.clear()
-        for folder, subfolders, names in os.walk(self._root):
+        for folder, subfolders, names in walk(self._root):
             if "pyvenv.cfg" in names or "conda-meta" in subfolders:
                 self._skipped_folders.add(folder)
                 subfolders.clear()

@@ -11,8 +11,7 @@ from keylint.cli.execution.checker import Checker, FileReport
 from keylint.cli.formats import output
 from keylint.cli.inputs.configuration import Configuration
 from keylint.cli.inputs.discovery import discover, reads_stdin
-from keylint.cli.terminal import Problems, counted, shown_path
-from keylint.source.printable import printable
+from keylint.cli.terminal import Problems, counted, shown_path, write_verbatim
 
 if TYPE_CHECKING:
     from keylint.cli.writing.editing import Revision
@@ -47,6 +46,8 @@ class _Run:
     def report(self, edited: Collection[Path] = (), news: str = "") -> int:
         with_fixes = self._options.output_format in output.FORMATS_WITH_EDITS and not self._options.statistics
         reports = self._checker.check(self._tasks, with_fixes=with_fixes, edited=edited)
+        named = [] if reads_stdin(self._options) else self._options.paths or ["."]
+        self._checker.warn_of_stale_entries(self._tasks, named)
         output.print_reports(reports, self._options, news, is_complete=not self.problems)
         return _count(reports)
 
@@ -68,11 +69,7 @@ class _Run:
         reports = self._checker.check(self._tasks)
         revisions = self._revisions(reports)
         for rewrite in sorted(rewrite for revision in revisions for rewrite in revision.rewrites):
-            if sys.stdout.isatty():
-                lines = patch(rewrite).decode(errors="replace").split("\n")
-                print("\n".join(printable(line.removesuffix("\r").expandtabs()) for line in lines), end="")
-            else:
-                sys.stdout.buffer.write(patch(rewrite))
+            write_verbatim(patch(rewrite))
         fixed = sum(revision.findings for revision in revisions)
         unsafe = output.count_fixable(reports)[1]
         hint = f" {unsafe:,} more can be fixed with --unsafe-fixes." if unsafe else ""
@@ -119,7 +116,7 @@ class _Run:
         """An editor replaces its buffer with this, so the text comes back even if it was skipped or is faulty."""
         if revisions:
             self._tasks = [self._tasks[0]._replace(piped=revisions[0].rewrites[0].after)]
-        sys.stdout.buffer.write(self._tasks[0].piped or b"" if self._tasks else sys.stdin.buffer.read())
+        write_verbatim(self._tasks[0].piped or b"" if self._tasks else sys.stdin.buffer.read())
 
 
 def _count(reports: Sequence[FileReport]) -> int:

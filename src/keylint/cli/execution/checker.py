@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from keylint.cli.execution.results import Result
 from keylint.cli.inputs.configuration import Configuration
@@ -15,6 +15,9 @@ from keylint.documents.opening import open_document
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import is_enabled, select
 from keylint.source.files import Files
+
+if TYPE_CHECKING:
+    from keylint.reporting.baseline import Baseline
 
 
 class FileReport(NamedTuple):
@@ -55,6 +58,17 @@ class Checker:
                 selection = select(result.findings, document.source, task.settings, baseline)
                 reports.append(FileReport(task, document, selection.shown, selection.more_with_strict))
         return sorted(reports, key=lambda report: report.task.path)
+
+    def warn_of_stale_entries(self, tasks: Sequence[Task], named: Sequence[str]) -> None:
+        """After a check of these tasks, which were found at the named paths."""
+        results: dict[Baseline, list[tuple[Task, Result]]] = {}
+        for task in tasks:
+            if baseline := self._configuration.baseline(task.settings):
+                results.setdefault(baseline, []).append((task, self._results[task.path]))
+        for baseline, own in results.items():
+            from keylint.cli.execution.stale_entries import warn_of_stale_entries
+
+            warn_of_stale_entries(baseline, own, named)
 
     def _check_through_cache(self, tasks: Sequence[Task], files: Files, with_fixes: bool) -> None:
         from keylint.cli.execution.cache import Cache, digest
