@@ -1,54 +1,56 @@
 """The ignore files that are in force in a folder."""
 
 import os
-import re
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from keylint.cli.inputs.ignore_patterns import IgnorePatterns
+from keylint.source.text import SourceError, read_bytes
 
 
 class Ignores(NamedTuple):
-    layers: tuple[tuple[str, "GitIgnoreSpec"], ...] = ()
+    layers: tuple[tuple[str, IgnorePatterns], ...] = ()
     """A folder, with its closing separator, and its patterns. The innermost comes first, and wins."""
 
     @classmethod
     def above(cls, folder: Path) -> "Ignores":
         """Those from the repository's root down. None if they ignore the folder: it was asked for by name."""
-        root = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), Path.cwd())
-        ignores = cls()
-        for parent in reversed(folder.parents):
-            if parent.is_relative_to(root):
-                ignores = ignores.entering(str(parent), {".git", ".gitignore"} if parent == root else {".gitignore"})
-        return cls() if ignores.ignore(str(folder), is_folder=True) else ignores
+        return _in_force(folder, is_folder=True) or cls()
 
     def entering(self, folder: str, names: set[str]) -> "Ignores":
         """Those in force inside a folder that holds these names. A repository of its own starts afresh."""
         ignores = Ignores()._with(folder, ".git/info/exclude") if ".git" in names else self
-        return ignores._with(folder, ".gitignore") if ".gitignore" in names else ignores
+        # git does not follow a link of this name.
+        is_read = ".gitignore" in names and not os.path.islink(os.path.join(folder, ".gitignore"))
+        return ignores._with(folder, ".gitignore") if is_read else ignores
 
     def ignore(self, path: str, is_folder: bool) -> bool:
-        for folder, spec in self.layers:
-            verdict = spec.check_file(path[len(folder) :] + ("/" if is_folder else "")).include
-            if verdict is not None:
+        """Whether they ignore this very path. A folder that is ignored must not be entered."""
+        for folder, patterns in self.layers:
+            if (verdict := patterns.verdict(path[len(folder) :], is_folder)) is not None:
                 return verdict
         return False
 
     def _with(self, folder: str, name: str) -> "Ignores":
         try:
-            text = Path(folder, name).read_text(encoding="utf-8-sig", errors="surrogateescape")
-        except OSError:
+            patterns = IgnorePatterns(read_bytes(os.path.join(folder, name)))
+        except SourceError:
             return self
-        lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
-        if not lines:
-            return self
-        from pathspec import GitIgnoreSpec
+        return Ignores(((os.path.join(folder, ""), patterns), *self.layers))
 
-        patterns: list[Any] = []
-        for line in lines:
-            # git skips a malformed pattern too.
-            with suppress(ValueError, re.error):
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-        return Ignores(((os.path.join(folder, ""), GitIgnoreSpec(patterns)), *self.layers))
+
+def is_ignored(file: Path) -> bool:
+    """Whether the ignore files name the file, or a folder on the way to it."""
+    return _in_force(file, is_folder=False) is None
+
+
+def _in_force(path: Path, is_folder: bool) -> Ignores | None:
+    """In the path's parent. Nothing if they ignore the path, or a folder on the way to it."""
+    root = next((each for each in (path, *path.parents) if os.path.exists(each / ".git")), Path.cwd())
+    ignores = Ignores()
+    for parent in reversed(path.parents):
+        if parent.is_relative_to(root):
+            if ignores.ignore(str(parent), is_folder=True):
+                return None
+            ignores = ignores.entering(str(parent), {".git", ".gitignore"} if parent == root else {".gitignore"})
+    return None if ignores.ignore(str(path), is_folder) else ignores
