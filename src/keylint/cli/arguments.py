@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,8 @@ from keylint import __version__
 from keylint.config.settings import codes_argument
 
 _STYLE: dict[str, Any] = {"allow_abbrev": False, "formatter_class": partial(argparse.HelpFormatter, width=100)}
+_VERDICTS = ("high", "low", "accepted", "acknowledged", "suppressed", "complete")
+_ROLES = ("cache", "registry", "builder", "throttle", "state")
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
@@ -26,7 +29,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     _add_check_flags(check)
     _add_file_flags(check)
     sites = command("sites", "list every reuse site, what its key covers and what it does not")
-    sites.add_argument("--output-format", choices=["text", "json"], default="text")
+    _add_sites_flags(sites)
     _add_file_flags(sites)
     command("rule", "explain a rule, or list them all").add_argument("code", nargs="?", metavar="CODE")
     server = command("server", "run the language server on standard input and output")
@@ -44,6 +47,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             chosen.error("`-` cannot be combined with other paths")
         if options.stdin_filename and options.paths not in ([], ["-"]):
             chosen.error("--stdin-filename cannot be combined with paths")
+        if sys.stdin is None and (options.stdin_filename or options.paths == ["-"]):
+            chosen.error("standard input is closed")
     if unknown:
         chosen.error(f"unrecognized arguments: {' '.join(unknown)}")
     if chosen is check:
@@ -85,6 +90,14 @@ def _add_check_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-n", "--no-cache", action="store_true", help="neither read nor save earlier results")
 
 
+def _add_sites_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output-format", choices=["text", "json"], default="text")
+    add = partial(parser.add_argument_group("filters").add_argument, action="extend", default=[], metavar="NAMES")
+    add("--verdict", type=partial(_names, _VERDICTS), help=f"only sites with such an input: {', '.join(_VERDICTS)}")
+    add("--kind", type=partial(_names, ()), help="only these kinds of store, such as table,file,decorator")
+    add("--role", type=partial(_names, _ROLES), help=f"only sites that serve as: {', '.join(_ROLES)}")
+
+
 def _add_file_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", nargs="*", metavar="PATH", help="files or folders, or - for standard input (default: .)"
@@ -101,6 +114,13 @@ def _add_file_flags(parser: argparse.ArgumentParser) -> None:
 
 def _comma_list(text: str) -> list[str]:
     return [part for part in text.split(",") if part.strip()]
+
+
+def _names(valid: Sequence[str], text: str) -> list[str]:
+    names = text.lower().replace(",", " ").split()
+    if unknown := [name for name in names if valid and name not in valid]:
+        raise argparse.ArgumentTypeError(f"unknown value `{unknown[0]}`; choose from {', '.join(valid)}")
+    return names
 
 
 def _absolute(text: str) -> Path:
