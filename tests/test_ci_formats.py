@@ -143,3 +143,4 @@ def test_a_cell_row_is_never_passed_off_as_a_line_of_the_notebook_file(tmp_path:
 def test_no_findings_is_still_a_report(tmp_path: Path) -> None:
     assert results([], tmp_path) == json.loads(gitlab.render([], tmp_path)) == []
     assert github.render([], tmp_path) == ""
+    assert json.loads(sarif.render([], tmp_path))["$schema"].endswith("/sarif-2.1.0.json")

@@ -91,12 +91,6 @@ def test_output_that_cannot_be_written_is_an_error() -> None:
     assert (done.returncode, done.stderr) == (2, b"error: cannot go on: No space left on device\n")
 
 
-def test_output_in_a_narrow_encoding() -> None:
-    put({"a.py": SAFE.replace("dtype", "型")})
-    ran = run(*COMMAND, "check", env={**os.environ, "PYTHONIOENCODING": "ascii"})
-    assert ran.status == 1 and "\\u578b" in ran.out
-
-
 def test_a_long_run_on_a_terminal_shows_progress(keylint: Keylint, monkeypatch: pytest.MonkeyPatch) -> None:
     termios = pytest.importorskip("termios")
     names = put_many(5)

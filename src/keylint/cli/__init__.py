@@ -16,8 +16,7 @@ PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 clean, 1 findings remain, 2 a wrong call or a file that could not be checked."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         status = _run(parse_arguments(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -36,6 +35,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.error(f"internal error, which is a bug in keylint: {error!r}")
         return 2
     return status
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            # Closed by the caller, who then goes by the exit status.
+            setattr(sys, name, stream := open(os.devnull, "w"))  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            # On Windows a pipe defaults to a legacy code page, while its readers expect UTF-8.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _run(options: Namespace) -> int:

@@ -9,18 +9,17 @@ from typing import Any
 from keylint.config.conventions import CacheClass, CacheDecorator, Conventions
 from keylint.config.patterns import anchored
 from keylint.config.settings import Settings, SettingsError, nearest, parse_codes
+from keylint.source.text import SourceError, read_bytes
 
 
 def read_settings(path: Path) -> Settings | None:
     """Nothing if the file has no such table."""
     try:
-        table = _keylint_table(path.read_text(encoding="utf-8-sig"))
+        table = _keylint_table(read_bytes(path).decode("utf-8-sig"))
         return None if table is None else _settings(table, path.parent)
-    except OSError as error:
-        raise SettingsError(f"{path}: cannot read: {error.strerror}") from None
     except UnicodeError:
         raise SettingsError(f"{path}: not UTF-8, which TOML requires") from None
-    except SettingsError as error:
+    except (SettingsError, SourceError) as error:
         raise SettingsError(f"{path}: {error}") from None
 
 

@@ -2,17 +2,13 @@
 
 import hashlib
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from keylint.reporting.findings import Finding
+from keylint.source.paths import relative_path
 from keylint.source.positions import Span
-
-
-def relative_path(path: Path, root: Path) -> str:
-    return Path(os.path.relpath(path, root)).as_posix()
 
 
 def in_notebook(span: Span) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from keylint.cli.formats.ci import headline, in_notebook, relative_path
+from keylint.cli.formats.ci import headline, in_notebook
 from keylint.reporting.findings import Finding
+from keylint.source.paths import relative_path
 from keylint.source.positions import Span
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

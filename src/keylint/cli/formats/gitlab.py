@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from keylint.cli.formats.ci import fingerprinted, headline, in_notebook, relative_path
+from keylint.cli.formats.ci import fingerprinted, headline, in_notebook
 from keylint.reporting.findings import Finding
+from keylint.source.paths import relative_path
 
 
 def render(findings: Sequence[Finding], root: Path) -> str:

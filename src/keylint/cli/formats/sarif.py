@@ -8,13 +8,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from keylint import __version__
-from keylint.cli.formats.ci import fingerprinted, headline, in_notebook, relative_path
+from keylint.cli.formats.ci import fingerprinted, headline, in_notebook
 from keylint.config.catalog import RULES, page
 from keylint.reporting.findings import Finding, Fix
+from keylint.source.paths import relative_path
 from keylint.source.positions import Span
 
 Json = dict[str, object]
 
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _BRACE_ESCAPES = str.maketrans({"{": "{{", "}": "}}"})
 _LINK_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]"})
 
@@ -30,7 +32,7 @@ def render(findings: Sequence[Finding], root: Path) -> str:
             for finding, fingerprint in fingerprinted(findings, root)
         ],
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _rule(code: str) -> Json:
@@ -94,7 +96,8 @@ def _location(span: Span, root: Path) -> Json:
 
 
 def _artifact(path: Path, root: Path) -> Json:
-    return {"uri": quote(os.fsencode(relative_path(path, root)))}
+    name = relative_path(path, root)
+    return {"uri": path.as_uri() if os.path.isabs(name) else quote(os.fsencode(name))}
 
 
 def _region(span: Span) -> dict[str, int]:

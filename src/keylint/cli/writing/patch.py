@@ -5,11 +5,12 @@ import io
 import os
 
 from keylint.cli.writing.saving import Rewrite
+from keylint.source.paths import relative_path
 
 
 def patch(rewrite: Rewrite) -> bytes:
     # git patches a link's own text, not the file behind it.
-    name = os.fsencode(os.path.relpath(os.path.realpath(rewrite.path)).replace(os.sep, "/"))
+    name = os.fsencode(relative_path(os.path.realpath(rewrite.path), os.getcwd()))
     before, after = (io.BytesIO(data).readlines() for data in (rewrite.before, rewrite.after))
     lines = difflib.diff_bytes(difflib.unified_diff, before, after, _label(b"a/" + name), _label(b"b/" + name))
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
