@@ -38,21 +38,19 @@ class _Flake8Run:
         """The findings to report, and what went wrong."""
         from keylint.reporting.selection import select
 
-        settings = self._finder.for_file(source.path)
+        settings = self._finder.for_file(source.path)._replace(ignore_noqa=self._options.disable_noqa)
         is_piped = "-" in self._options.filenames
         if not is_piped and self._is_excluded(source.path, settings):
             return [], []
         source.enforce_limits(tree)
         analyzer = self._analyzer.with_files(Files({source.path: source})) if is_piped else self._analyzer
-        outcome = analyzer.check(source, settings.conventions, tree=tree, ignores_comments=self._options.disable_noqa)
+        outcome = analyzer.check(source, settings.conventions, tree=tree, ignores_comments=settings.ignore_noqa)
         if not outcome.findings:
             return [], outcome.faults
         settings = settings.reselected(extend_select=self._full_codes)
         settings = settings._replace(strict=settings.strict or self._options.keylint_strict)
         baseline, faults = self._baseline(settings)
-        selection = select(outcome.findings, source, settings, baseline)
-        # flake8 applies suppression comments itself, unless told not to.
-        return selection.shown + selection.silenced, outcome.faults + faults
+        return select(outcome.findings, source, settings, baseline).shown, outcome.faults + faults
 
     @cached_property
     def _analyzer(self) -> "Analyzer":
