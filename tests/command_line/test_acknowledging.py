@@ -137,6 +137,35 @@ def test_the_fix_leaves_the_input_out_and_the_comment_in_force(check, keylint, t
     assert names["get_kernel"]("a", 1, "f2", "gpu") is not first
 
 
+def test_a_comment_holds_wherever_a_formatter_moves_it(check):
+    text = PLAIN.replace("[key] = [name, size, dtype]", "[name] = build(name)  # keylint: ignore[size] " + "why " * 8)
+    assert summary(check(text.replace("keylint:", ""))) == ["KEY204 size"]
+    formatted = run(sys.executable, "-m", "ruff", "format", "--isolated", "-", stdin=text.encode()).out
+    assert formatted.count("\n") > text.count("\n") and check(formatted) == check(text) == []
+
+
+def test_sites_in_one_statement_have_a_comment_each(check):
+    text = """\
+from langgraph.cache.memory import InMemoryCache
+from langgraph.graph import StateGraph
+from langgraph.types import CachePolicy
+
+
+def answer(state):
+    return {"answer": translate(state["text"], state["language"])}
+
+
+graph = (
+    StateGraph(dict)
+    .add_node("a", answer, cache_policy=CachePolicy(key_func=lambda s: s["text"]))  # keylint: ignore[NAME]
+    .add_node("b", answer, cache_policy=CachePolicy(key_func=lambda s: s["text"]))
+    .compile(cache=InMemoryCache())
+)
+"""
+    first, second = (each for each in check(text) if each["code"] == "KEY304")
+    assert [each["location"] for each in check(text.replace("NAME", *first["missing"]))] == [second["location"]]
+
+
 def test_a_finding_that_moves_to_the_next_statement_meets_its_comment(check):
     assert summary(check(SETTERS)) == ["KEY502 self._height self._width"]
     text = SETTERS.replace("= width", "= width  # keylint: ignore[self._width]")
@@ -144,11 +173,12 @@ def test_a_finding_that_moves_to_the_next_statement_meets_its_comment(check):
     assert check(text.replace("= height", "= height  # keylint: ignore[self._height]")) == []
 
 
-def test_a_finding_about_no_site_is_narrowed_too(check):
+def test_a_finding_about_no_site_is_narrowed_too(check, keylint):
     line = "key = (workflow, model)"
     [finding] = check(OVERWRITTEN.replace(line, f"{line}  # keylint: ignore[tenant]"))
     assert (finding["code"], finding["missing"], finding["fix"]) == ("KEY101", ["scopes"], None)
     assert "tenant" not in finding["message"] and "`tenant`" in finding["declined"]
+    assert f"= fix: none, because {finding['declined']}\n" in keylint("check").out
     assert check(OVERWRITTEN.replace(line, f"{line}  # keylint: ignore[tenant, scopes]")) == []
 
 

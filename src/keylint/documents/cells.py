@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -100,6 +101,6 @@ def _restored(cell: _Cell, python: str) -> Iterator[str]:
             continue
         if any(row.python != row.text for row in old):
             raise SourceError(f"the edit would change a magic in cell {cell.number}")
-        near = (row for row in (*cell.rows[start:], *reversed(cell.rows[:start])) if row.text.strip())
-        margin = next(near, cell.rows[0]).margin
+        near = (cell.rows[index] for index in chain(range(start, len(cell.rows)), reversed(range(start))))
+        margin = next((row.margin for row in near if row.text.strip()), "")
         yield from (margin + line if line.strip() else line for line in lines[new_start:new_end])

@@ -56,9 +56,8 @@ class Acknowledgements:
         return [each for own in dict.fromkeys((rows[0], rows[-1])) for each in self._by_code_row.get(own, ())]
 
     def around(self, row: int) -> list[Acknowledgement]:
-        """Those at either end of the logical line, where a formatter leaves them when it breaks the line up."""
-        rows = self.layout.logical_rows(row)
-        return self.at(rows[0]) + self.at(rows[-1])
+        """Those anywhere in the logical line. A formatter that breaks a line up may leave them on any row."""
+        return self._by_logical_line.get(self.layout.logical_start(row), [])
 
     def edit(self, rows: range, names: Sequence[str]) -> Edit:
         """Acknowledges the names for rows that are joined."""
@@ -87,6 +86,13 @@ class Acknowledgements:
         found: dict[int, list[Acknowledgement]] = {}
         for each in self.all:
             found.setdefault(each.code_row, []).append(each)
+        return found
+
+    @cached_property
+    def _by_logical_line(self) -> dict[int, list[Acknowledgement]]:
+        found: dict[int, list[Acknowledgement]] = {}
+        for each in self.all:
+            found.setdefault(self.layout.logical_start(each.code_row), []).append(each)
         return found
 
 

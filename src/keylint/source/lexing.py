@@ -33,10 +33,9 @@ class Layout:
         """The rows that a backslash or a string joins to this one: a comment can only follow the last."""
         return self._comments_and_joins[1].get(row) or range(row, row + 1)
 
-    def logical_rows(self, row: int) -> range:
-        """The rows of the logical line: those that brackets join too."""
-        index = bisect_right(self._logical_starts, row)
-        return range(self._logical_starts[index - 1], (self._logical_starts[index : index + 1] or [row + 1])[0])
+    def logical_start(self, row: int) -> int:
+        """The first row of the logical line, whose rows brackets join too."""
+        return self._logical_starts[bisect_right(self._logical_starts, row) - 1]
 
     def line(self, row: int) -> str:
         """Without its end."""
@@ -72,7 +71,7 @@ class Layout:
             depth = max(0, depth + (sign in "([{") - (sign in ")]}"))
             if sign in "\r\n" and not depth:
                 starts.append(bisect_right(self._starts, token.end()))
-        return [*starts, len(self._starts) + 1]
+        return starts
 
     @cached_property
     def _starts(self) -> list[int]:

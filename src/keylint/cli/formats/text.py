@@ -1,6 +1,7 @@
 """Findings for people: one line each, or with the source marked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from keylint.source.printable import printable
 from keylint.source.text import SourceError
 
 _LONGEST_LINE = 160
+_MOST_OPEN_FILES = 32
 _MOST_ROWS_OF_A_MARK = 4
 _MOST_ROWS_BETWEEN_MARKS = 2
 
@@ -30,7 +32,9 @@ def render_concise(reports: Sequence[FileReport]) -> str:
 
 
 def render_full(reports: Sequence[FileReport]) -> str:
-    return "".join("\n".join(_in_full(finding, report)) + "\n\n" for report in reports for finding in report.shown)
+    opened = lru_cache(_MOST_OPEN_FILES)(lambda path: open_document(path, read_data(path)))
+    blocks = (_in_full(finding, report, opened) for report in reports for finding in report.shown)
+    return "".join("\n".join(block) + "\n\n" for block in blocks)
 
 
 def address(place: Place) -> str:
@@ -46,7 +50,7 @@ def _headline(finding: Finding, report: FileReport) -> str:
     return f"{where}: {code}{star} {printable(finding.message)}{doubt}"
 
 
-def _in_full(finding: Finding, report: FileReport) -> Iterator[str]:
+def _in_full(finding: Finding, report: FileReport, opened: Callable[[Path], Document]) -> Iterator[str]:
     marks = [_Mark(finding.span, "^"), *(_Mark(each.span, "-", each.message) for each in finding.related)]
     width = max(len(str(report.document.place(mark.span).span.end.row)) for mark in marks)
     margin = " " * width
@@ -60,7 +64,7 @@ def _in_full(finding: Finding, report: FileReport) -> Iterator[str]:
             yield f"{margin}{painted('-->', BLUE)} {address(report.document.place(block[0].span))}"
         yield _gutter(margin)
         try:
-            document = report.document if path == report.task.path else open_document(path, read_data(path))
+            document = report.document if path == report.task.path else opened(path)
         except SourceError:
             yield from (f"{_gutter(margin)} {printable(mark.label)}" for mark in block)
         else:
