@@ -21,9 +21,10 @@ CAPABLE: Json = {
         "workspaceFolders": True,
         "didChangeWatchedFiles": {"dynamicRegistration": True},
     },
+    "notebookDocument": {"synchronization": {}},
     "textDocument": {
         "publishDiagnostics": {"relatedInformation": True},
-        "codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}},
+        "codeAction": {"dataSupport": True, "disabledSupport": True, "resolveSupport": {"properties": ["edit"]}},
     },
 }
 _PATIENCE_SECONDS = 60

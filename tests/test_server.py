@@ -34,6 +34,20 @@ INVALID_REQUEST = -32600
 NOT_INITIALIZED = -32002
 AN_HOUR = 3_600_000
 
+UNFIXABLE = """\
+_graphs = {}
+
+
+def compile_graph(workflow, scopes, tenant):
+    return build(workflow, scopes, tenant, (workflow, scopes, tenant))
+
+
+def build(workflow, scopes, tenant, key):
+    key = (workflow,)  # keylint: ignore[tenant]
+    if key not in _graphs:
+        _graphs[key] = [workflow, scopes, tenant]
+    return _graphs[key]
+"""
 LOADER = """\
 import functools
 from pathlib import Path
@@ -118,7 +132,7 @@ def test_an_unsaved_buffer_is_checked_as_it_is_typed(client: Client, file: Path)
 
 def test_the_server_takes_whole_texts_and_offers_no_pull(client: Client) -> None:
     assert client.capabilities["textDocumentSync"]["change"] == 1
-    assert not {"diagnosticProvider", "notebookDocumentSync"} & client.capabilities.keys()
+    assert "diagnosticProvider" not in client.capabilities
     assert client.capabilities["executeCommandProvider"]["commands"] == ["keylint.applyAutofix"]
 
 
@@ -158,14 +172,14 @@ def test_syntax_errors_are_shown_on_request(client: Client, file: Path) -> None:
 
 def test_a_finding_has_a_fix_a_comment_and_fix_all(client: Client, file: Path) -> None:
     [diagnostic] = client.open(file, SAFE)
-    fix, disable, fix_all = client.actions(file, diagnostic)
+    fix, acknowledge, disable, fix_all = client.actions(file, diagnostic)
     assert fix["title"].startswith("keylint (KEY201): ")
     assert (fix["kind"], fix["isPreferred"], fix["diagnostics"]) == ("quickfix", True, [diagnostic])
     assert edited(file, SAFE, client.edit_of(fix)) == SAFE_FIXED
     assert disable["title"] == "keylint (KEY201): Disable for this line"
     assert (fix_all["kind"], fix_all.get("edit")) == ("source.fixAll.keylint", None)
     assert edited(file, SAFE, client.edit_of(fix_all)) == SAFE_FIXED
-    assert client.actions(file, diagnostic, ["quickfix"]) == [fix, disable]
+    assert client.actions(file, diagnostic, ["quickfix"]) == [fix, acknowledge, disable]
     assert client.actions(file, diagnostic, ["source.organizeImports", "source.fixAll.ruff"]) == []
 
 
@@ -176,14 +190,41 @@ def test_a_finding_has_a_fix_a_comment_and_fix_all(client: Client, file: Path) -
 def test_disable_for_this_line(client: Client, file: Path, comment: str, extended: str) -> None:
     text = SAFE.replace("# one entry per kernel", comment)
     [diagnostic] = client.open(file, text)
-    disabled = edited(file, text, client.edit_of(client.actions(file, diagnostic)[1]))
+    disabled = edited(file, text, client.edit_of(client.actions(file, diagnostic)[2]))
     assert disabled == text.replace(comment, extended)
     assert client.change(file, disabled) == []
 
 
+def test_each_missing_input_can_be_acknowledged_alone(client: Client, file: Path) -> None:
+    text = SAFE.replace("(name, size)  # one entry per kernel", "(name,)")
+    [diagnostic] = client.open(file, text)
+    actions = {action["title"]: action for action in client.actions(file, diagnostic)}
+    assert "keylint (KEY201): Acknowledge `size`" in actions
+    text = edited(file, text, actions["keylint (KEY201): Acknowledge `dtype`"]["edit"])
+    assert "key = (name,)  # keylint: ignore[dtype]\n" in text
+    [diagnostic] = client.change(file, text)
+    assert diagnostic["message"].startswith("`size` changes")
+    text = edited(file, text, client.actions(file, diagnostic)[1]["edit"])
+    assert "key = (name,)  # keylint: ignore[dtype, size]\n" in text
+    assert client.change(file, text) == []
+
+
+def test_a_declined_fix_says_why_on_hover_and_among_the_actions(client: Client, file: Path) -> None:
+    [diagnostic] = client.open(file, UNFIXABLE)
+    [finding] = findings_in(Source(file, UNFIXABLE), fixes=True)
+    shown = hover(client, file.as_uri(), **diagnostic["range"]["start"])
+    assert shown and finding.declined and shown["range"] == diagnostic["range"]
+    assert shown["contents"]["kind"] == "plaintext"
+    assert f"no fix for {finding.code}, because {finding.declined}." in shown["contents"]["value"]
+    refused = client.actions(file, diagnostic)[0]
+    assert (refused["disabled"], refused.get("edit")) == ({"reason": finding.declined}, None)
+    [diagnostic] = client.change(file, SAFE)
+    assert hover(client, file.as_uri(), **diagnostic["range"]["start"]) is None
+
+
 def test_an_unsafe_fix_is_offered_alone_but_joins_fix_all_only_on_request(client: Client, file: Path) -> None:
     [diagnostic] = client.open(file, UNSAFE)
-    fix, _ = client.actions(file, diagnostic)
+    fix, _, _ = client.actions(file, diagnostic)
     assert fix["title"].endswith("(unsafe)") and not fix["isPreferred"]
     assert edited(file, UNSAFE, client.edit_of(fix)) == UNSAFE_FIXED
     assert client.actions(file, diagnostic, ["source.fixAll"]) == []
@@ -222,7 +263,7 @@ def test_a_fix_is_never_applied_to_newer_text(client: Client, file: Path, log: P
     configure(client, debounceMs=AN_HOUR)
     [diagnostic] = client.open(file, SAFE)
     old = client.versioned(file)
-    fix, _, fix_all = client.actions(file, diagnostic)
+    fix, *_, fix_all = client.actions(file, diagnostic)
     assert fix["edit"]["documentChanges"][0]["textDocument"] == old
 
     newer = SAFE.replace("    key = ", "    key   =   ")
@@ -368,7 +409,7 @@ def test_positions_in_each_encoding_for_a_plain_editor(file: Path, encoding: str
         [diagnostic] = client.open(file, text)
         assert marked(text, diagnostic["range"], encoding) == "(name, size)"
         assert "relatedInformation" not in diagnostic
-        fix, disable, fix_all = (action["edit"] for action in client.actions(file, diagnostic))
+        fix, _, disable, fix_all = (action["edit"] for action in client.actions(file, diagnostic))
         assert "documentChanges" not in fix
         for edit in (fix, fix_all):
             assert edited(file, text, edit, encoding) == text.replace("(name, size)", "(name, size, dtype)")

@@ -6,6 +6,7 @@ import sys
 from typing import NoReturn
 
 from keylint.server.compat import Connection, is_worth_logging
+from keylint.server.notebooks import SYNC_OPTIONS
 from keylint.server.session import Session
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -16,7 +17,7 @@ def main() -> NoReturn:
     log = logging.StreamHandler()
     log.addFilter(is_worth_logging)
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s", handlers=[log])
-    connection = Connection()
+    connection = Connection(SYNC_OPTIONS)
     Session(connection).listen()
     # Otherwise building one syntax tree sets off many walks over the protocol's types and the trees that are kept.
     gc.freeze()

@@ -8,12 +8,20 @@ from importlib.metadata import version
 from typing import Any
 
 from lsprotocol import types
+from lsprotocol.converters import get_converter
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol
 
 from keylint import __version__
 
 _OLD = version("pygls").startswith("1.")
+_NOTEBOOK_METHODS = (
+    types.NOTEBOOK_DOCUMENT_DID_OPEN,
+    types.NOTEBOOK_DOCUMENT_DID_CHANGE,
+    types.NOTEBOOK_DOCUMENT_DID_CLOSE,
+)
+
+CodeActionDisabled = getattr(types, "CodeActionDisabledType" if _OLD else "CodeActionDisabled")
 
 
 class StaleRequest(JsonRpcException):
@@ -72,15 +80,19 @@ class _Protocol(LanguageServerProtocol):
 class Connection:
     """The editor at the other end of standard input and output."""
 
-    def __init__(self) -> None:
+    def __init__(self, notebook_sync: object) -> None:
         self._server = import_module("pygls.server" if _OLD else "pygls.lsp.server").LanguageServer(
             "keylint",
             __version__,
             protocol_cls=_Protocol,
             # pygls applies ranged changes by `str.splitlines`, which takes a form feed for a line end.
             text_document_sync_kind=types.TextDocumentSyncKind.Full,
+            notebook_document_sync=get_converter().structure(notebook_sync, types.NotebookDocumentSyncOptions),
         )
         self._protocol: _Protocol = self._server.lsp if _OLD else self._server.protocol
+        # A cell's changes are always ranged, and the server keeps the cells itself.
+        for method in _NOTEBOOK_METHODS:
+            del self._protocol.fm.builtin_features[method]
 
     @property
     def position_encoding(self) -> str:

@@ -1,5 +1,6 @@
 """Findings as the editor shows them."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from lsprotocol import types
@@ -7,6 +8,7 @@ from lsprotocol import types
 from keylint.reporting.findings import Finding
 from keylint.server.abilities import Abilities
 from keylint.server.documents import Buffer
+from keylint.server.notebooks import OpenDocument
 from keylint.server.workspace import Workspace
 from keylint.source.positions import Position, Span
 from keylint.source.text import SourceError
@@ -15,37 +17,37 @@ _SEVERITY = {"high": types.DiagnosticSeverity.Warning, "low": types.DiagnosticSe
 
 
 def diagnostics(
-    findings: list[Finding], document: Buffer, workspace: Workspace, abilities: Abilities
-) -> list[types.Diagnostic]:
+    findings: Iterable[Finding], document: OpenDocument, workspace: Workspace, abilities: Abilities
+) -> Iterator[tuple[str, types.Diagnostic]]:
+    """Each with the URI of the file or cell that it lies in."""
     document_at = cache(workspace.document_at)
 
     def location(span: Span) -> types.Location:
-        holder = document_at(span.path)
-        return types.Location(uri=holder.uri, range=holder.range(span))
+        part, where = (document if span.path == document.path else document_at(span.path)).locate(span)
+        return types.Location(uri=part.uri, range=where)
 
-    return [
-        types.Diagnostic(
-            range=document.range(finding.span),
+    for finding in findings:
+        place = location(finding.span)
+        diagnostic = types.Diagnostic(
+            range=place.range,
             message="\n".join(filter(None, (finding.message, finding.collision, finding.remedy))),
             severity=_SEVERITY[finding.confidence],
             code=finding.code,
             source="keylint",
-            related_information=[
+        )
+        if abilities.related_locations:
+            diagnostic.related_information = [
                 types.DiagnosticRelatedInformation(location=location(related.span), message=related.message)
                 for related in finding.related
             ]
-            if abilities.related_locations
-            else None,
-        )
-        for finding in findings
-    ]
+        yield place.uri, diagnostic
 
 
-def refusal_diagnostic(refusal: SourceError, document: Buffer) -> types.Diagnostic:
+def refusal_diagnostic(refusal: SourceError, part: Buffer) -> types.Diagnostic:
     """Marks the line of a syntax error, or else the first line."""
     cause = refusal.__cause__
     row = (cause.lineno or 1) if isinstance(cause, SyntaxError) else 1
-    span = Span(document.source.path, Position(row, 1), Position(row, len(document.line(row)) + 1))
+    span = Span(part.path, Position(row, 1), Position(row, len(part.line(row)) + 1))
     return types.Diagnostic(
-        range=document.range(span), message=str(refusal), severity=types.DiagnosticSeverity.Error, source="keylint"
+        range=part.range(span), message=str(refusal), severity=types.DiagnosticSeverity.Error, source="keylint"
     )

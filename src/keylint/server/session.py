@@ -10,12 +10,14 @@ from lsprotocol import types
 
 from keylint.config.settings import SettingsError
 from keylint.reporting.baseline_file import BaselineError
+from keylint.reporting.findings import Finding
 from keylint.server.abilities import Abilities
-from keylint.server.actions import FIX_ALL, QUICK_FIX, Actions
+from keylint.server.actions import FIX_ALL, NOTEBOOK_FIX_ALL, QUICK_FIX, Actions
 from keylint.server.compat import Connection
 from keylint.server.diagnostics import diagnostics, refusal_diagnostic
 from keylint.server.documents import Buffer, path_of
-from keylint.server.hover import hover
+from keylint.server.hover import declined_fixes, rule_page
+from keylint.server.notebooks import NotebookBuffer, OpenDocument
 from keylint.server.options import read_editor_options
 from keylint.server.workspace import CheckedBuffer, Workspace
 
@@ -41,13 +43,17 @@ class Session:
         on(types.INITIALIZED, lambda _: self._watch(["pyproject.toml", "*.py"]))
         on(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
         on(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
-        on(types.TEXT_DOCUMENT_DID_SAVE, self._saved)
-        on(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
+        on(types.TEXT_DOCUMENT_DID_SAVE, lambda params: self._saved(params.text_document.uri))
+        on(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self._closed(params.text_document.uri))
+        on(types.NOTEBOOK_DOCUMENT_DID_OPEN, self._notebook_opened)
+        on(types.NOTEBOOK_DOCUMENT_DID_CHANGE, self._notebook_changed)
+        on(types.NOTEBOOK_DOCUMENT_DID_SAVE, lambda params: self._saved(params.notebook_document.uri))
+        on(types.NOTEBOOK_DOCUMENT_DID_CLOSE, lambda params: self._closed(params.notebook_document.uri))
         on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._files_changed)
         on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._folders_changed)
         on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._configuration_changed)
         on(types.TEXT_DOCUMENT_HOVER, self._hover)
-        kinds = types.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL], resolve_provider=True)
+        kinds = types.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL, NOTEBOOK_FIX_ALL], resolve_provider=True)
         on(types.TEXT_DOCUMENT_CODE_ACTION, self._code_actions, kinds)
         on(types.CODE_ACTION_RESOLVE, lambda action: self._actions.resolved(action))
         self._connection.on_command("keylint.applyAutofix", self._apply_autofix)
@@ -65,34 +71,44 @@ class Session:
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         if item.language_id == "python" or item.uri.endswith(".py"):
-            self._disk_may_have_changed()
-            self._text_changed(self._workspace.put(item.uri, item.version, item.text))
-            self._check_after(0)
+            self._open(self._workspace.new_buffer(item.uri, item.version, item.text))
 
     def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
         item = params.text_document
-        if item.uri in self._workspace.documents and params.content_changes:
-            document = self._workspace.put(item.uri, item.version, params.content_changes[-1].text)
-            self._text_changed(document)
-            self._check_after(self._workspace.options_for(document).debounce_ms)
+        if isinstance(document := self._workspace.documents.get(item.uri), Buffer) and params.content_changes:
+            self._edit(document.changed(item.version, params.content_changes[-1]))
 
-    def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
+    def _notebook_opened(self, params: types.DidOpenNotebookDocumentParams) -> None:
+        item = params.notebook_document
+        self._open(self._workspace.new_notebook(item.uri, item.version).opened(params))
+
+    def _notebook_changed(self, params: types.DidChangeNotebookDocumentParams) -> None:
+        if not isinstance(old := self._workspace.documents.get(params.notebook_document.uri), NotebookBuffer):
+            return
+        new = self._workspace.documents[old.uri] = old.changed(params)
+        # Running a cell is a change too, but to no text.
+        if new.parts != old.parts:
+            kept = {cell.uri for cell in new.parts}
+            self._publish([cell for cell in old.parts if cell.uri not in kept], [])
+            self._edit(new)
+
+    def _saved(self, uri: str) -> None:
         # For editors that watch no files, this is when changed settings and modules are noticed.
         self._disk_may_have_changed()
-        if params.text_document.uri in self._workspace.documents:
-            self._stale[params.text_document.uri] = None
+        if uri in self._workspace.documents:
+            self._stale[uri] = None
             self._check_after(0)
         else:
             self._check_all()
 
-    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        uri = params.text_document.uri
+    def _closed(self, uri: str) -> None:
         if document := self._workspace.documents.pop(uri, None):
             for by_uri in (self._reports, self._stale, self._settings_errors):
                 by_uri.pop(uri, None)
-            self._publish(document, [])
+            self._publish(document.parts, [])
             self._disk_may_have_changed()
-            self._mark_dependents(self._workspace.document_at(document.source.path))
+            if isinstance(document, Buffer):
+                self._mark_dependents(self._workspace.document_at(document.path))
             self._check_after(0)
 
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
@@ -120,16 +136,25 @@ class Session:
             self._check_all()
 
     def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        document = self._workspace.documents.get(params.text_document.uri)
-        return hover(document, params.position) if document else None
+        if not (found := self._workspace.part_at(params.text_document.uri)):
+            return None
+        document, part = found
+        if page := rule_page(part, params.position):
+            return page
+        pointer = document.span(part, types.Range(start=params.position, end=params.position))
+        return declined_fixes(self._workspace, document, self._findings(document), pointer.start) if pointer else None
 
     def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        if not (document := self._workspace.documents.get(params.text_document.uri)):
+        if not (found := self._workspace.part_at(params.text_document.uri)):
             return []
+        document, part = found
+        findings = self._findings(document)
+        return list(self._actions.offered(document, part, findings, params)) if findings else []
+
+    def _findings(self, document: OpenDocument) -> list[Finding]:
         if document.uri in self._stale:
             self._check(document)
-        findings = self._reports[document.uri].findings
-        return list(self._actions.offered(document, findings, params)) if findings else []
+        return self._reports[document.uri].findings
 
     def _apply_autofix(self, arguments: list[Any]) -> None:
         for document in [self._actions.document_named_by(reference) for reference in arguments]:
@@ -147,11 +172,20 @@ class Session:
         for search in self._workspace.searches:
             search.expire()
 
-    def _text_changed(self, document: Buffer) -> None:
+    def _open(self, document: OpenDocument) -> None:
+        self._disk_may_have_changed()
+        self._edit(document)
+        self._check_after(0)
+
+    def _edit(self, document: OpenDocument) -> None:
+        self._workspace.documents[document.uri] = document
         self._stale[document.uri] = None
         self._mark_dependents(document)
+        self._check_after(self._workspace.options_for(document).debounce_ms)
 
-    def _mark_dependents(self, changed: Buffer) -> None:
+    def _mark_dependents(self, changed: OpenDocument) -> None:
+        if isinstance(changed, NotebookBuffer):  # Nothing imports a notebook.
+            return
         for uri, report in self._reports.items():
             if uri not in self._stale and report.depends_on(changed.source.path, changed.source.text):
                 self._stale[uri] = None
@@ -176,19 +210,19 @@ class Session:
             for search in self._workspace.searches:
                 search.refresh()
 
-    def _check(self, document: Buffer) -> None:
+    def _check(self, document: OpenDocument) -> None:
         del self._stale[document.uri]
         report = self._reports[document.uri] = self._report(document)
         for fault in report.faults:
-            message = types.LogMessageParams(type=types.MessageType.Error, message=f"{document.source.path}: {fault}")
+            message = types.LogMessageParams(type=types.MessageType.Error, message=f"{document.path}: {fault}")
             self._connection.notify(types.WINDOW_LOG_MESSAGE, message)
-        shown = diagnostics(report.findings, document, self._workspace, self._abilities)
-        if report.refusal and self._workspace.options_for(document).shows_syntax_errors:
-            shown.append(refusal_diagnostic(report.refusal, document))
+        shown = list(diagnostics(report.findings, document, self._workspace, self._abilities))
+        if self._workspace.options_for(document).shows_syntax_errors:
+            shown += ((part.uri, refusal_diagnostic(error, part)) for part, error in report.refused.items())
         self._watch(path.name for path in self._workspace.settings_files)
-        self._publish(document, shown)
+        self._publish(document.parts, shown)
 
-    def _report(self, document: Buffer) -> CheckedBuffer:
+    def _report(self, document: OpenDocument) -> CheckedBuffer:
         try:
             report = self._workspace.check(document)
         except (SettingsError, BaselineError) as error:
@@ -197,14 +231,16 @@ class Session:
             self._settings_errors[document.uri] = str(error)
             return CheckedBuffer([], [], {})
         except Exception as error:
-            _logger.exception("checking %s failed", document.source.path)
+            _logger.exception("checking %s failed", document.path)
             return CheckedBuffer([], [f"keylint failed: {error!r}"], {})
         self._settings_errors.pop(document.uri, None)
         return report
 
-    def _publish(self, document: Buffer, shown: list[types.Diagnostic]) -> None:
-        params = types.PublishDiagnosticsParams(uri=document.uri, diagnostics=shown, version=document.version)
-        self._connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+    def _publish(self, parts: list[Buffer], shown: list[tuple[str, types.Diagnostic]]) -> None:
+        for part in parts:
+            own = [diagnostic for uri, diagnostic in shown if uri == part.uri]
+            params = types.PublishDiagnosticsParams(uri=part.uri, diagnostics=own, version=part.version)
+            self._connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def _show_error(self, text: str) -> None:
         message = types.ShowMessageParams(type=types.MessageType.Error, message=f"keylint: {text}")

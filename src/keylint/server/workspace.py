@@ -1,6 +1,6 @@
 """The open buffers and folders, and what keylint finds in them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from keylint.reporting.baseline import Baseline
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import select
 from keylint.server.documents import Buffer, path_of
+from keylint.server.notebooks import NotebookBuffer, OpenDocument
 from keylint.server.options import EditorOptions, Options
 from keylint.source.files import FileQuery, Files
 from keylint.source.search import Searches
@@ -27,7 +28,8 @@ class CheckedBuffer(NamedTuple):
     findings: list[Finding]
     faults: list[str]
     file_dependencies: dict[FileQuery, str]
-    refusal: SourceError | None = None
+    refused: Mapping[Buffer, SourceError] = {}
+    """The texts that could not be checked."""
 
     def depends_on(self, path: Path, text: str) -> bool:
         """Whether the findings may change now that another file has this text. Reads nothing."""
@@ -43,37 +45,42 @@ class Workspace:
         self.position_encoding = "utf-16"
         self.folders: list[Path] = []
         self.options = EditorOptions(Options(), {})
-        self.documents: dict[str, Buffer] = {}
+        self.documents: dict[str, OpenDocument] = {}
         self.settings_files: set[Path] = set()
         """The baselines and named configuration files that checks have needed so far."""
         self.searches = Searches(_SEARCHED_FOLDERS_KEPT, indexes_at_once=True)
         self._analyzer = Analyzer()
         self._baselines: dict[Path, tuple[bytes | None, Baseline]] = {}
 
-    def put(self, uri: str, version: int, text: str) -> Buffer:
-        # A buffer without a file is checked as if it lay in the first folder.
-        path = path_of(uri) or next(iter(self.folders), Path.cwd()) / f"{quote(uri, safe='')[-100:]}.py"
-        self.documents[uri] = Buffer(uri, version, path, text, self.position_encoding)
-        return self.documents[uri]
+    def new_buffer(self, uri: str, version: int, text: str) -> Buffer:
+        return Buffer(uri, version, self._path(uri, ".py"), text, self.position_encoding)
+
+    def new_notebook(self, uri: str, version: int) -> NotebookBuffer:
+        return NotebookBuffer(uri, version, self._path(uri, ".ipynb"), self.position_encoding)
+
+    def part_at(self, uri: str) -> tuple[OpenDocument, Buffer] | None:
+        """An open file as both, or a notebook and its cell."""
+        return next(((each, part) for each in self.documents.values() for part in each.parts if part.uri == uri), None)
 
     def buffers(self) -> dict[Path, Source]:
-        return {document.source.path: document.source for document in self.documents.values()}
+        """The open files that other files can import."""
+        return {each.path: each.source for each in self.documents.values() if isinstance(each, Buffer)}
 
-    def document_at(self, path: Path) -> Buffer:
+    def document_at(self, path: Path) -> OpenDocument:
         """The open buffer, or else the file."""
         for document in self.documents.values():
-            if document.source.path == path:
+            if document.path == path:
                 return document
         source = Files().source(path)
         return Buffer(path.as_uri(), None, path, source.text if source else "", self.position_encoding)
 
-    def options_for(self, document: Buffer) -> Options:
-        folder = _innermost(self.options.by_folder, document.source.path)
+    def options_for(self, document: OpenDocument) -> Options:
+        folder = _innermost(self.options.by_folder, document.path)
         return self.options.by_folder[folder] if folder else self.options.general
 
-    def target(self, document: Buffer) -> Target | None:
+    def target(self, document: OpenDocument) -> Target | None:
         """Nothing if the document is not to be checked. Raises `SettingsError` and `BaselineError`."""
-        path, options = document.source.path, self.options_for(document)
+        path, options = document.path, self.options_for(document)
         if not options.enabled:
             return None
         folder = _innermost(self.folders, path) or next(iter(self.folders), path.parent)
@@ -86,7 +93,7 @@ class Workspace:
 
     def check(
         self,
-        document: Buffer,
+        document: OpenDocument,
         wants_fix: FindingFilter | None = None,
         wants_plan: FindingFilter | None = None,
     ) -> CheckedBuffer:
@@ -98,10 +105,13 @@ class Workspace:
                 source, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
             )
         except SourceError as error:
-            return CheckedBuffer([], [], {}, error)
-        return CheckedBuffer(
-            select(outcome.findings, source, settings, baseline).shown, outcome.faults, outcome.file_dependencies
-        )
+            return CheckedBuffer([], [], {}, dict.fromkeys(document.parts[:1], error))
+        shown = select(outcome.findings, source, settings, baseline).shown
+        return CheckedBuffer(shown, outcome.faults, outcome.file_dependencies, document.refused)
+
+    def _path(self, uri: str, suffix: str) -> Path:
+        """A document without a file is checked as if it lay in the first folder."""
+        return path_of(uri) or next(iter(self.folders), Path.cwd()) / f"{quote(uri, safe='')[-100:]}{suffix}"
 
     def _baseline(self, path: Path) -> Baseline:
         self.settings_files.add(path)
