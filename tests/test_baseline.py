@@ -124,7 +124,7 @@ def test_edits_that_leave_site_and_input_alone_stay_hidden(tmp_path: Path, text:
     source = Source(tmp_path / "pkg/kernels.py", text.replace(old, new))
     findings = [each for each in findings_in(source) if each.missing == ("dtype",)]
     baseline = Baseline.load(accept(tmp_path, text))
-    assert findings and baseline.new(findings, source) == baseline.stale(findings, source) == []
+    assert findings and baseline.new(findings, source) == baseline.compare(findings, source).stale == []
 
 
 def test_of_two_findings_alike_the_unchanged_one_keeps_its_entry(tmp_path: Path) -> None:

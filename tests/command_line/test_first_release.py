@@ -5,6 +5,7 @@ Users have committed such files, so never regenerate them. Their suffix keeps li
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -49,3 +50,18 @@ def test_the_baseline_does_not_hide_a_new_input(keylint):
     )
     [finding] = keylint("check", "--ignore-noqa", "--output-format=json").json
     assert "size" in finding["missing"]
+
+
+def test_an_entry_holds_with_a_warning_where_more_of_an_object_s_state_is_traced(keylint):
+    text = text_of("key203.py")
+    wider = re.sub(r"self\.endpoint(?! =)", "self.endpoint + self.region", text)
+    put({"key203.py": wider.replace("self.endpoint = endpoint", "self.endpoint, self.region = endpoint")})
+    ran = keylint("check", "--ignore-noqa")
+    assert ran.status == 0 and "hides more than it names: KEY203 in Registry.schema (self.region)" in ran.err
+
+
+def test_an_entry_follows_its_finding_to_another_method_of_the_class(keylint):
+    put({"accepted.json": text_of("accepted.json").replace("Phrase.remove", "Phrase.text")})
+    assert keylint("check", "--ignore-noqa")[::2] == (0, "")
+    put({"accepted.json": text_of("accepted.json").replace("Phrase.text", "Other.text")})
+    assert keylint("check", "--ignore-noqa").files == ["key502.py"]

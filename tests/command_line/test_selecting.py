@@ -110,7 +110,7 @@ def test_stale_baseline_entries_are_named_without_failing_the_run(keylint: Keyli
                 "warning: partly.py: stale baseline entry: KEY201 in get_kernel (device)",
                 "warning: silenced.py: stale baseline entry: KEY201 in get_kernel (dtype)",
                 "warning: sub/gone.py: stale baseline entry: KEY201 in get_kernel (dtype)",
-                "warning: delete them from known.json, or run --write-baseline again",
+                "warning: known.json is out of date; edit it, or run --write-baseline again",
             ],
         )
     put({"broken.py": "def ("})
