@@ -29,7 +29,10 @@ def get(name, lang):
         fuller_key_named_late=(memo("name", "key", between="key = (name, lang)"), "if key in _cache"),
         other_order=(memo("(name, lang)", "(lang, name)"), "_cache[key] = page"),
         strings=(memo('f"{name}:{lang}"', 'f"{name}"'), 'key = f"{name}:{lang}"'),
-        part_overwritten=(memo("(name, lang)", "(name, lang)", between="lang = None"), "_cache[key] = page"),
+        part_overwritten=(
+            memo("(name, lang)", "(name, lang)", between="lang = None"),
+            "lang]\n    _cache[(name, lang)]",
+        ),
         part_overwritten_before_a_helper=(
             """
             _cache = {}
@@ -43,10 +46,11 @@ def get(name, lang):
                     return page
                 page = [name, lang]
                 lang = "none"
+                print(lang)
                 save(name, lang, page)
                 return page
             """,
-            "save(name, given_lang, page)",
+            "print(new_lang)\n    save(name, lang, page)",
         ),
     ),
 )
@@ -88,3 +92,82 @@ def test_the_message_says_how_the_keys_differ(tmp_path):
 )
 def test_two_spellings_of_one_key_are_quiet(tmp_path, text):
     assert_quiet(tmp_path, text)
+
+
+def taken_over(between, head="key = (name, lang)", parameters="name, lang", result="page"):
+    return f"""
+_cache, seen = {{}}, []
+
+def get({parameters}):
+    {head}
+    if key in _cache:
+        return _cache[key]
+    page = [name, lang]
+    {between}
+    _cache[key] = page
+    return {result}
+"""
+
+
+LOOP = "for key in 'ab':\n        seen.append(key)"
+
+
+@pytest.mark.parametrize(
+    ("text", "seen", "fixed"),
+    named(
+        loop=(taken_over(LOOP), "ab", "for each_key in 'ab':\n        seen.append(each_key)\n    _cache[key]"),
+        entry_read_back=(taken_over(LOOP, result="_cache[key]"), "ab", "return _cache[key]"),
+        unpacking_loop=(
+            taken_over("for key, _ in ('ax', 'by'):\n        seen.append(f'{key}')"),
+            "ab",
+            "f'{each_key}'",
+        ),
+        last_value_is_used=(taken_over(LOOP + "\n    seen.append(key)"), "abb", "_cache[given_key] = page"),
+        assignment=(taken_over("key = 'a'\n    seen.append(key)"), "a", "seen.append(new_key)"),
+        on_one_branch=(taken_over("if name:\n        key = 'a'\n    seen.append(key)"), "a", "_cache[given_key]"),
+        rebuilt_with_less=(taken_over("key = (name,)"), "", "page = [name, lang]\n    _cache[key]"),
+        with_target=(
+            taken_over("with __import__('contextlib').nullcontext('a') as key:\n        seen.append(key)"),
+            "a",
+            "as new_key",
+        ),
+        closure=(taken_over("later = lambda: key\n    key = 'a'\n    seen.append(later())"), "a", "_cache[given_key]"),
+        part_by_a_loop=(
+            memo("(name, lang)", "(name, lang)", between=LOOP.replace("key", "lang")) + "seen = []",
+            "ab",
+            "",
+        ),
+    ),
+)
+def test_a_key_that_is_taken_over_is_restored(tmp_path, text, seen, fixed):
+    assert [(finding.code, finding.confidence) for finding in Program(tmp_path, text).findings()] == [
+        ("KEY204", "high")
+    ]
+    mend(tmp_path, "KEY204", text, SEPARATES + f"    assert seen == list({seen!r}) * 2", fixed)
+
+
+@pytest.mark.parametrize("between", [LOOP, "key = key.upper()\n    seen.append(key)"])
+def test_a_parameter_that_is_taken_over_gets_one_finding(tmp_path, between):
+    program = Program(tmp_path, taken_over(between, "name = lang = key", "key"))
+    assert [(finding.code, finding.confidence) for finding in program.findings()] == [("KEY102", "high")]
+    program.assert_fix_mends("assert get('tea') is get('tea') and list(__import__('main')._cache) == ['tea']")
+    assert program.findings() == []
+
+
+def test_a_fuller_key_is_not_given_up_for_the_one_that_was_looked_up(tmp_path):
+    assert_no_fix(tmp_path, "KEY204", taken_over("key = key + lang", "key = name"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    named(
+        default=taken_over("if key is None:\n        key = name", "name = lang = key", "key=None"),
+        each_turn_stores_its_own=taken_over("for key in 'ab':\n        _cache[key] = [key]\n    key = (name, lang)"),
+        stored_under_both=taken_over("_cache[key] = page\n    key = name"),
+        both_are_looked_up=taken_over("key = (name.lower(), lang)\n    if key in _cache:\n        return _cache[key]"),
+        comprehension=taken_over("seen.extend([key for key in 'ab'])"),
+        loop_before_the_lookup=taken_over("", LOOP + "\n    key = (name, lang)"),
+    ),
+)
+def test_a_rebinding_that_loses_no_entry_is_no_finding(tmp_path, text):
+    assert [each.message for each in Program(tmp_path, text).findings() if each.code in ("KEY102", "KEY204")] == []

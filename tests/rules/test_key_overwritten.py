@@ -195,3 +195,30 @@ def test_it_hides_no_finding_about_another_store(tmp_path):
         return PLANS[key], LABEL_CACHE[label]
     """
     Program(tmp_path, "    LABEL_CACHE = {}" + CALLER + body).assert_marks()
+
+
+@pytest.mark.parametrize(
+    "text",
+    **cases(
+        the_callers_key_may_not_be_hashable=CALLER.replace("if key in PLANS:", "if not flow:").replace(
+            "return PLANS[key]", "return None"
+        )
+        + "        key = (flow,)"
+        + MEMO,
+        a_part_is_changed_first=CALLER + "        flow = flow.lower()\n        key = (flow,)" + MEMO,
+        the_key_is_unpacked=CALLER + "        key = (flow,)\n        [flow] = key" + MEMO,
+        the_key_is_logged=CALLER + "        key = (flow,)\n        print(key)" + MEMO,
+        other_code_drops_entries=CALLER
+        + "        key = (flow,)"
+        + MEMO
+        + "    def drop(flow):\n        del PLANS[flow,]",
+        other_code_reads_the_keys=CALLER
+        + "        key = (flow,)"
+        + MEMO
+        + "    def flows():\n        return list(PLANS)",
+        the_function_is_handed_on=CALLER + "        key = (flow,)" + MEMO + "    BUILDERS = [build]",
+    ),
+)
+def test_deleting_is_unsafe_where_other_code_may_need_the_old_key(tmp_path, text):
+    [finding] = [finding for finding in Program(tmp_path, text).findings() if finding.code == "KEY101"]
+    assert finding.fix.applicability == "unsafe"

@@ -127,12 +127,37 @@ def test_a_copy_is_made_only_where_it_is_needed(tmp_path, before, after):
         "key = str(key)\nreturn '{key}'.format(**locals())",
         "key = str(key)\nreturn eval('key')",
         "key = str(key)\nreturn flag.query('name == @key')",
-        "if key is None:\n    def key(item): return item\nreturn key",
+        "if flag:\n    def key(item): return item\nreturn key",
     ],
 )
 def test_no_fix_where_the_name_can_be_seen(tmp_path, body):
     program = Program(tmp_path, function(body))
-    assert [(finding.code, finding.fix) for finding in program.findings()] == [("KEY102", None)]
+    [finding] = program.findings()
+    assert (finding.code, finding.fix) == ("KEY102", None)
+    assert "name" in finding.declined
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if key is None:\n    key = flag",
+        "if not key:\n    key = flag",
+        "if key is not None:\n    return key\nkey = flag",
+        "if key is None and flag:\n    def key(item): return item",
+        "key = key or flag",
+        "key = flag if key is None else key",
+        "key = key if key else flag",
+    ],
+)
+def test_filling_in_a_default_is_no_finding(tmp_path, body):
+    assert Program(tmp_path, function(body + "\nreturn key")).findings() == []
+
+
+@pytest.mark.parametrize(
+    "body", ["if key is not None:\n    key = flag", "key = flag or key", "key = key or flag\nkey = str(key)"]
+)
+def test_replacing_a_key_that_was_given_is_no_default(tmp_path, body):
+    assert [finding.code for finding in Program(tmp_path, function(body + "\nreturn key")).findings()] == ["KEY102"]
 
 
 MEMO = """

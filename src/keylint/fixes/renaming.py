@@ -1,4 +1,4 @@
-"""Gives the later values of a rebound parameter a name of their own, and keeps what the function does.
+"""Gives the later values of a rebound variable a name of their own, and keeps what the function does.
 
 From some statement to the end of its block, every mention gets the new name. Unless that statement always assigns to
 it, the new variable starts as a copy of the parameter.
@@ -16,7 +16,8 @@ from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.occurrences import Occurrence
 from keylint.analysis.semantic.statement_tree import LOOPS
 from keylint.analysis.semantic.syntax import FunctionNode, Located, end, start, string, targets, within
-from keylint.fixes.plan import PlannedEdit
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.plan import NoFix
 from keylint.source.positions import Position, Span
 from keylint.source.text import Source
 
@@ -44,10 +45,10 @@ def _is_in(name: str, text: str) -> bool:
     return name in text and name in re.findall(r"\w+", text)
 
 
-def rename(rebinding: Rebinding, new: str) -> list[PlannedEdit] | None:
-    """Nothing where the program can see the variable's name."""
+def rename(builder: FixBuilder, rebinding: Rebinding, new: str) -> None:
+    function = rebinding.function
     if rebinding.is_read_by_name:
-        return None
+        raise NoFix("the function can reach its variables by name, as through `locals()` or `eval`")
     regions: list[_Region] = []
     done: set[Occurrence] = set()
     for binding in rebinding.bindings:
@@ -58,26 +59,25 @@ def rename(rebinding: Rebinding, new: str) -> list[PlannedEdit] | None:
     deleted = [start(occurrence.anchor) for occurrence in rebinding.occurrences if occurrence.use == "delete"]
     copied = [region.statement for region in regions if region.needs_copy]
     if deleted and copied and deleted[0] < start(copied[-1]):
-        return None
-    source = rebinding.function.module.source
-    changes = rename_each(rebinding, [occurrence for region in regions for occurrence in region.renamed], new)
-    copies = [_insert_before(source, statement, f"{new} = {rebinding.name}") for statement in copied]
-    return changes and copies + changes
+        raise NoFix("the variable is deleted before it could be copied", function, copied[-1])
+    for statement in copied:
+        builder.insert(*_line_before(function.module.source, statement, f"{new} = {rebinding.name}"))
+    rename_each(builder, rebinding, [occurrence for region in regions for occurrence in region.renamed], new)
 
 
-def rename_each(rebinding: Rebinding, renamed: Collection[Occurrence], new: str) -> list[PlannedEdit] | None:
-    source, old = rebinding.function.module.source, rebinding.name
-    changes = []
+def rename_each(builder: FixBuilder, rebinding: Rebinding, renamed: Collection[Occurrence], new: str) -> None:
+    function, old = rebinding.function, rebinding.name
+    source = function.module.source
     for anchor in dict.fromkeys(occurrence.anchor for occurrence in renamed):
         if isinstance(anchor, ast.JoinedStr):
             if not _can_rewrite(anchor, old, {occurrence.node for occurrence in renamed}):
-                return None
-            changes.append(PlannedEdit(source, source.span(anchor), partial(_rename_in_text, old=old, new=new)))
+                raise NoFix("an f-string holds the name in a way that cannot be rewritten", function, anchor)
+            builder.replace_span(source, source.span(anchor), partial(_rename_in_text, old=old, new=new))
         elif span := _name_span(source, anchor, old):
-            changes.append(PlannedEdit(source, span, new))
+            builder.replace_span(source, span, new)
         else:
-            return None
-    return changes
+            statement = function.statement_tree.statement_of(anchor)
+            raise NoFix("the name is also that of a definition, an import or a template", function, statement)
 
 
 def _rename_in_text(text: str, old: str, new: str) -> str:
@@ -160,11 +160,11 @@ def _is_elif(source: Source, statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and source.lines[statement.lineno - 1].lstrip().startswith("elif")
 
 
-def _insert_before(source: Source, statement: ast.stmt, text: str) -> PlannedEdit:
+def _line_before(source: Source, statement: ast.stmt, text: str) -> tuple[Source, Position, str]:
+    """The insertion that puts a line before a statement and its decorators."""
     row, column = source.span(statement).start
     indent = source.lines[row - 1][: column - 1]
-    place = Position(_top(statement) >> 32, column)
-    return PlannedEdit(source, Span(source.path, place, place), f"{text}; " if indent.strip() else f"{text}\n{indent}")
+    return source, Position(_top(statement) >> 32, column), f"{text}; " if indent.strip() else f"{text}\n{indent}"
 
 
 def _name_span(source: Source, node: Located, name: str) -> Span | None:

@@ -1,5 +1,6 @@
 """KEY204: one function reads a store under one key and fills it under another."""
 
+import ast
 from collections.abc import Iterator
 from functools import partial
 
@@ -22,7 +23,7 @@ def check(facts: Facts) -> Iterator[Report]:
             write.node,
             inputs[0][0].evidence,
             mismatch.names,
-            [Note("It is read here", facts.module, site.node)],
+            [Note("It is read here", facts.module, site.node), *_takeover_notes(facts, mismatch)],
             f"A repeated call of `{site.function.name}` does not find what the first one stored, "
             "while a call with other arguments may find it and take it for its own.",
             remedy,
@@ -31,8 +32,17 @@ def check(facts: Facts) -> Iterator[Report]:
         )
 
 
+def _takeover_notes(facts: Facts, mismatch: Mismatch) -> list[Note]:
+    bindings = mismatch.takeover.bindings if mismatch.takeover else []
+    places = ((each.name, each.target if isinstance(each.target, ast.expr) else each.statement) for each in bindings)
+    return [Note(f"`{name}` gets another value here", facts.module, node) for name, node in places]
+
+
 def _explained(mismatch: Mismatch) -> tuple[str, str]:
     """How the keys differ, and what to do."""
+    if takeover := mismatch.takeover:
+        cause = "a loop" if takeover.is_by_loop else "an assignment"
+        return f"{cause} takes over `{takeover.name}` in between", "Give the new value a name of its own."
     read, written = (listed([part.text for part in parts]) for parts in (mismatch.only_read, mismatch.only_written))
     if read == written:
         difference = f"they differ in the value of {read}" if read else "the parts are in another order"

@@ -4,14 +4,18 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.cuts import Cut
 from keylint.analysis.rebound.rebinding import Rebinding
 from keylint.analysis.semantic.syntax import within
+from keylint.analysis.verdict.disagreement import TAKEN_OVER
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.analysis.verdict.rebound_keys import cut_keys
+from keylint.analysis.verdict.rebound_keys import cut_keys, lost_keys
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.deletion import delete_bindings
-from keylint.fixes.plan import Plan
+from keylint.fixes.keys.agreement import use_one_key
+from keylint.fixes.plan import NoFix, Plan, Safety
 from keylint.fixes.renaming import fresh_name, rename, rename_each
 from keylint.rules.report import Node, Note, Report, listed
 
@@ -23,7 +27,27 @@ CUT_BEFORE_MEMO = Evidence(
 
 def check(facts: Facts) -> Iterator[Report]:
     for rebinding, cut in facts.once(cut_keys).items():
-        yield _cut_report(facts, rebinding, cut) if cut else _report(facts, rebinding)
+        if cut:
+            yield _cut_report(facts, rebinding, cut)
+        elif mismatch := facts.once(lost_keys).get(rebinding):
+            yield _lost_report(facts, rebinding, mismatch)
+        else:
+            yield _report(facts, rebinding)
+
+
+def _lost_report(facts: Facts, rebinding: Rebinding, mismatch: Mismatch) -> Report:
+    name, site = rebinding.name, mismatch.site
+    return _report(facts, rebinding)._replace(
+        message=f"Parameter `{name}` is rebound between the lookup and the write, so the entry gets another key",
+        evidence=[TAKEN_OVER],
+        notes=[
+            Note(f"the caller's `{name}` is looked up here", facts.module, site.node),
+            Note("the entry is stored here", facts.module, mismatch.write.node),
+        ],
+        collision=f"A repeated call of `{site.function.name}` does not find what the first one stored, "
+        "while a call with another key may find it and take it for its own.",
+        plan=partial(use_one_key, facts, mismatch),
+    )
 
 
 def _report(facts: Facts, rebinding: Rebinding) -> Report:
@@ -38,16 +62,19 @@ def _report(facts: Facts, rebinding: Rebinding) -> Report:
         [Note(f"`{name}` comes from the caller", facts.module, rebinding.function.parameters[name])],
         f"If two calls pass different values of `{name}` that are rebound to the same one, they share an entry.",
         "Give the new value a name of its own.",
-        partial(_rename_plan, rebinding, statement),
+        partial(_rename_plan, facts, rebinding, statement),
     )
 
 
-def _rename_plan(rebinding: Rebinding, statement: ast.stmt) -> Plan | None:
+def _rename_plan(facts: Facts, rebinding: Rebinding, statement: ast.stmt) -> Plan:
     is_default = rebinding.name in rebinding.function.defaults
     prefix = "each" if isinstance(statement, ast.For | ast.AsyncFor) else "resolved" if is_default else "new"
     new = fresh_name(rebinding, prefix)
-    changes = rename(rebinding, new)
-    return Plan(f"Name the new value `{new}`", "safe", changes) if changes else None
+    builder = FixBuilder(facts)
+    rename(builder, rebinding, new)
+    # `rename` refuses unless it sees every use of the variable, and each use keeps its value.
+    safety = Safety(cannot_raise=True, all_uses_in_view=True, only_removes_hits=True)
+    return builder.plan(f"Name the new value `{new}`", safety)
 
 
 def _cut_report(facts: Facts, rebinding: Rebinding, cut: Cut) -> Report:
@@ -64,11 +91,11 @@ def _cut_report(facts: Facts, rebinding: Rebinding, cut: Cut) -> Report:
         "Two calls whose keys differ only in the part that is cut off share one entry, "
         "so the second gets the first one's result.",
         f"Use the whole `{name}` for the lookup and the store.",
-        partial(_whole_key_plan, rebinding, cut),
+        partial(_whole_key_plan, facts, rebinding, cut),
     )
 
 
-def _whole_key_plan(rebinding: Rebinding, cut: Cut) -> Plan | None:
+def _whole_key_plan(facts: Facts, rebinding: Rebinding, cut: Cut) -> Plan:
     """Whatever else uses the cut key goes on doing so, under a new name."""
     keys = [key for access in (cut.site.lookup, *cut.site.writes) for key in (*access.key, *access.place.keys)]
     spelled = [expr.node for key in keys for expr in key.definition_chain() if expr.scope is rebinding.function]
@@ -80,13 +107,15 @@ def _whole_key_plan(rebinding: Rebinding, cut: Cut) -> Plan | None:
         if not any(within(read.anchor, node) for node in spelled if node is not cut.binding.value)
         if not _asks(read.parent, stores)
     ]
+    builder = FixBuilder(facts)
     if not others:
-        changes = delete_bindings(rebinding.function, [cut.binding])
+        delete_bindings(builder, rebinding.function, [cut.binding])
     elif len(rebinding.bindings) == 1 and all(rebinding.origins(read) == [cut.definition] for read in others):
-        changes = rename_each(rebinding, [*rebinding.bindings, *others], fresh_name(rebinding, "short"))
+        rename_each(builder, rebinding, [*rebinding.bindings, *others], fresh_name(rebinding, "short"))
     else:
-        return None
-    return Plan(f"Use the whole `{rebinding.name}` as the key", "unsafe", changes) if changes else None
+        statement = rebinding.function.statement_tree.statement_of(others[0].anchor)
+        raise NoFix("other code gets the cut key on some paths and another on the rest", rebinding.function, statement)
+    return builder.plan(f"Use the whole `{rebinding.name}` as the key")
 
 
 def _asks(node: ast.AST, stores: set[str]) -> bool:

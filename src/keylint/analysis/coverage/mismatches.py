@@ -3,9 +3,11 @@
 import ast
 from typing import NamedTuple
 
+from keylint.analysis.coverage.takeovers import Takeover, fills_default, takeover_of
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.syntax import spelling
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import among, spelling, start, work
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import Access, Site, StampSite, TableSite
 
@@ -16,6 +18,9 @@ class Mismatch(NamedTuple):
     only_read: list[ScopedExpr]
     """The parts of the lookup's key that the write's lacks."""
     only_written: list[ScopedExpr]
+    takeover: Takeover | None = None
+    is_extra: bool = False
+    """Whether the entry is also stored under the lookup's key, or the write's key is also looked up."""
 
     @property
     def names(self) -> list[str]:
@@ -35,7 +40,40 @@ def mismatch_of(facts: Facts, site: Site) -> Mismatch | None:
     found = [_compare(facts, site, write) for write in writes]
     # Beside a write that agrees, another key is another entry, unless it is spelled just like the lookup's.
     odd = [m for m in found if m and (all(found) or _texts(m.only_read) == _texts(m.only_written) != [])]
-    return odd[-1] if odd else None
+    if not odd:
+        return None
+    mismatch, function = odd[-1], site.function
+    takeover = takeover_of(site, mismatch.write) if isinstance(site, TableSite) else None
+    if takeover and all(fills_default(function, binding) for binding in takeover.bindings):
+        return None
+    agreeing = [write for write, other in zip(writes, found, strict=True) if not other]
+    is_extra = any(_share_a_path(function, write.node, mismatch.write.node) for write in agreeing)
+    return mismatch._replace(takeover=takeover, is_extra=is_extra or _is_looked_up(facts, site, mismatch.write))
+
+
+def _share_a_path(function: Function, *nodes: ast.expr) -> bool:
+    tree = function.statement_tree
+    first, second = sorted(nodes, key=start)
+    return among(second, [tree.statement_of(first), *tree.following(tree.statement_of(first))])
+
+
+def _is_looked_up(facts: Facts, site: Site, write: Access) -> bool:
+    """As after a quick look under the key as it was given, before the one under its canonical form."""
+    same = facts.accesses.value_numbers.of
+    function, store = site.function, site.lookup.store.text
+    wanted = list(map(same, write.key))
+    others = (other for other in facts.sites_in[function] if other.place.identity == site.place.identity)
+    if any(list(map(same, other.key)) == wanted for other in others):
+        return True
+    for node in (node for expression in work(site.miss) for node in ast.walk(expression)):
+        match node:
+            case (
+                ast.Compare(left=key, ops=[ast.In() | ast.NotIn()], comparators=[table])
+                | ast.Call(func=ast.Attribute(value=table, attr="get"), args=[key, *_])
+            ) if spelling(table) == store and start(node) < start(write.node):
+                if [same(ScopedExpr(key, function))] == wanted:
+                    return True
+    return False
 
 
 def _stamp_writes(site: Site) -> list[Access]:

@@ -29,7 +29,7 @@ class Caller(NamedTuple):
 def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
     """A place where the overwritten key finds or stores something."""
     for read in rebinding.reads:
-        if _is_lookup(read) and isinstance(read.parent, ast.expr):
+        if is_lookup(read) and isinstance(read.parent, ast.expr):
             return read.parent
     function = rebinding.function
     accesses = [site.lookup for site in facts.sites if site.function is function]
@@ -45,7 +45,8 @@ def callers(facts: Facts, rebinding: Rebinding, *, far: bool) -> list[Caller]:
     return [_compare(facts, rebinding, call) for call in facts.call_graph.callers(rebinding.function, in_project=far)]
 
 
-def _is_lookup(read: Occurrence) -> bool:
+def is_lookup(read: Occurrence) -> bool:
+    """Whether the variable is read only to name an entry."""
     match read.parent:
         case ast.Subscript(slice=key) | ast.Compare(left=key, ops=[ast.In() | ast.NotIn()]):
             return key is read.node

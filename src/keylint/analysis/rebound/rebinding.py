@@ -1,8 +1,9 @@
-"""Parameters named as keys that their function binds again."""
+"""Variables named or used as keys that their function binds again."""
 
 import ast
 import re
 
+from keylint.analysis.coverage.takeovers import fills_default
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.occurrences import Occurrence, is_read_by_name, occurrences
@@ -49,6 +50,12 @@ class Rebinding:
         ]
         return first if all(map(_is_assignment, first)) and not self.is_read_by_name else []
 
+    @property
+    def only_fills_default(self) -> bool:
+        """Whether a key that the caller gives always stays as it is."""
+        own = [definition.binding for definition in self.definitions if definition.binding]
+        return len(own) == len(self.bindings) and all(fills_default(self.function, binding) for binding in own)
+
     def origins(self, read: Occurrence) -> list[Definition]:
         return self.function.reaching.at(self.name, read.anchor).origins()
 
@@ -83,7 +90,7 @@ def rebindings(facts: Facts) -> list[Rebinding]:
         for parameter in (*own.posonlyargs, *own.args, own.vararg, *own.kwonlyargs):
             if parameter and parameter.arg.endswith("key") and _may_be_rebound(function, parameter.arg):
                 found.append(Rebinding(function, parameter.arg))
-    return [rebinding for rebinding in found if rebinding.bindings]
+    return [rebinding for rebinding in found if rebinding.bindings and not rebinding.only_fills_default]
 
 
 def _may_be_rebound(function: Function, name: str) -> bool:

@@ -10,7 +10,10 @@ from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import StampSite
 from keylint.analysis.verdict.evidence import Evidence, Weight
+from keylint.analysis.verdict.lookalikes import is_named_cache
 
+TAKEN_OVER = Evidence("key-taken-over", Weight.PROVES, "the key's name gets another value between lookup and write")
+_EXTRA = Evidence("extra-entry", Weight.ACCEPTS, "the function also stores under the one key or looks up the other")
 _NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
 _UNRELATED = Evidence("unrelated-keys", Weight.ACCEPTS, "the two keys share nothing, so these are different entries")
 _PART_LOST = Evidence("part-lost", Weight.SUPPORTS, "one key is the other with a part left out, or in another order")
@@ -18,8 +21,14 @@ _CLOBBERED = Evidence("key-clobbered", Weight.SUPPORTS, "a name in the key gets 
 
 
 def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
-    site, write, only_read, only_written = mismatch
+    site, write, only_read, only_written, takeover, is_extra = mismatch
     hit = HitPath(site, facts.dependencies)
+    if is_extra:
+        return [_EXTRA]
+    # A count of uses inside the entry does not make a memo any less of one.
+    is_memo = hit.is_returned or (hit.is_used and not hit.is_added_to and is_named_cache(site))
+    if takeover and is_memo and (takeover.is_whole_key or takeover.is_by_loop):
+        return [TAKEN_OVER]
     if not hit.is_returned or hit.is_added_to:
         return [_NO_MEMO]
     if isinstance(site, StampSite) and only_read and only_written:

@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from keylint.analysis.coverage.mismatches import Mismatch, mismatch_of
 from keylint.analysis.dataflow.access_paths import AccessPath, taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.rebound.cuts import Cut, cut_of
@@ -11,6 +12,7 @@ from keylint.analysis.rebound.rebinding import Rebinding, rebindings
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import is_empty, targets
 from keylint.analysis.sites.site import Site
+from keylint.analysis.verdict.disagreement import TAKEN_OVER, mismatch_evidence
 from keylint.analysis.verdict.evidence import Evidence, Weight, judge
 
 LOOKED_UP = Evidence("looked-up", Weight.SUPPORTS, "the new value finds or stores an entry in the caller's key's place")
@@ -42,6 +44,20 @@ def cut_keys(facts: Facts) -> dict[Rebinding, Cut | None]:
     return {each: cut_of(facts, each) for each in facts.once(rebindings) if not each.overwrites}
 
 
+def lost_keys(facts: Facts) -> dict[Rebinding, Mismatch]:
+    """The key parameters whose first rebinding makes a memo store its entry under the wrong key."""
+    found: dict[Rebinding, Mismatch] = {}
+    for rebinding, cut in facts.once(cut_keys).items():
+        for site in () if cut else facts.sites_in.get(rebinding.function, ()):
+            mismatch = mismatch_of(facts, site)
+            if not mismatch or not mismatch.takeover or not mismatch.takeover.is_whole_key:
+                continue
+            is_first = any(each.target is rebinding.bindings[0].node for each in mismatch.takeover.bindings)
+            if is_first and TAKEN_OVER in mismatch_evidence(facts, mismatch):
+                found.setdefault(rebinding, mismatch)
+    return found
+
+
 def _overwrite(facts: Facts, rebinding: Rebinding) -> Overwrite:
     bindings = [definition.binding for definition in rebinding.overwrites if definition.binding]
     lookup = lookup_with_new_key(facts, rebinding)
@@ -60,6 +76,8 @@ def explaining_code(facts: Facts, site: Site, missing: AccessPath | None = None)
     for cut in facts.once(cut_keys).values():
         if cut and cut.site is site and (not missing or _was_cut_off(cut, missing)):
             return "KEY102"
+    if not missing and any(mismatch.site is site for mismatch in facts.once(lost_keys).values()):
+        return "KEY102"
     for overwrite in facts.once(overwritten_keys):
         is_spoilt = judge(overwrite.evidence) == "high" and _uses_new_key(facts, site, overwrite.rebinding)
         if is_spoilt and (not missing or _was_in_callers_key(facts, overwrite, missing)):

@@ -5,21 +5,23 @@ import ast
 from keylint.analysis.semantic.bindings import Binding
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import flatten, targets
-from keylint.fixes.plan import PlannedEdit
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.plan import NoFix, PlannedEdit
 from keylint.source.positions import Position, Span
 from keylint.source.text import Source
 
 
-def delete_bindings(function: Function, bindings: list[Binding]) -> list[PlannedEdit] | None:
-    """Nothing if that would leave a block empty, unless the block's whole `if` can go."""
+def delete_bindings(builder: FixBuilder, function: Function, bindings: list[Binding]) -> None:
+    """An `if` that holds nothing else goes too. Refuses to leave any other block empty."""
     source = function.module.source
     whole = [binding.statement for binding in bindings if _is_whole_statement(binding)]
-    changes = [_delete_part(source, binding) for binding in bindings if not _is_whole_statement(binding)]
+    changes = [_delete_part(function, binding) for binding in bindings if not _is_whole_statement(binding)]
     for statement in dict.fromkeys(_outermost(function, statement, whole) for statement in whole):
         if len(function.statement_tree.positions[statement].block) == 1:
-            return None
+            raise NoFix("deleting the assignment would leave its block empty", function, statement)
         changes.append(_delete_statement(source, statement))
-    return [change for change in changes if change] if all(changes) else None
+    for change in changes:
+        builder.replace_span(*change)
 
 
 def _is_whole_statement(binding: Binding) -> bool:
@@ -55,8 +57,8 @@ def _delete_statement(source: Source, statement: ast.stmt) -> PlannedEdit:
     return PlannedEdit(source, Span(path, first, last), "")
 
 
-def _delete_part(source: Source, binding: Binding) -> PlannedEdit | None:
-    statement, target = binding.statement, binding.target
+def _delete_part(function: Function, binding: Binding) -> PlannedEdit:
+    source, statement, target = function.module.source, binding.statement, binding.target
     if isinstance(target, ast.NamedExpr):
         path, first, last = source.span(target)
         before, after = source.lines[first.row - 1][: first.column - 1], source.lines[last.row - 1][last.column - 1 :]
@@ -64,7 +66,7 @@ def _delete_part(source: Source, binding: Binding) -> PlannedEdit | None:
             first, last = Position(first.row, first.column - 1), Position(last.row, last.column + 1)
         return PlannedEdit(source, Span(path, first, last), binding.name)
     if not isinstance(statement, ast.Assign) or not isinstance(target, ast.Name):
-        return None
+        raise NoFix("the statement does more than assign the key", function, statement)
     if target in statement.targets:
         # The other targets were meant to get the key, and should now get the caller's.
         others = [source.text_at(source.span(other)) for other in statement.targets if other is not target]
