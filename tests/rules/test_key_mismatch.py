@@ -31,7 +31,7 @@ def get(name, lang):
         strings=(memo('f"{name}:{lang}"', 'f"{name}"'), 'key = f"{name}:{lang}"'),
         part_overwritten=(
             memo("(name, lang)", "(name, lang)", between="lang = None"),
-            "lang]\n    _cache[(name, lang)]",
+            "_cache[(name, given_lang)]",
         ),
         part_overwritten_before_a_helper=(
             """
@@ -163,6 +163,10 @@ def test_a_fuller_key_is_not_given_up_for_the_one_that_was_looked_up(tmp_path):
     named(
         default=taken_over("if key is None:\n        key = name", "name = lang = key", "key=None"),
         each_turn_stores_its_own=taken_over("for key in 'ab':\n        _cache[key] = [key]\n    key = (name, lang)"),
+        filled_in_bulk=memo("(name, lang)", "(name, other)", between="for other in page:").replace(
+            "    _cache[(name, other)]", "        _cache[(name, other)]"
+        ),
+        under_its_own_fields=memo("(name, lang)", "(page.name, page.lang)"),
         stored_under_both=taken_over("_cache[key] = page\n    key = name"),
         both_are_looked_up=taken_over("key = (name.lower(), lang)\n    if key in _cache:\n        return _cache[key]"),
         comprehension=taken_over("seen.extend([key for key in 'ab'])"),

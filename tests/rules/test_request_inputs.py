@@ -58,6 +58,7 @@ def ambient_inputs(folder, text, **others):
     return {each.name: (each.varies, each.is_identity) for each in found if each}
 
 
+ZONED = memo(DJANGO, "'all'", "timezone.get_current_timezone()", "")
 USER, ID = "request.user", "f'{request.user.id}'"
 
 
@@ -92,7 +93,8 @@ USER, ID = "request.user", "f'{request.user.id}'"
         language=(memo(DJANGO, "name", "name, get_language()", "name"), "get_language()", VARIES),
         translation=(memo(DJANGO, "name", "_(name)", "name"), "get_language()", VARIES),
         language_of_another_source=(memo(DJANGO, "lang", "_('Menu')", "lang"), "get_language()", UNSURE),
-        time_zone=(memo(DJANGO, "'all'", "timezone.get_current_timezone()", ""), "get_current_timezone_name()", VARIES),
+        time_zone=(ZONED + "def enter(zone):\n    timezone.activate(zone)", "get_current_timezone_name()", VARIES),
+        only_time_zone=(ZONED, "get_current_timezone_name()", UNSURE),
         flask_user=(memo(FLASK, "'all'", "current_user.id", ""), "current_user", IDENTITY),
         flask_g=(memo(FLASK, "'all'", "g.tenant_id", ""), "g.tenant_id", IDENTITY),
         flask_query=(memo(FLASK, "request.path", "request.args.get('q')", ""), "request.args['q']", VARIES),

@@ -58,11 +58,12 @@ def ambient(resolver: Resolver, site: Site, key: DependenceSet, read: AccessPath
             return None
     if not found:
         return None
-    others = [setter for setter in found.setters if setter.function is not expr.scope]
-    varies = outlives_requests(resolver, site, key) if found.per_request else any(map(is_switch, others))
-    if found.per_request and (varies or any(map(is_switch, others))):
+    if found.per_request:
         # Work that sets the variable for itself, such as a depth or a guard against recursion, does not inherit it.
-        varies = len(others) == len(found.setters) and all(each.function is not site.function for each in others)
+        is_inherited = all(setter.function not in (expr.scope, site.function) for setter in found.setters)
+        varies = is_inherited and outlives_requests(resolver, site, key)
+    else:
+        varies = any(is_switch(setter) for setter in found.setters if setter.function is not expr.scope)
     is_identity = any(web.part_named(name) in web.IDENTITIES for name in (read.name, *read.path))
     return found._replace(varies=varies, is_identity=is_identity)
 

@@ -142,6 +142,7 @@ def _of_parts(read: AccessPath, depth: int, parts: Iterable[Part]) -> RequestRea
     fields = _fields(read.path[depth:])
     found = [each for part in parts for each in _refined(part, fields)]
     is_by_field = any(part in ("state", "headers", "cookies", "query", "body", "session") for part in parts)
+    is_by_field = is_by_field and fields[:1] != ("*",)
     return RequestRead(found, read._replace(path=read.path[: depth + is_by_field]))
 
 

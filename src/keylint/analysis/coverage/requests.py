@@ -74,6 +74,10 @@ class RequestCoverage:
         setters = self._locale_setters(expr) if part == "locale" else []
         if part == "locale":
             varies = any(map(is_switch, setters))
+        elif part == "time zone" and getter.startswith("django."):
+            # It is the project's one time zone, unless some code activates another.
+            searches = (self._resolver.project.mentioning("timezone", name) for name in ("activate(", "override("))
+            varies = any(_sets_time_zone(module) for modules in searches for module in modules)
         else:
             varies = part not in _OFTEN_CONSTANT or (self._is_view and part in ("path", "headers"))
         description = _DESCRIPTIONS.get(part, "part of the request") if getter else "part of the request"
@@ -171,6 +175,11 @@ class RequestCoverage:
         return [
             Setter(function, function.statement_tree.statement_of(call)) for function, call in calls if call.args[1:]
         ]
+
+
+def _sets_time_zone(module: Module) -> bool:
+    calls = (each for name in ("activate", "override") for each in module.calls.get(name, ()))
+    return any(web.OVERRIDES.get(function.qualify(call.func)) == "time zone" for function, call in calls)
 
 
 def _determines(held: RequestPart, needed: RequestPart) -> bool:

@@ -41,7 +41,7 @@ def _row(resolver: Resolver, function: Function, applied: AppliedDecorator) -> t
     name = last_name(func)
     # A cached property takes no arguments, so it does not matter whose it is.
     if name.endswith("property") and says(name, CACHE):
-        return cache_libraries.HOME_MADE, None
+        return None if says(name, _NOT_A_MEMO) else cache_libraries.HOME_MADE, None
     if isinstance(func, ast.Name):
         name = scope.qualify(func).rpartition(".")[2] or name
     rows = cache_libraries.table(resolver.project.conventions)

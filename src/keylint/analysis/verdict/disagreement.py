@@ -5,7 +5,7 @@ import ast
 from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.syntax import last_name
+from keylint.analysis.semantic.syntax import dotted, last_name, within
 from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import StampSite
@@ -14,6 +14,8 @@ from keylint.analysis.verdict.lookalikes import is_named_cache
 
 TAKEN_OVER = Evidence("key-taken-over", Weight.PROVES, "the key's name gets another value between lookup and write")
 _EXTRA = Evidence("extra-entry", Weight.ACCEPTS, "the function also stores under the one key or looks up the other")
+_BULK = Evidence("filled-in-bulk", Weight.ACCEPTS, "a miss stores many entries in a loop, each under its own key")
+_OWN_IDENTITY = Evidence("own-identity", Weight.ACCEPTS, "the entry is stored under fields of the value that was found")
 _NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
 _UNRELATED = Evidence("unrelated-keys", Weight.ACCEPTS, "the two keys share nothing, so these are different entries")
 _PART_LOST = Evidence("part-lost", Weight.SUPPORTS, "one key is the other with a part left out, or in another order")
@@ -31,6 +33,10 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return [TAKEN_OVER]
     if not hit.is_returned or hit.is_added_to:
         return [_NO_MEMO]
+    if not takeover and _is_in_own_loop(mismatch):
+        return [_BULK]
+    if only_read and only_written and all(_is_field_of_value(part, mismatch) for part in only_written):
+        return [_OWN_IDENTITY]
     if isinstance(site, StampSite) and only_read and only_written:
         return []
     if write.expr.call_stack and all(isinstance(part.node, ast.Constant) for part in only_read + only_written):
@@ -53,3 +59,26 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         constants = any(isinstance(origin.value, ast.Constant) for origin in origins)
         return [_CLOBBERED] if constants and shares_a_part else []
     return [] if shares_a_part or inputs(only_read) & inputs(only_written) else [_UNRELATED]
+
+
+def _is_in_own_loop(mismatch: Mismatch) -> bool:
+    """Whether the write's key comes from the target of a loop that runs after the lookup."""
+    write, lookup = mismatch.write.expr, mismatch.site.node
+    tree = write.scope.statement_tree
+    loops = [each for each in tree.outwards(tree.statement_of(write.node)) if isinstance(each, ast.For | ast.AsyncFor)]
+    later = [loop for loop in loops if write.scope is not mismatch.site.function or not within(lookup, loop)]
+    bound = {node.id for loop in later for node in ast.walk(loop.target) if isinstance(node, ast.Name)}
+    spelled = (
+        node for part in mismatch.only_written for step in part.definition_chain() for node in ast.walk(step.node)
+    )
+    return any(dotted(node) in bound for node in spelled)
+
+
+def _is_field_of_value(part: ScopedExpr, mismatch: Mismatch) -> bool:
+    field = part.resolved()
+    holder = field.node
+    while isinstance(holder, ast.Attribute):
+        holder = holder.value
+    values = {value.resolved().node for value in mismatch.write.value}
+    names = {dotted(value.node) for value in mismatch.write.value if value.scope is field.scope}
+    return holder is not field.node and (field.to(holder).resolved().node in values or dotted(holder) in names - {""})

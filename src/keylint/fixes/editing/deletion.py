@@ -16,8 +16,9 @@ def delete_bindings(builder: FixBuilder, function: Function, bindings: list[Bind
     source = function.module.source
     whole = [binding.statement for binding in bindings if _is_whole_statement(binding)]
     changes = [_delete_part(function, binding) for binding in bindings if not _is_whole_statement(binding)]
-    for statement in dict.fromkeys(_outermost(function, statement, whole) for statement in whole):
-        if len(function.statement_tree.positions[statement].block) == 1:
+    doomed = dict.fromkeys(_outermost(function, statement, whole) for statement in whole)
+    for statement in doomed:
+        if all(each in doomed for each in function.statement_tree.positions[statement].block):
             raise NoFix("deleting the assignment would leave its block empty", function, statement)
         changes.append(_delete_statement(source, statement))
     for change in changes:

@@ -85,11 +85,11 @@ def _restore_key(builder: FixBuilder, mismatch: Mismatch, takeover: Takeover) ->
         new = fresh_name(rebinding, "each" if loops else "new")
         rename_each(builder, rebinding, [*binds, *others], new)
         return builder.plan(f"Name the new value `{new}`, and store under the `{name}` that was looked up")
-    if is_apart and not any(
-        isinstance(node, ast.Call) for each in takeover.bindings for node in ast.walk(each.statement)
-    ):
-        delete_bindings(builder, function, takeover.bindings)
-        return builder.plan(f"Store under the `{name}` that was looked up")
+    nodes = (node for each in takeover.bindings for node in ast.walk(each.statement))
+    if is_apart and takeover.is_whole_key and not any(isinstance(node, ast.Call) for node in nodes):
+        with suppress(NoFix):
+            delete_bindings(builder, function, takeover.bindings)
+            return builder.plan(f"Store under the `{name}` that was looked up")
     anchor = common_start(function, [takeover.looked_up, takeover.written])
     if not anchor or not _holds_at(function, takeover.looked_up, [anchor]):
         raise NoFix("there is no place before the lookup at which the key could be saved", function, site.node)
