@@ -34,7 +34,7 @@ KEYS = """\
 def report_key(account, month, currency):
     return f"report:{account}:{month}"
 """
-KEYS_FIXED = KEYS.replace("{month}", "{month}:{currency}")
+KEYS_FIXED = KEYS.replace("{month}", "{month}:{currency!r}")
 REPORTS = """\
 from keys import report_key
 

@@ -1,6 +1,5 @@
 import pytest
 from key_support import assert_no_fix, assert_quiet, mend, named
-from rule_support import Program
 
 SCRIPT = """
     switch("en")
@@ -69,12 +68,44 @@ def language():
     mend(tmp_path, "KEY207", memo(head, "language()"), SCRIPT, *fixed)
 
 
-def test_a_decorator_without_a_key_gets_advice_and_no_fix(tmp_path):
-    text = f"import functools\n{GLOBAL}\n@functools.cache\ndef get(name):\n    return [name, current]"
+def under_lru_cache(head, body):
+    return f"import functools\n{head}\n@functools.cache\ndef get(name):\n    {body}"
+
+
+@pytest.mark.parametrize(
+    ("text", "fixed"),
+    named(
+        reassigned_global=(under_lru_cache(GLOBAL, "return [name, current]"), "return _cached_get(current, name)"),
+        context_variable=(
+            under_lru_cache(CONTEXT, "lang = current.get()\n    return [name, lang]"),
+            "def _cached_get(lang, name):\n    return [name, lang]",
+        ),
+        environment=(
+            under_lru_cache(ENVIRONMENT, 'return [name, os.getenv("APP_LANG", "en")]'),
+            '_cached_get(os.getenv("APP_LANG", "en"), name)',
+        ),
+        in_a_string=(under_lru_cache(ENVIRONMENT, "return [name, f\"{os.environ['APP_LANG']}\"]"), 'f"{app_lang}"'),
+        through_a_getter=(
+            under_lru_cache(f"{CONTEXT}\ndef language():\n    return current.get()", "return [name, language()]"),
+            "_cached_get(language(), name)",
+        ),
+    ),
+)
+def test_under_a_decorator_without_a_key_the_state_becomes_an_argument(tmp_path, text, fixed):
+    mend(tmp_path, "KEY207", text, SCRIPT, fixed)
+
+
+@pytest.mark.parametrize(
+    "text",
+    named(
+        read_deep_in_the_work=under_lru_cache(
+            f"{GLOBAL}\ndef load(n):\n    return read(n, current)", "return load(name)"
+        ),
+        read_that_may_fail=under_lru_cache(ENVIRONMENT, 'return [name, os.environ["APP_LANG"] if name else ""]'),
+    ),
+)
+def test_state_that_a_caller_cannot_read_for_it_gets_no_fix(tmp_path, text):
     assert_no_fix(tmp_path, "KEY207", text)
-    [finding] = Program(tmp_path, text).findings()
-    assert finding.message == "The global `current` changes the cached value but is not in the key"
-    assert finding.remedy.startswith("Pass `current` to `get` as an argument")
 
 
 @pytest.mark.parametrize(

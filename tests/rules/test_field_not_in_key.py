@@ -41,7 +41,7 @@ ENTRIES = ("dict(font=1, size=2, colour=3)", "dict(font=1, size=2, colour=4)")
     named(
         attribute=(memo(FIELDS, "[style.colour]"), COLOURS, "style.size, style.colour)"),
         read_in_a_helper=(memo(FIELDS, "shape(style)"), COLOURS, "style.size, style.colour)"),
-        string_key=(memo('f"{style.font}-{style.size}"', "[style.colour]"), COLOURS, '-{style.colour}"'),
+        string_key=(memo('f"{style.font}-{style.size}"', "[style.colour]"), COLOURS, '-{style.colour!r}"'),
         list=(
             memo(FIELDS, "[*style.features]"),
             ("Style()", "Style(features=['bold'])"),

@@ -34,7 +34,7 @@ class Client:
         class_attribute=(client(), "key = (name, self.host)"),
         by_class_name=(client("Client._cache"), "key = (name, self.host)"),
         by_type=(client("type(self)._cache"), "key = (name, self.host)"),
-        module_store=(client("_shared", 'f"page:{name}"'), 'f"page:{name}:{self.host}"'),
+        module_store=(client("_shared", 'f"page:{name}"'), 'f"page:{name}:{self.host!r}"'),
         through_a_property=(
             client(value="[self.url, name]", more="@property\n    def url(self):\n        return self.host"),
             "key = (name, self.host)",

@@ -25,7 +25,7 @@ def get({signature}):
     named(
         bare=(cached('lambda name, lang="en": name'), 'lang="en": (name, lang))'),
         hashkey=(cached('lambda n, lang="en": keys.hashkey(n)'), "keys.hashkey(n, lang)"),
-        string=(cached('lambda name, lang="en": f"page:{name}"'), 'f"page:{name}:{lang}"'),
+        string=(cached('lambda name, lang="en": f"page:{name}"'), 'f"page:{name}:{lang!r}"'),
         swallowed=(cached("lambda name, *a, **k: name"), 'lambda name, lang="en", *a, **k: (name, lang)'),
         keyword_only=(
             cached("lambda name, **_: name", signature='name, *, lang="en"'),
@@ -165,19 +165,19 @@ PROFILE = "\ndef profile(request):\n    return render(request.user)\n"
     named(
         template=(
             'from cashews import cache\n@cache(ttl=60, key="page:{name}")' + PAGE,
-            'key="page:{name}:{lang}"',
+            'key="page:{name}:{lang:hash(sha256)}"',
         ),
         constant=(
             'from aiocache import cached\n@cached(ttl=60, key="page:{name}")' + PAGE,
-            """key_builder=lambda _, name, lang='en': f"page:{name}:{lang}")""",
+            """key_builder=lambda _, name, lang='en': f"page:{name}:{_key_digest(lang)}")""",
         ),
         builder_given_the_function_first=(
             'from aiocache import cached\n@cached(key_builder=lambda f, name, **k: f"page:{name}")' + PAGE,
-            """lambda f, name, lang='en', **k: f"page:{name}:{lang}")""",
+            """lambda f, name, lang='en', **k: f"page:{name}:{_key_digest(lang)}")""",
         ),
         arguments_by_name=(
             'from prefect import task\n@task(cache_key_fn=lambda context, given: given["name"])' + PAGE,
-            """f":{given['lang']}\"""",
+            """f":{_key_digest(given['lang'])}\"""",
         ),
         query_string=(
             FLASK + '@app.route("/")\n@cache.cached(\n    timeout=60,  # a minute\n)' + SEARCH,

@@ -206,9 +206,10 @@ def test_sees_a_reader_in_another_module(tmp_path):
     checked.assert_fix_mends(REWRITE)
 
 
-def test_offers_no_fix_where_another_module_clears_the_cache(tmp_path):
-    (finding,) = program(tmp_path, LOAD, other="from main import load\nload.cache_clear()\n").findings()
-    assert finding.fix is None
+def test_another_module_can_still_clear_the_cache(tmp_path):
+    fixed = program(tmp_path, LOAD, other="from main import load\nload.cache_clear()\n")
+    assert fixed.fix()
+    assert fixed.run("import other") == ""
 
 
 def test_new_names_do_not_clash(tmp_path):

@@ -31,27 +31,27 @@ def get({signature}):
             "(\n        1,\n        name,  # who\n    )",
             "(\n        1,\n        name,  # who\n        lang,\n    )",
         ),
-        fstring=('f"page:{name}"', 'f"page:{name}:{lang}"'),
-        own_separator=("f'page/{name}'", "f'page/{name}/{lang}'"),
-        adjacent_strings=('(f"page:{name}"\n           ":{}")', '(f"page:{name}"\n           f":{{}}:{lang}")'),
-        percent=('"page:%s" % name', '"page:%s:%s" % (name, lang)'),
-        percent_tuple=('"%s|%s" % (name, 1)', '"%s|%s|%s" % (name, 1, lang)'),
-        percent_names=('"page:%(n)s" % {"n": name}', '"page:%(n)s" % {"n": name} + f":{lang}"'),
-        format=('"page:{}".format(name)', '"page:{}:{}".format(name, lang)'),
-        format_names=('"page:{n}".format(n=name)', '"page:{n}".format(n=name) + f":{lang}"'),
-        plus=('"page:" + name', '"page:" + name + f":{lang}"'),
+        fstring=('f"page:{name}"', 'f"page:{name}:{lang!r}"'),
+        own_separator=("f'page/{name}'", "f'page/{name}/{lang!r}'"),
+        adjacent_strings=('(f"page:{name}"\n           ":{}")', '(f"page:{name}"\n           f":{{}}:{lang!r}")'),
+        percent=('"page:%s" % name', '"page:%s:%r" % (name, lang)'),
+        percent_tuple=('"%s|%s" % (name, 1)', '"%s|%s|%r" % (name, 1, lang)'),
+        percent_names=('"page:%(n)s" % {"n": name}', '"page:%(n)s" % {"n": name} + f":{lang!r}"'),
+        format=('"page:{}".format(name)', '"page:{}:{!r}".format(name, lang)'),
+        format_names=('"page:{n}".format(n=name)', '"page:{n}".format(n=name) + f":{lang!r}"'),
+        plus=('"page:" + name', '"page:" + name + f":{lang!r}"'),
         join=('"|".join(["page", name])', '"|".join(["page", name, repr(lang)])'),
-        method=("name.lower()", "(name.lower(), lang)"),
+        method=("name.strip()", "(name.strip(), lang)"),
         choice=('name or "none"', '(name or "none", lang)'),
         printed=("str((name, 1))", "str((name, 1, lang))"),
         hashed=(
             "hashlib.md5(name.encode()).hexdigest()[:12]",
-            'hashlib.md5(f"{name}:{lang}".encode()).hexdigest()[:12]',
+            'hashlib.md5(f"{name}:{lang!r}".encode()).hexdigest()[:12]',
         ),
         joined_tuples=("(name,) + (1,)", "((name,) + (1,), lang)"),
         hashed_bytes=(
             "hashlib.md5(bytes(name, 'ascii')).digest()",
-            "hashlib.md5(bytes(name, 'ascii') + repr(lang).encode()).digest()",
+            "hashlib.md5(bytes(name, 'ascii') + repr([lang]).encode()).digest()",
         ),
         json=(
             'json.dumps({"name": name}, sort_keys=True)',
@@ -172,7 +172,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     _cache[key] = [name, lang]
                 return _cache[key]
             """,
-            'cache_key = f"{key}:{lang}"',
+            'cache_key = f"{key}:{lang!r}"',
         ),
         rebound_between_lookup_and_write=(
             """
@@ -250,7 +250,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     _cache[key] = [name, lang]
                 return _cache[key]
             """,
-            "hasher.update(repr(lang).encode())\n    key",
+            "hasher.update(repr([lang]).encode())\n    key",
         ),
         digest_behind_a_prefix=(
             """
@@ -302,7 +302,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     _cache[_key(name)] = [name, lang]
                 return _cache[_key(name)]
             """,
-            'def _key(name: str, lang: str) -> str:\n    return f"page:{name}:{lang}"',
+            'def _key(name: str, lang: str) -> str:\n    return f"page:{name}:{lang!r}"',
         ),
         builder_that_others_call=(
             """
@@ -316,7 +316,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     _cache[key] = [name, lang]
                 return _cache[key]
             """,
-            'key = f"{make_key(name)}:{lang}"',
+            'key = f"{make_key(name)}:{lang!r}"',
         ),
         builder_of_any_parts=(
             """
@@ -329,7 +329,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     _cache[key] = [name, lang]
                 return _cache[key]
             """,
-            'make_key("page", name, lang, glue="/")',
+            'make_key("page", name, repr(lang), glue="/")',
         ),
         helpers_that_take_the_key=(
             """
@@ -364,7 +364,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     _save(name, page)
                 return page
             """,
-            'def _save(name, page, lang):\n    _cache[f"page:{name}:{lang}"] = page',
+            'def _save(name, page, lang):\n    _cache[f"page:{name}:{lang!r}"] = page',
         ),
         helper_shared_with_a_twin=(
             """
@@ -419,7 +419,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     cache.set(name, page)
                 return page
             """,
-            'key = f"{name}:{lang}"',
+            'key = f"{name}:{lang!r}"',
         ),
         store_that_is_saved_as_json=(
             """
@@ -431,7 +431,7 @@ def test_the_key_grows_in_its_own_style(tmp_path, key, fixed):
                     json.dumps(_cache)
                 return _cache[name]
             """,
-            'key = f"{name}:{lang}"',
+            'key = f"{name}:{lang!r}"',
         ),
         expiry_times_beside_it=(
             """
@@ -485,15 +485,15 @@ def test_every_way_of_writing_the_memo_is_mended(tmp_path, text, fixed):
         list=("lang: list[str]", "['a']", "['b']", "tuple(lang)"),
         optional_list=("lang: 'list[str] | None' = None", "[]", "None", "None if lang is None else tuple(lang)"),
         set=("lang: set[int]", "{1, 2}", "{1}", "frozenset(lang)"),
-        dict=("lang: dict[str, int]", "{'a': 1}", "{'a': 2}", "tuple(sorted(lang.items()))"),
-        dict_of_anything=("lang: dict", "{'a': [1]}", "{'a': [2]}", "repr(sorted(lang.items()))"),
+        dict=("lang: dict[str, int]", "{'a': 1}", "{'a': 2}", "tuple(lang.items())"),
+        dict_of_anything=("lang: dict", "{'a': [1]}", "{'a': [2]}", "repr(lang)"),
         list_of_dicts=("lang: list[dict]", "[{'a': 1}]", "[{'a': 2}]", "repr(lang)"),
         text_or_list=("lang: str | list[str]", "'ab'", "['a', 'b']", "repr(lang)"),
         list_by_default=("lang=[]", "['a']", "['b']", "tuple(lang)"),
         alias=("lang: Tags", "['a']", "['b']", "tuple(lang)"),
         dataclass=("lang: Style", "Style(1)", "Style(2)", "repr(lang)"),
         positional_rest=("*lang", "1, 2", "1", "lang"),
-        keywords=("**lang", "a=[1], b=2", "a=[2]", "repr(sorted(lang.items()))"),
+        keywords=("**lang", "a=[1], b=2", "a=[2]", "repr(lang)"),
     ),
 )
 def test_an_unhashable_argument_is_frozen(tmp_path, declared, one, other, fixed):
@@ -521,7 +521,7 @@ def test_the_keys_of_a_shelf_stay_text(tmp_path):
                     cache[name] = [name, lang]
                 return cache[name]
     """
-    mend(tmp_path, "KEY201", text, 'assert get("a", "en") != get("a", "fr")', 'key = f"{name}:{lang}"')
+    mend(tmp_path, "KEY201", text, 'assert get("a", "en") != get("a", "fr")', 'key = f"{name}:{lang!r}"')
 
 
 def test_other_methods_of_a_cache_object_keep_their_arguments(tmp_path):
@@ -537,7 +537,7 @@ def test_other_methods_of_a_cache_object_keep_their_arguments(tmp_path):
     """
     program = Program(tmp_path, text)
     program.fix()
-    assert 'key = f"{name.strip()}:{lang}"' in program.text
+    assert 'key = f"{name.strip()}:{_key_digest(lang)}"' in program.text
     assert "has_not_expired(now)" in program.text
 
 
@@ -658,10 +658,10 @@ def test_a_builder_in_another_module_is_edited_there(tmp_path):
 @pytest.mark.parametrize(
     ("path", "fixed"),
     named(
-        pathlib=('Path("cache") / f"{name}.json"', 'f"{name}-{variant}.json"'),
-        plus=('Path(os.path.join("cache", name + ".json"))', 'name + f"-{variant}.json"'),
-        suffix=('(Path("cache") / name).with_suffix(".json")', '/ f"{name}-{variant}")'),
-        hashed=('Path("cache", hashlib.md5(name.encode()).hexdigest())', 'f"{name}:{lang}".encode()'),
+        pathlib=('Path("cache") / f"{name}.json"', 'f"{name}-{_key_digest(lang)}.json"'),
+        plus=('Path(os.path.join("cache", name + ".json"))', 'name + f"-{_key_digest(lang)}.json"'),
+        suffix=('(Path("cache") / name).with_suffix(".json")', '/ f"{name}-{_key_digest(lang)}")'),
+        hashed=('Path("cache", hashlib.md5(name.encode()).hexdigest())', 'f"{name}:{lang!r}".encode()'),
     ),
 )
 def test_a_file_name_stays_a_file_name(tmp_path, path, fixed):
@@ -767,7 +767,7 @@ def test_there_is_no_fix_where_other_code_would_break(tmp_path, text, others):
         public_store=(keyed_by("(name,)", signature="name, lang: str").replace("_cache", "cache"), "unsafe"),
         store_handed_on=(keyed_by("(name,)", signature="name, lang: str") + "register(_cache)", "unsafe"),
         store_of_unknown_kind=(keyed_by("(name,)", "open_cache()", signature="name, lang: str"), "unsafe"),
-        text_that_may_hold_the_separator=(keyed_by('f"page:{name}"', signature="name, lang: str"), "unsafe"),
+        text_in_quotes=(keyed_by('f"page:{name}"', signature="name, lang: str"), "safe"),
         outside_the_process=(SHARED_BY_NAME.replace("lang)", "lang: str)"), "unsafe"),
     ),
 )

@@ -24,6 +24,10 @@ class NoFix(Exception):
         self.span = scope.module.source.span(node) if scope and node else None
 
 
+class Unsuitable(NoFix):
+    """One of several strategies does not apply. Another's refusal says more."""
+
+
 class Safety(NamedTuple):
     """What must be shown of a fix before it counts as safe. There are no defaults: what was not shown does not hold."""
 
@@ -33,6 +37,11 @@ class Safety(NamedTuple):
     """Every use of the key and of the store was found, and is of a kind that the edit is known to suit."""
     only_removes_hits: bool
     """Each call gives what it gave before, or what it would give with no cache; nothing new is logged or written."""
+
+
+def weakest(parts: Sequence[Safety]) -> Safety:
+    """What holds of a fix that is made of these parts."""
+    return Safety(*(bool(parts) and all(part[index] for part in parts) for index in range(len(Safety._fields))))
 
 
 def applicability(safety: Safety | None) -> Applicability:
@@ -50,6 +59,22 @@ class Plan(NamedTuple):
     message: str
     applicability: Applicability
     changes: Sequence[PlannedEdit]
+
+
+def first_plan(*strategies: Callable[[], Plan]) -> Plan:
+    """The plan of the first strategy that has one. Otherwise raises the refusal of the last that applied."""
+    refusals: list[NoFix] = []
+    for strategy in strategies:
+        try:
+            return strategy()
+        except NoFix as refusal:
+            refusals.append(refusal)
+    raise max(reversed(refusals), key=lambda refusal: not isinstance(refusal, Unsuitable))
+
+
+def decline(reason: str, scope: Scope, node: Node) -> Plan:
+    """The planning of a finding that never has a fix."""
+    raise NoFix(reason, scope, node)
 
 
 def build(plan: Plan) -> Fix:

@@ -15,7 +15,7 @@ from keylint.analysis.verdict.evidence import judge
 from keylint.analysis.verdict.records import JudgedInput, MissingCounter, Teardown, reported
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import planned
-from keylint.fixes.plan import NoFix, Plan
+from keylint.fixes.plan import NoFix, Plan, decline, weakest
 from keylint.fixes.stale.freshness import follow_counters
 from keylint.fixes.stale.resetting import add_resets
 from keylint.rules.omitted import MissingInputGroup, by_site, groups_of, key_node
@@ -108,7 +108,7 @@ def _open_to_outsiders(judged: Sequence[tuple[JudgedInput, ExternalWrite]]) -> R
         [Note(f"`{each.attribute}` is assigned here", each.function.module, each.statement) for each in found],
         f"A call of `{site.function.name}` after an assignment to {either} gets the value that an earlier call stored.",
         f"Give {listed(names)} a property whose setter resets `{store_name(site)}`.",
-        lambda: None,
+        partial(decline, "the attribute is assigned from outside its class", found[0].function, found[0].statement),
         [each for each, _ in judged],
     )
 
@@ -118,7 +118,7 @@ def _caches_weights(group: MissingInputGroup) -> Report:
         f"The cached value is kept when the weights of {group.listed} change",
         f"A call of {group.function} after training, or after weights were loaded, gets the result of the old weights.",
         "Do not cache what is computed from learned weights; cache only the parts that do not read them.",
-        lambda: None,
+        partial(decline, "weights change in place, where no reset can follow", group.site.function, group.site.node),
     )
 
 
@@ -163,20 +163,21 @@ def _forgets(facts: Facts, lapses: Sequence[MissingInvalidation]) -> Report:
     )
 
 
-def _plan(facts: Facts, lapses: Sequence[MissingInvalidation]) -> Plan | None:
+def _plan(facts: Facts, lapses: Sequence[MissingInvalidation]) -> Plan:
     builder = FixBuilder(facts)
     lapses_at: dict[Site, list[MissingInvalidation]] = {}
     for lapse in lapses:
         lapses_at.setdefault(lapse.group.site, []).append(lapse)
 
-    def edit() -> None:
-        for own in lapses_at.values():
-            group, omission, _ = own[0]
-            kept = invalidations(omission)
-            if not all(kept.may_drop(lapse.omission, lapse.change) for lapse in own):
-                raise NoFix
-            places = [(lapse.change.method, lapse.change.statement) for lapse in own]
-            add_resets(builder, group.site, kept.state_of(omission), places, next(iter(kept.examples), None))
-
+    shown = []
+    for own in lapses_at.values():
+        group, omission, _ = own[0]
+        kept = invalidations(omission)
+        for lapse in own:
+            if not kept.may_drop(lapse.omission, lapse.change):
+                reason = "the stored value may not be one that can be dropped and made again at this point"
+                raise NoFix(reason, lapse.change.method, lapse.change.statement)
+        places = [(lapse.change.method, lapse.change.statement) for lapse in own]
+        shown.append(add_resets(builder, group.site, kept.state_of(omission), places, next(iter(kept.examples), None)))
     stores = listed([store_name(own[0].group.site) for own in lapses_at.values()])
-    return planned(builder, f"Reset {stores} after the change", edit, is_safe=True)
+    return builder.plan(f"Reset {stores} after the change", weakest(shown))

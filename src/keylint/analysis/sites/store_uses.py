@@ -438,6 +438,9 @@ def _method(name: str, call: ast.Call, parents: Parents, position: int) -> tuple
     if name == "values" or (name == "popitem" and isinstance(parents.get(call), ast.Expr)):
         return "values", None, call
     whole: dict[str, UseKind] = {"popitem": "keys", "copy": "escape", "clear": "clear"}
+    if name in ("pop", "popleft") and [ast.unparse(each) for each in call.args] in ([], ["0"]):
+        # The oldest or the newest in a list of keys.
+        return "keys", None, call
     if name in whole:
         return whole[name], None, call
     named = (given for given in call.args if not position and name not in dir(dict) and ends_in(last_name(given), KEY))

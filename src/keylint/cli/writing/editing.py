@@ -7,6 +7,7 @@ from typing import NamedTuple
 from keylint.cli.execution.checker import FileReport
 from keylint.cli.inputs.configuration import Configuration
 from keylint.cli.inputs.discovery import Task
+from keylint.cli.inputs.gitignore import is_ignored
 from keylint.cli.terminal import Problems
 from keylint.cli.writing.saving import Rewrite
 from keylint.documents.document import Document
@@ -31,10 +32,11 @@ def fixes(
     is_piped = any(task.piped is not None for task in tasks)
 
     def may_edit(path: Path) -> bool:
+        """A file that git ignores could not be restored, so it is edited only where it was asked for."""
         if path in named or is_piped:
             return path in named
         settings = configuration.for_file(path)
-        return settings is not None and not settings.excludes(path)
+        return settings is not None and not settings.excludes(path) and not is_ignored(path)
 
     result = fix_all(
         [

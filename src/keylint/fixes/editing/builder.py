@@ -42,8 +42,6 @@ def _with_lf(text: str) -> str:
 class FixBuilder:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.is_plain = True
-        """Whether a wider key was spelled by the plain means alone. Only `widen` reads this."""
         self.gained: dict[Function, set[ast.Call]] = {}
         """The functions that get a new parameter, each with the calls that now pass it."""
         self.dropped: list[tuple[Scope, ast.expr]] = []
@@ -58,6 +56,13 @@ class FixBuilder:
 
     def replace_span(self, source: Source, span: Span, new: str | Callable[[str], str]) -> None:
         self._changes.setdefault((span, None), PlannedEdit(source, span, new))
+
+    def add(self, change: PlannedEdit) -> None:
+        """Takes over an edit of another plan."""
+        self._changes.setdefault((change.span, change.new), change)
+
+    def is_edited(self, scope: Scope, node: ast.expr) -> bool:
+        return (scope.module.source.span(node), None) in self._changes
 
     def insert(self, source: Source, place: Position, text: str) -> None:
         span = Span(source.path, place, place)
@@ -107,11 +112,10 @@ class FixBuilder:
         return name
 
     def need_builtins(self, scope: Scope, text: str) -> None:
-        """A variable that is called `tuple` or `repr` would break the new code."""
-        if any(
-            map(scope.owner_of, re.findall(r"(?<![\w.])(tuple|sorted|repr|frozenset|str|type|map|getattr)\(", text))
-        ):
-            raise NoFix
+        """Raises if a variable hides a builtin that the text calls."""
+        for name in re.findall(r"(?<![\w.])(tuple|sorted|repr|frozenset|str|type|map|getattr)\(", text):
+            if owner := scope.owner_of(name):
+                raise _name_is_taken(owner, name)
 
     def need_import(self, scope: Scope, full_name: str, *, is_member: bool = False) -> str:
         """Returns the name to use for a module, or for a member of one."""
@@ -121,8 +125,8 @@ class FixBuilder:
             if is_there and scope.owner_of(name) is module and (is_member or name == full_name):
                 return name
         holder, _, name = full_name.rpartition(".") if is_member else ("", "", full_name)
-        if scope.owner_of(name.partition(".")[0]):
-            raise NoFix
+        if owner := scope.owner_of(name.partition(".")[0]):
+            raise _name_is_taken(owner, name.partition(".")[0])
         _add_import(self, module, f"from {holder} import {name}" if is_member else f"import {name}")
         return name
 
@@ -134,6 +138,12 @@ class FixBuilder:
         return Plan(message, applicability(safety), changes)
 
 
+def _name_is_taken(owner: Scope, name: str) -> NoFix:
+    bound = owner.bindings.get(name)
+    place = bound[0].statement if bound else getattr(owner, "parameters", {}).get(name)
+    return NoFix(f"the new code needs the name `{name}`, which means something else here", owner, place)
+
+
 def _holds(outer: Span, inner: Span) -> bool:
     return outer.path == inner.path and outer.start <= inner.start < inner.end <= outer.end
 
@@ -141,7 +151,7 @@ def _holds(outer: Span, inner: Span) -> bool:
 def _add_import(builder: FixBuilder, module: Module, line: str) -> None:
     """In order among the leading imports of its kind, where they are sorted."""
     body = module.body[bool(isinstance(module.body[0], ast.Expr) and string(module.body[0].value)) :]
-    leading = next((body[:index] for index, each in enumerate(body) if not _is_import(each)), body)
+    leading = next((body[:index] for index, each in enumerate(body) if not is_import(each)), body)
     own = [each for each in leading if getattr(each, "module", "") != "__future__"]
     is_member = line.startswith("from")
     alike = [each for each in own if isinstance(each, ast.ImportFrom) == is_member]
@@ -158,7 +168,7 @@ def _add_import(builder: FixBuilder, module: Module, line: str) -> None:
     builder.insert(module.source, Position(row, 1), text)
 
 
-def _is_import(statement: ast.stmt) -> bool:
+def is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 

@@ -3,22 +3,20 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, islice, takewhile
 
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import among, start
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.plan import NoFix, Plan, Safety
+from keylint.fixes.editing.builder import FixBuilder, is_import
+from keylint.fixes.plan import NoFix, Plan
 from keylint.source.positions import Position
 
 
-def planned(builder: FixBuilder, message: str, edit: Callable[[], object], *, is_safe: bool = False) -> Plan | None:
-    try:
-        edit()
-        return builder.plan(message, Safety(is_safe, is_safe, builder.is_plain))
-    except NoFix:
-        return None
+def planned(builder: FixBuilder, message: str, edit: Callable[[], object]) -> Plan:
+    """An unsafe fix of that one edit."""
+    edit()
+    return builder.plan(message)
 
 
 def indent_of(scope: Scope, statement: ast.stmt) -> str:
@@ -26,7 +24,7 @@ def indent_of(scope: Scope, statement: ast.stmt) -> str:
     source = scope.module.source
     row, column = source.span(statement).start
     if (indent := source.lines[row - 1][: column - 1]).strip() or is_elif(scope, statement):
-        raise NoFix
+        raise NoFix("the statement does not begin its line, so no line can go before it", scope, statement)
     return indent
 
 
@@ -77,7 +75,7 @@ def declare(builder: FixBuilder, function: Scope, name: str, keyword: str) -> No
     kind = ast.Global if keyword == "global" else ast.Nonlocal
     source = function.module.source
     if name in function.bindings or name in function.parameters:
-        raise NoFix
+        raise NoFix(f"`{name}` is a local variable of `{function.name}`", function, function.node)
     first = function.body[bool(ast.get_docstring(function.node))]
     if earlier := next((statement for statement in function.statements if isinstance(statement, kind)), None):
         builder.insert(source, source.span(earlier).end, f", {name}")
@@ -103,7 +101,7 @@ def narrow_hit(
     is_hit_in_body = not any(among(write.node, branch.body) for write in site.writes)
     found = next((each for each in literals(branch.test, is_hit_in_body) if is_lookup(each[0])), None)
     if not found:
-        raise NoFix
+        raise NoFix("the test for a hit has a form that cannot take one more condition", site.function, branch.test)
     literal, is_true_on_hit, is_in_and = found
     more = f" and {current}" if is_true_on_hit else f" or {stale}"
     frame = "{}{}" if is_in_and == is_true_on_hit else "({}{})"
@@ -119,7 +117,7 @@ def is_annotated(module: Module) -> bool:
 
 
 def define_helper(
-    builder: FixBuilder, user: Function, wish: str, summary: str, write: Callable[[], tuple[str, str]]
+    builder: FixBuilder, user: Scope, wish: str, summary: str, write: Callable[[], tuple[str, str]]
 ) -> str:
     """Returns the name of the function with that docstring, which is added if the module lacks it.
 
@@ -134,12 +132,18 @@ def define_helper(
     name = next(each for each in numbered if not re.search(rf"(?<![\w.]){each}\b", module.source.text))
     signature, body = write()
     text = f'def {name}{signature}:\n    """{summary}"""\n{body.replace(wish, name)}\n\n'
-    first = next(iter(module.children))
-    top = next(outer for outer in module.body if among(first, [outer])) if isinstance(first, ast.stmt) else user.node
+    # Code at the top level may call it before any function is defined.
+    early = (site.node for site in builder.facts.sites if module.scope_at(site.node) is module)
+    needed = [*(child.node for child in module.ordered_children[:1]), *islice(early, 1)]
+    rest = [each for each in module.body[bool(ast.get_docstring(module.tree)) :] if not is_import(each)]
+    top = rest[0] if len(needed) > bool(module.children) else next(each for each in rest if among(needed[0], [each]))
     row = min(part.lineno for part in (top, *getattr(top, "decorator_list", ())))
     above = row
     while above > 1 and module.source.lines[above - 2].startswith("#"):
         above -= 1
     # Comments at the very top may be a shebang or a coding line, which must stay there.
-    builder.insert(module.source, Position(above if above > 1 else row, 1), text)
+    row = above if above > 1 else row
+    blank = [not line.strip() for line in module.source.lines[max(row - 3, 0) : row - 1]]
+    lacking = 2 - sum(takewhile(bool, reversed(blank))) if top is not module.body[0] else 0
+    builder.insert(module.source, Position(row, 1), "\n" * lacking + text)
     return name

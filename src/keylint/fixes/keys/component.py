@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from keylint.analysis.models.key_words import is_secret
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted
 from keylint.analysis.semantic.types import TypeKind
 from keylint.fixes.plan import NoFix
@@ -19,31 +21,42 @@ class KeyComponent(NamedTuple):
     """An expression, as the site's own function would spell it at the lookup."""
     sort: TypeKind = "unknown"
     is_hashable: bool = False
-    """Known to be, once a list, a set or a mapping is frozen."""
+    """Known to be for every value that it is seen to get, once a list, a set or a mapping is frozen."""
     may_raise: bool = False
     """Whether working it out can fail, which makes the fix unsafe."""
     imports: tuple[str, ...] = ()
-    """Modules that the text needs. The fix imports them where they are missing."""
+    """Modules, or with a dot their members, that the text needs. The fix imports them where they are missing."""
     label: str = ""
     """What the fix's message calls it, if not by its text."""
     is_optional: bool = False
     is_one_shot: bool = False
     """It may be an iterator, which building a key would use up."""
-    fits_a_file_name: bool = False
+    marks: str | None = None
+    """For a short word or number, the separators that its text can hold. `None` for free text."""
     freezer: str = ""
     """What makes it hashable, around `{}`, where its sort does not tell."""
     printer: str | None = ""
     """The same for a key that is text. None if its text does not tell values apart, or differs for equal ones."""
     annotation: str = "object"
     """The type of its hashable form."""
-    is_unfit: bool = False
-    """It neither compares by content nor prints whole, so no key can hold it."""
+    unfit: str = ""
+    """Why no key can hold it, as the rest of a sentence about it."""
     replaces_view: bool = False
     """A length, a name or a slice of it in the key makes way for it."""
+    use: ScopedExpr | None = None
+    """Where the value reads it."""
 
     @property
     def name(self) -> str:
         return self.label or self.text
+
+    @property
+    def is_secret(self) -> bool:
+        return self.marks is None and self.sort != "bool" and is_secret(self.name)
+
+    def refusal(self, reason: str) -> NoFix:
+        """The reason is the rest of a sentence about it."""
+        return NoFix(f"`{self.name}` {reason}", *((self.use.scope, self.use.node) if self.use else ()))
 
     @property
     def hashable(self) -> str:
@@ -56,28 +69,38 @@ class KeyComponent(NamedTuple):
     def printable(self) -> str:
         """An expression whose `repr` is the same for equal values."""
         if self.printer is None:
-            raise NoFix
+            raise self.refusal("has no text that tells its values apart, and the key must be text")
         ordered = (self.printer or _ORDERED.get(self.sort, "{}")).format(self.text)
         return f"{self.text} and {ordered}" if self.is_optional and ordered != self.text else ordered
 
-    @property
-    def string(self) -> str:
-        if self.sort == "text" and not self.is_optional:
-            return self.text
-        return f"{'str' if self.sort in ('bool', 'scalar') else 'repr'}({self.printable})"
+    def string(self, *, is_quoted: bool = False) -> str:
+        """An expression that is a `str`."""
+        if self.sort == "text" and not self._needs_repr(is_quoted):
+            return self.printable
+        return f"{'repr' if self.marks is None else 'str'}({self.printable})"
 
-    @property
-    def field(self) -> str:
-        """What stands between the braces of an f-string. `None` must not look like the text "None"."""
+    def field(self, *, is_quoted: bool = False) -> str:
+        """What stands between the braces of an f-string."""
         printed = self.printable
         if "\\" in printed or "\n" in printed or ("'" in printed and '"' in printed):
-            raise NoFix
-        return f"{printed}!r" if self.sort == "text" and self.is_optional else printed
+            raise self.refusal("cannot be spelled inside an f-string")
+        return f"{printed}!r" if self._needs_repr(is_quoted) else printed
+
+    @property
+    def is_free_text(self) -> bool:
+        """Whether its `str` can be anything, and so can run together with the text beside it."""
+        return self.marks is None and self.sort in ("text", "scalar", "unknown", "object") and not self.printer
+
+    def _needs_repr(self, is_quoted: bool) -> bool:
+        # `None` must not look like the text "None".
+        is_ambiguous = self.marks is None and self.is_optional and self.sort == "text"
+        return is_ambiguous or (self.is_free_text and (is_quoted or self.freezer == "repr({})"))
 
     @property
     def variables(self) -> list[str]:
         """The names that it needs from the code around it."""
-        return [name for name in free_names(self.text) if name not in self.imports]
+        imported = {name.rpartition(".")[2] for name in self.imports}
+        return [name for name in free_names(self.text) if name not in imported]
 
     def renamed(self, names: Mapping[str, str]) -> "KeyComponent":
         text = re.sub(r"""(?<![\w.'"])\w+""", lambda word: names.get(word[0], word[0]), self.text)

@@ -4,28 +4,31 @@ import ast
 import re
 from collections.abc import Collection, Sequence
 from enum import IntEnum
-from functools import partial
 from typing import Literal
 
 from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, Role
 from keylint.analysis.models.vocabulary import KEY, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import dotted, is_logging, is_none, last_name, string
-from keylint.analysis.semantic.templates import template
-from keylint.fixes.editing.builder import FixBuilder, formatted, quoted, text_of
+from keylint.analysis.semantic.syntax import dotted, is_none, last_name, string
+from keylint.analysis.semantic.templates import template, text_parts
+from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
+from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent, variables_of
+from keylint.fixes.keys.digesting import concealed
+from keylint.fixes.keys.hashability import described
 from keylint.fixes.keys.key_forms import built, is_text, separator
 from keylint.fixes.keys.passing import append_items, is_local, parameter_for, pass_on
 from keylint.fixes.keys.steps import Step
 from keylint.fixes.keys.store_types import extend_tuple_type
+from keylint.fixes.keys.text_keys import Suffix, add_text, operand
+from keylint.fixes.keys.views import is_view
 from keylint.fixes.plan import NoFix
 
 KeyEncoding = Literal["hashable", "text", "printed", "json", "bytes"]
 """What an expression must stay. What is `printed` goes on to `str` or `repr`."""
 
 _HASHES = frozenset({"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "blake2b", "blake2s", "crc32", "sha3_256"})
-_VIEWS = frozenset({"len", "id", "tuple", "sorted", "frozenset", "list", "set"})
 _JSON_TYPE = re.compile(r"(?:tuple|str|int|float|bool|None|\W)+")
 _MOST_BUILDERS = 3
 
@@ -39,7 +42,7 @@ class EditDepth(IntEnum):
 
 
 def origin(expr: ScopedExpr, additions: Sequence[KeyComponent], readers: Collection[ast.expr]) -> ScopedExpr:
-    """Back through variables that nothing but those readers and log messages use, while the additions are at hand."""
+    """Where a key can be edited: back through variables that only those readers use, while the additions are bound."""
     definition, function = expr.definition(), expr.scope
     if isinstance(expr.node, ast.NamedExpr) and isinstance(function, Function):
         made = function.reaching.definitions(expr.node.target.id)
@@ -47,20 +50,28 @@ def origin(expr: ScopedExpr, additions: Sequence[KeyComponent], readers: Collect
     if not (definition and definition.value and isinstance(function, Function)):
         return expr
     name, value = definition.name, definition.value
-    if not all(is_bound(function, variable, value) for variable in variables_of(additions)):
+    if not all(_is_settled(function, variable, value, expr.node) for variable in variables_of(additions)):
         return expr
-    pending: list[ast.AST] = list(function.body)
-    while pending:
-        node = pending.pop()
+    for node in (node for statement in function.body for node in ast.walk(statement)):
+        if is_locals(node):
+            return expr
         if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load) and node not in readers:
-            if (
-                definition in function.reaching.at(name, node).origins()
-                or function.module.scope_at(node) is not function
-            ):
+            is_captured = function.module.scope_at(node) is not function
+            if is_captured or definition in function.reaching.at(name, node).origins():
                 return expr
-        elif not is_logging(node) and not isinstance(node, ast.Raise):
-            pending += ast.iter_child_nodes(node)
     return origin(expr.to(value), additions, [value])
+
+
+def is_locals(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and dotted(node.func) in ("locals", "vars") and not node.args
+
+
+def _is_settled(function: Function, variable: str, early: ast.expr, late: ast.expr) -> bool:
+    """Whether a variable already has, at the early place, the value that it has at the late one."""
+    if not function.binds(variable):
+        return True
+    at = function.reaching.at
+    return is_bound(function, variable, early) and at(variable, early).origins() == at(variable, late).origins()
 
 
 def is_bound(function: Function, variable: str, place: ast.expr | ast.stmt) -> bool:
@@ -70,22 +81,42 @@ def is_bound(function: Function, variable: str, place: ast.expr | ast.stmt) -> b
 
 
 class Extension:
-    def __init__(self, builder: FixBuilder, reach: EditDepth) -> None:
+    def __init__(
+        self, builder: FixBuilder, reach: EditDepth, *, is_restricted: bool = False, model: "Extension | None" = None
+    ) -> None:
+        """A restricted key takes no free text. The model is the edit of another spelling of the same key."""
         self.builder = builder
         self.reach = reach
         self.steps: list[Step] = []
         self.builders: dict[Function, list[str]] = {}
         """The functions that now put these of their parameters in the key."""
+        self.changed_builders: list[Function] = []
+        """Those of them whose results were edited."""
+        self.suffix: Suffix | None = model.suffix if model else None
+        self._is_restricted = is_restricted
+        self._is_hashed = False
         self._names = builder.facts.resolver
 
     def extend(self, expr: ScopedExpr, additions: Sequence[KeyComponent], medium: KeyEncoding) -> None:
-        for module in (module for addition in additions for module in addition.imports):
-            self.builder.need_import(expr.scope, module)
         if not (self.reach and self._inside(expr, additions, medium)):
-            self._around(expr, additions, medium)
+            self._around(expr, self._fitted(expr, additions), medium)
 
-    def _into(self, expr: ScopedExpr, node: ast.expr, additions: Sequence[KeyComponent], medium: KeyEncoding) -> bool:
-        self.steps.append(Step("into", medium))
+    def _fitted(self, expr: ScopedExpr, additions: Sequence[KeyComponent]) -> Sequence[KeyComponent]:
+        if not self._is_hashed:
+            return concealed(self.builder, expr.scope, additions, is_restricted=self._is_restricted)
+        for name in (name for each in additions for name in each.imports):
+            self.builder.need_import(expr.scope, name, is_member="." in name)
+        return additions
+
+    def _into(
+        self,
+        expr: ScopedExpr,
+        node: ast.expr,
+        additions: Sequence[KeyComponent],
+        medium: KeyEncoding,
+        kind: Literal["into", "print"] = "into",
+    ) -> bool:
+        self.steps.append(Step(kind, medium))
         self.extend(origin(expr.to(node), additions, [node]), additions, medium)
         return True
 
@@ -98,18 +129,16 @@ class Extension:
             case ast.Call(func=ast.Attribute(value=value, attr="encode")) if medium == "bytes":
                 return self._into(expr, value, additions, "text")
             case ast.Call(func=ast.Name(id="hash"), args=[value]):
-                self.builder.is_plain = False
                 return self._into(expr, value, additions, "hashable")
             case ast.Call(func=ast.Name(id="str" | "repr"), args=[value]) if medium == "text" or self._is_structure(
                 expr.to(value)
             ):
-                return self._is_structure(expr.to(value)) and self._into(expr, value, additions, "printed")
+                return self._is_structure(expr.to(value)) and self._into(expr, value, additions, "printed", "print")
             case ast.Call(func=ast.Attribute(attr="dumps") as func, args=[value, *_]):
-                self.builder.is_plain = False
                 is_json = "json" in dotted(func)
                 return self._into(expr, value, additions, "json" if is_json else "printed")
             case ast.Call() as node if expr.scope.qualify(node.func).startswith("cachetools.keys."):
-                return self._items(expr, node.args, additions, "hashable")
+                return self._items(expr, node.args, self._fitted(expr, additions), "hashable")
             case ast.Call() as node if self.reach is EditDepth.BUILDERS and (
                 call := self._names.call(expr.scope, node)
             ):
@@ -138,14 +167,19 @@ class Extension:
         return next((part for part in parts if last_name(origin(expr.to(part), (), [part]).node) == "hexdigest"), None)
 
     def _hasher(self, expr: ScopedExpr, hasher: ast.expr, additions: Sequence[KeyComponent]) -> bool:
-        self.builder.is_plain = False
         if isinstance(hasher, ast.Call) and hasher.args and last_name(hasher) in _HASHES:
+            self._is_hashed = True
             return self._into(expr, hasher.args[0], additions, "bytes")
-        if not isinstance(hasher, ast.Name) or not is_local(expr.scope, hasher.id):
+        if (
+            not isinstance(hasher, ast.Name)
+            or not is_local(expr.scope, hasher.id)
+            or not isinstance(expr.scope, Function)
+        ):
             return False
-        statement = expr.scope.statement_tree.statement_of(expr.node)
+        self._is_hashed = True
         self.steps.append(Step("update"))
-        self.builder.insert_before(expr.scope, statement, f"{hasher.id}.update({as_bytes(additions)})")
+        line = f"{hasher.id}.update({_as_bytes(self._fitted(expr, additions))})"
+        self.builder.insert_before(expr.scope, insertion_point(expr.scope, expr.node), line)
         return True
 
     def _builder(self, call: Call, additions: Sequence[KeyComponent], medium: KeyEncoding) -> bool:
@@ -161,13 +195,14 @@ class Extension:
         is_dropped = bool(given) and all(name and name not in read and name != builder.receiver for name in given)
         if not is_dropped and not says(builder.name, KEY):
             return False
-        self.builder.is_plain = False
         rest = builder.node.args.vararg
         if rest and rest.arg in read and not all(given) and isinstance(call.node, ast.Call):
             if len(call.node.args) < len(builder.node.args.args) - bool(builder.receiver):
                 return False
             is_joined = is_text(self._names, ScopedExpr(results[0], builder))
-            items = [each.string if is_joined else each.hashable for each in additions]
+            self._is_hashed |= "digest" in ast.unparse(built(self._names, ScopedExpr(results[0], builder)).node)
+            fitted = self._fitted(ScopedExpr(call.node, call.caller), additions)
+            items = [each.string(is_quoted=True) if is_joined else each.hashable for each in fitted]
             self.steps.append(Step("builder", builder))
             append_items(self.builder, call.caller, call.node, items)
             return True
@@ -187,8 +222,10 @@ class Extension:
             and builder.node.returns
             and not all(self._is_open(ScopedExpr(r, builder)) for r in results)
         ):
-            # Its declared result would no longer be true.
-            raise NoFix
+            raise NoFix(
+                f"the declared result of `{builder.name}` would no longer be true", builder, builder.node.returns
+            )
+        self.changed_builders += [builder] * bool(inner)
         for result in results if inner else ():
             is_string = is_text(self._names, ScopedExpr(result, builder))
             self.extend(origin(ScopedExpr(result, builder), inner, [result]), inner, "text" if is_string else medium)
@@ -204,7 +241,7 @@ class Extension:
     ) -> bool:
         replaced, new = {}, []
         for addition in additions:
-            views = [index for index, item in enumerate(old) if _is_view(item, addition)]
+            views = [index for index, item in enumerate(old) if is_view(item, addition)]
             if views:
                 replaced[views[0]] = _form(addition, medium)
             else:
@@ -230,14 +267,14 @@ class Extension:
             append_items(self.builder, scope, node, entries)
         elif medium == "bytes":
             self.steps.append(Step("bytes"))
-            self._rewrite(expr, f"{_operand(expr)} + {as_bytes(additions)}")
+            self._rewrite(expr, f"{operand(expr)} + {_as_bytes(additions)}")
         elif medium == "text" or self._suits_text(expr, additions):
-            self._text(expr, additions, separator(whole))
+            self._text(expr, additions, self.suffix_for(expr, additions, (separator(whole), ":", "_", "+")))
         elif isinstance(whole, ast.Tuple) and isinstance(node, ast.Name):
             self.steps.append(Step("items", []))
             self._rewrite(expr, f"(*{node.id}, {', '.join(_form(each, medium) for each in additions)})")
         else:
-            kept = [] if any(_is_view(node, each) for each in additions) else [text_of(scope, node)]
+            kept = [] if any(is_view(node, each) for each in additions) else [text_of(scope, node)]
             items = [*kept, *(_form(each, medium) for each in additions)]
             self.steps.append(Step("pair", keeps_old_parts=bool(kept)))
             self._rewrite(expr, ", ".join(items).join("[]" if medium == "json" else "()" if items[1:] else ("", "")))
@@ -251,77 +288,43 @@ class Extension:
         self.builder.need_builtins(expr.scope, text)
         self.builder.replace(expr.scope, expr.node, text)
 
-    def _text(self, expr: ScopedExpr, additions: Sequence[KeyComponent], mark: str) -> None:
+    def suffix_for(self, expr: ScopedExpr, additions: Sequence[KeyComponent], marks: Sequence[str]) -> Suffix:
+        """How the additions follow the old text so that no two calls get the same key. The first mark is preferred."""
+        if not self.suffix:
+            whole = built(self._names, expr)
+            parts = [part for part in text_parts(whole.node) if not isinstance(part, str)]
+            kept = [part for part in parts if not any(is_view(part, each) for each in additions)]
+            varying = (part for part in kept if not last_name(part).isupper())
+            free = sum(described(self._names, whole.to(part)).marks is None for part in varying)
+            held = "".join(each.marks or "" for each in additions) if free else ""
+            mark = next((each for each in marks if each not in held), marks[0])
+            self.suffix = Suffix(mark, free + sum(each.is_free_text for each in additions) > 1)
+        return self.suffix
+
+    def _text(self, expr: ScopedExpr, additions: Sequence[KeyComponent], suffix: Suffix) -> None:
         node = expr.node
-        # Free text can hold the separator, so two keys that differed might now be the same.
-        self.builder.is_plain &= all(each.fits_a_file_name for each in additions)
-        if len(additions) == 1 and _is_view(node, additions[0]):
+        if len(additions) == 1 and is_view(node, additions[0]):
             self.steps.append(Step("replace", keeps_old_parts=False))
-            self._rewrite(expr, additions[0].string)
+            self._rewrite(expr, additions[0].string())
             return
         if isinstance(node, ast.JoinedStr) and len(additions) == 1:
-            old = text_of(expr.scope, node)
+            old, new = text_of(expr.scope, node), additions[0].field(is_quoted=suffix.is_quoted)
             views = [part.value for part in node.values if isinstance(part, ast.FormattedValue)]
-            fields = [f"{{{ast.unparse(view)}}}" for view in views if _is_view(view, additions[0])]
-            if fields and fields[0] in old and not re.search("['\"]", additions[0].field):
+            fields = [f"{{{ast.unparse(view)}}}" for view in views if is_view(view, additions[0])]
+            if fields and fields[0] in old and not re.search("['\"]", new):
                 self.steps.append(Step("replace", "field", False))
-                self._rewrite(expr, old.replace(fields[0], f"{{{additions[0].field}}}", 1))
+                self._rewrite(expr, old.replace(fields[0], f"{{{new}}}", 1))
                 return
-        self.steps.append(Step("suffix", mark))
+        self.steps.append(Step("suffix", suffix))
         match node:
             case ast.Call(func=ast.Attribute(value=glue, attr="join"), args=[ast.List() | ast.Tuple() as parts]) if (
-                string(glue) == mark
+                string(glue) == suffix.mark
             ):
-                self._items(expr.to(parts), (), additions, "text")
-                self.steps.pop()
+                append_items(
+                    self.builder, expr.scope, parts, [each.string(is_quoted=suffix.is_quoted) for each in additions]
+                )
             case _:
-                self.add_text(expr, mark, additions, "")
-
-    def add_text(self, expr: ScopedExpr, mark: str, additions: Sequence[KeyComponent], ending: str) -> None:
-        """Each addition after the mark, at the end of a string or just before its ending."""
-        node, scope = expr.node, expr.scope
-        fields = "".join(f"{mark}{{{each.field}}}" for each in additions)
-        self.builder.need_builtins(scope, fields)
-        values = [each.printable for each in additions]
-        match node:
-            case ast.JoinedStr() | ast.Constant(value=str()):
-                self.builder.replace(scope, node, partial(suffixed, suffix=fields, before=ending, is_formatted=True))
-                return
-            case ast.BinOp(op=ast.Add(), right=ast.JoinedStr() as last):
-                self.add_text(expr.to(last), mark, additions, ending)
-                return
-            case ast.BinOp(op=ast.Add(), right=ast.Constant(value=str()) as last) if ending:
-                self.add_text(expr.to(last), mark, additions, ending)
-                return
-            case ast.BinOp(left=ast.Constant(value=str(text)) as left, op=ast.Mod(), right=right) if "%(" not in text:
-                holes = "".join(f"{mark}%{'r' if each.field.endswith('!r') else 's'}" for each in additions)
-                if isinstance(right, ast.Tuple):
-                    append_items(self.builder, scope, right, values)
-                elif template(node).count("{}") == 1:
-                    self.builder.replace(scope, right, f"({', '.join([text_of(scope, right), *values])})")
-                else:
-                    holes = ""
-                if holes:
-                    self.builder.replace(
-                        scope, left, partial(suffixed, suffix=holes, before=ending, is_formatted=False)
-                    )
-                    return
-            case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format"), keywords=[]) if (
-                "{}" in text
-            ):
-                holes = "".join(f"{mark}{{{'!r' * each.field.endswith('!r')}}}" for each in additions)
-                if text.count("{") == len(node.args):
-                    self.builder.replace(scope, node, partial(_with_fields, holes=holes, values=values, ending=ending))
-                    return
-        if ending:
-            raise NoFix
-        old = text_of(scope, node)
-        is_simple = not re.search(r"""['"\\\n{}:!#]""", old) and not isinstance(node, ast.BinOp)
-        if is_simple:
-            self._rewrite(expr, formatted(scope.module.source, f"{{{old}}}{fields}"))
-        else:
-            old = _operand(expr) if is_text(self._names, expr) else f"str({old})"
-            self._rewrite(expr, f"{old} + {formatted(scope.module.source, fields)}")
+                add_text(self.builder, expr, suffix, additions)
 
 
 def _is_whole(read: Dependence) -> bool:
@@ -333,49 +336,15 @@ def _is_whole(read: Dependence) -> bool:
     )
 
 
-def as_bytes(additions: Sequence[KeyComponent]) -> str:
-    printed = ", ".join(each.printable for each in additions)
-    return f"repr(({printed})).encode()" if len(additions) > 1 else f"repr({printed}).encode()"
+def _as_bytes(additions: Sequence[KeyComponent]) -> str:
+    """In brackets, so that it cannot run together with the bytes before it."""
+    return f"repr([{', '.join(each.printable for each in additions)}]).encode()"
 
 
 def _form(addition: KeyComponent, medium: KeyEncoding) -> str:
     if medium == "hashable":
         return addition.hashable
     if medium == "text":
-        return addition.string
-    is_json = addition.is_hashable and _JSON_TYPE.fullmatch(addition.annotation)
+        return addition.string(is_quoted=True)
+    is_json = addition.is_hashable and not addition.freezer and _JSON_TYPE.fullmatch(addition.annotation)
     return addition.printable if medium == "printed" or is_json else f"repr({addition.printable})"
-
-
-def _is_view(node: ast.expr, addition: KeyComponent) -> bool:
-    """Whether the expression is no more than a length, a name, a slice or the keys of the addition."""
-    while addition.replaces_view and ast.unparse(node) not in (addition.text, addition.name):
-        match node:
-            case ast.Call(func=ast.Name(id=name), args=[inner], keywords=[]) if name in _VIEWS or name == "type":
-                node = inner
-            case ast.Call(func=ast.Attribute(value=inner, attr="keys")) | ast.Subscript(value=inner, slice=ast.Slice()):
-                node = inner
-            case ast.Attribute(value=inner, attr="__class__") if addition.text == f"type({ast.unparse(inner)})":
-                return True
-            case ast.Attribute(value=inner, attr="__name__" | "__qualname__" | "__class__"):
-                node = inner
-            case _:
-                return False
-    return addition.replaces_view
-
-
-def _operand(expr: ScopedExpr) -> str:
-    text = text_of(expr.scope, expr.node)
-    return f"({text})" if isinstance(expr.node, ast.IfExp | ast.BoolOp | ast.Lambda | ast.Compare) else text
-
-
-def suffixed(text: str, suffix: str, before: str, is_formatted: bool) -> str:
-    from keylint.fixes.editing.appending import with_suffix
-
-    return with_suffix(text, suffix, before, is_formatted=is_formatted)
-
-
-def _with_fields(text: str, holes: str, values: Sequence[str], ending: str) -> str:
-    from keylint.fixes.editing.appending import with_format_fields
-
-    return with_format_fields(text, holes, values, ending)

@@ -13,22 +13,23 @@ from keylint.analysis.semantic.syntax import last_name, within
 from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent
-from keylint.fixes.keys.extension import EditDepth, Extension, as_bytes, is_bound, origin
+from keylint.fixes.keys.digesting import concealed
+from keylint.fixes.keys.extension import EditDepth, Extension, origin
 from keylint.fixes.keys.key_forms import built, separator
 from keylint.fixes.keys.passing import check_gains, pass_on
 from keylint.fixes.keys.rewrite_uses import read_iterators_once, respell
 from keylint.fixes.keys.templates import check_spelled_nowhere_else
+from keylint.fixes.keys.text_keys import add_text
 from keylint.fixes.plan import NoFix
 
 _ENDING = re.compile(r"(?:\.[A-Za-z]\w{0,8})+$")
 _ENDINGS = frozenset({"suffix", "ext", "extension", "file", "filename"})
+_NO_NAME = "the path has no file name that a part could be added to"
 _PATH_MAKERS = ("join", "joinpath", "Path", "PurePath", "str", "with_name", "abspath", "expanduser")
 
 
 def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
-    builder.is_plain = False
     outer: Sequence[KeyComponent] = read_iterators_once(builder, site.function, additions)
     same = builder.facts.accesses.value_numbers.of
     paths: dict[Function, tuple[ScopedExpr, Sequence[KeyComponent]]] = {}
@@ -37,7 +38,7 @@ def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponen
         for call in reversed(path.call_stack):
             own = pass_on(builder, call, own)
         if not isinstance(path.scope, Function) or isinstance(path.node, ast.Name):
-            raise NoFix
+            raise NoFix("the file's path is made by code that is not in view", path.scope, path.node)
         paths.setdefault(path.scope, (path._replace(call_stack=()), own))
     for function, (path, own) in paths.items():
         alike = [node for node in parents_in(function) if type(node) is type(path.node) and isinstance(node, ast.expr)]
@@ -72,7 +73,7 @@ def _rename(builder: FixBuilder, additions: Sequence[KeyComponent], path: Scoped
         case ast.Call() as node if call := builder.facts.resolver.call(path.scope, node):
             inner_additions = pass_on(builder, call, additions)
             if len(call.callee.results) != 1:
-                raise NoFix
+                raise NoFix(f"`{call.callee.name}` makes the path in several ways", path.scope, node)
             # Every other caller must go on finding the same file.
             builder.gained.setdefault(call.callee, set()).add(node)
             result = call.callee.results[0]
@@ -80,7 +81,7 @@ def _rename(builder: FixBuilder, additions: Sequence[KeyComponent], path: Scoped
         case node if template(node) != "{}":
             _name(builder, additions, path)
         case _:
-            raise NoFix
+            raise NoFix(_NO_NAME, path.scope, path.node)
 
 
 def _hides_ending(builder: FixBuilder, name: ScopedExpr) -> bool:
@@ -98,28 +99,16 @@ def _hides_ending(builder: FixBuilder, name: ScopedExpr) -> bool:
 
 
 def _name(builder: FixBuilder, additions: Sequence[KeyComponent], name: ScopedExpr) -> None:
-    function, extension = name.scope, Extension(builder, EditDepth.BUILDERS)
+    function, extension = name.scope, Extension(builder, EditDepth.BUILDERS, is_restricted=True)
     if extension.digest_in(name) or last_name(name.node) == "hexdigest":
         extension.extend(name, additions, "text")
         return
-    if not isinstance(function, Function) or (
-        isinstance(name.node, ast.BinOp | ast.Call) and template(name.node) == "{}"
-    ):
-        raise NoFix
-    for module in (module for addition in additions for module in addition.imports):
-        builder.need_import(function, module)
-    statement = insertion_point(function, name.node)
-    if not all(each.fits_a_file_name for each in additions):
-        # The value might hold a slash, or be too long for a name.
-        if not all(is_bound(function, v, statement) for each in additions for v in each.variables):
-            raise NoFix
-        digest = f"{builder.need_import(function, 'hashlib')}.sha256({as_bytes(additions)}).hexdigest()[:16]"
-        variant = builder.fresh_name(function, "variant")
-        builder.insert_before(function, statement, f"{variant} = {digest}")
-        additions = [KeyComponent(variant, "text")]
+    if isinstance(name.node, ast.BinOp | ast.Call) and template(name.node) == "{}":
+        raise NoFix(_NO_NAME, function, name.node)
     if _hides_ending(builder, name):
-        raise NoFix
+        raise NoFix("the file's extension is in a variable, so text after it would change it", function, name.node)
     check_spelled_nowhere_else(builder, name, [function])
-    ending = _ENDING.search(template(name.node))
-    mark = separator(name.node, "-")
-    extension.add_text(name, mark if mark in "-_" else "-", additions, ending[0] if ending else "")
+    parts = concealed(builder, function, additions, is_restricted=True)
+    ending, mark = _ENDING.search(template(name.node)), separator(name.node, "-")
+    suffix = extension.suffix_for(name, parts, (mark if mark in "-_" else "-", "_", "+"))
+    add_text(builder, name, suffix, parts, ending[0] if ending else "")

@@ -3,7 +3,6 @@
 import ast
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
@@ -14,19 +13,27 @@ from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name
 from keylint.analysis.sites.site import Access, Site
 from keylint.analysis.sites.store_locations import store_location
-from keylint.analysis.sites.store_uses import StoreIndex, StoreUse
+from keylint.analysis.sites.store_uses import StoreIndex, StoreUse, UseKind
 from keylint.fixes.keys.component import KeyComponent, variables_of
-from keylint.fixes.keys.key_forms import are_apart, pattern
+from keylint.fixes.keys.key_forms import Pattern, are_apart, pattern
+from keylint.fixes.keys.key_table import Keyed, KeyTable
 from keylint.fixes.keys.key_walks import comes_from
 
 _MOST_HELPERS = 3
 
 
-class Keyed(NamedTuple):
-    """A key, as the function that decides on it spells it."""
+def store_index(facts: Facts, expr: ScopedExpr, position: int = 0) -> StoreIndex:
+    """One index for each store, however many sites use it."""
+    index = StoreIndex(facts.resolver, expr, position)
+    return facts.once(_indexes).setdefault(index.identity, index)
 
-    key: ScopedExpr
-    use: StoreUse | None
+
+def _indexes(_: Facts) -> dict[object, StoreIndex]:
+    return {}
+
+
+def _tables(_: Facts) -> dict[object, KeyTable]:
+    return {}
 
 
 class KeyHolders:
@@ -77,7 +84,7 @@ class KeyHolders:
 
     @lazy
     def _inner_store(self) -> StoreIndex:
-        return StoreIndex(self.facts.resolver, self.site.lookup.store, self._position)
+        return store_index(self.facts, self.site.lookup.store, self._position)
 
     @lazy
     def store(self) -> StoreIndex:
@@ -88,7 +95,7 @@ class KeyHolders:
                 holder = ScopedExpr(func.value, call.caller)
                 place = store_location(self.facts.local_resolver, holder)
                 if place.path or place.lifetime not in ("instance", "class"):
-                    return StoreIndex(self.facts.resolver, holder)
+                    return store_index(self.facts, holder)
         return self._inner_store
 
     @property
@@ -105,7 +112,6 @@ class KeyHolders:
         """The store, and tables beside it that go by the same key, such as one of expiry times."""
         found = {self.store.place.identity: self.store}
         function, same = self.key.scope, self.facts.accesses.value_numbers.of
-        with_store = {use.scope for use in self.store.uses if use.key}
         for node, parent in parents_in(function).items():
             match node:
                 case ast.Subscript(value=table, slice=key, ctx=ast.Store()) if not isinstance(parent, ast.AugAssign):
@@ -114,47 +120,89 @@ class KeyHolders:
                     pass
                 case _:
                     continue
-            other = StoreIndex(self.facts.resolver, self.key.to(table))
-            if same(self.key.to(key)) != same(self.key) or other.place.lifetime == "call":
+            if same(self.key.to(key)) != same(self.key):
                 continue
-            if any(
-                use.scope in with_store
-                and use.kind not in ("write", "other", "escape", "assign", "clear", "alias", "string")
-                for use in other.uses
-            ):
-                found.setdefault(other.place.identity, other)
+            other = store_index(self.facts, self.key.to(table))
+            if other.place.lifetime != "call" and other.place.identity not in found:
+                reads = other.of_kind("test", "read", "remove", "keys", "values", "size")
+                if any(use.scope in self.store.by_scope for use in reads):
+                    found[other.place.identity] = other
         return list(found.values())
 
+    def of_kind(self, *kinds: UseKind) -> list[StoreUse]:
+        found = [use for store in self.stores for use in store.of_kind(*kinds) if not self.ways.get(use.scope)]
+        return found + [use for use in self._uses_in_helpers if use.kind in kinds]
+
     @lazy
-    def uses(self) -> list[StoreUse]:
-        found = [use for store in self.stores for use in store.uses if not self.ways.get(use.scope)]
-        return found + [
-            use
-            for scope, call_stack in self.ways.items()
-            if call_stack
-            for use in self.store.uses_in(scope, call_stack)
-        ]
+    def _uses_in_helpers(self) -> list[StoreUse]:
+        return [use for scope, stack in self.ways.items() if stack for use in self.store.uses_in(scope, stack)]
+
+    @lazy
+    def own_uses(self) -> list[StoreUse]:
+        """Those in the site's function, in its closures and in the helpers that make its key."""
+        function = self.site.function
+        scopes = (function, *function.children.values())
+        found = [use for store in self.stores for scope in scopes for use in store.by_scope.get(scope, ())]
+        return [use for use in found if not self.ways.get(use.scope)] + self._uses_in_helpers
+
+    @lazy
+    def pattern(self) -> Pattern:
+        return pattern(self.facts.resolver, self.key)
+
+    @lazy
+    def table(self) -> KeyTable:
+        """Shared by all sites that reach the stores in the same way."""
+        makers = frozenset(scope for scope in self.ways if scope is not self.site.function)
+        own = (self.site.function, dotted(self.key.resolved().node)) if self._key_parameter(self.key) else None
+        identity = (*(store.identity for store in self.stores), frozenset(self._handed), makers, own)
+        tables = self.facts.once(_tables)
+        if identity not in tables:
+            uses = (use for store in self.stores for use in store.uses if use.scope not in makers)
+            found = [each for use in uses for each in self._keys_of(use)]
+            is_eviction = {each.key.node: self._is_eviction(each.key) for each in found}
+            kept, evicted = ([each for each in found if is_eviction[each.key.node] is side] for side in (False, True))
+            tables[identity] = KeyTable(kept, evicted)
+        return tables[identity]
+
+    def _keys_of(self, use: StoreUse) -> Iterator[Keyed]:
+        for key in self._deciders(self._uncaptured(use.key), _MOST_HELPERS) if use.key else ():
+            yield Keyed(key._replace(call_stack=()), use, pattern(self.facts.resolver, key))
+
+    def _is_eviction(self, key: ScopedExpr) -> bool:
+        return comes_from(key, {store.name for store in self.stores})
 
     @lazy
     def keyed(self) -> dict[Scope, list[Keyed]]:
         """Every key that may name one of the site's entries."""
-        resolver, stores = self.facts.resolver, {store.name for store in self.stores}
-        own_pattern = pattern(resolver, self.key)
-        same = self.facts.accesses.value_numbers.of
+        same, own_scopes = self.facts.accesses.value_numbers.of, {use.scope for use in self.own_uses}
         found: dict[Scope, dict[ast.expr, Keyed]] = {}
         for key in self.own:
             found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), None)
-        for use in self.uses:
-            for key in self._deciders(self._uncaptured(use.key), _MOST_HELPERS) if use.key else ():
-                if key.scope not in self.ways or same(key) != same(self.key):
-                    other = pattern(resolver, key)
-                    is_another_stores = other is None and isinstance(own_pattern, str) and not self.is_in_memory
-                    if are_apart(own_pattern, other) or is_another_stores or comes_from(key, stores):
-                        continue
-                    if other is None and self._is_no_key(use):
-                        continue
-                found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), use)
+        near = [each for use in self.own_uses for each in self._keys_of(use)]
+        far = [each for each in self.table.matching(self.pattern) if each.use and each.use.scope not in own_scopes]
+        for each in (*near, *far):
+            is_own = each.key.scope in self.ways and any(
+                same(each.key) == same(key._replace(call_stack=())) for key in self.own
+            )
+            if is_own or not self._is_another_key(each):
+                found.setdefault(each.key.scope, {})[each.key.node] = each
         return {scope: list(keys.values()) for scope, keys in found.items()}
+
+    def _is_another_key(self, other: Keyed) -> bool:
+        is_another_stores = other.pattern is None and isinstance(self.pattern, str) and not self.is_in_memory
+        if are_apart(self.pattern, other.pattern) or is_another_stores or self._is_eviction(other.key):
+            return True
+        return other.pattern is None and other.use is not None and self._is_no_key(other.use)
+
+    @property
+    def has_opaque_helpers(self) -> bool:
+        """Whether the helpers that are handed the key do nothing with it but pick an entry."""
+        for helper in self._handed:
+            keys = {use.key.node for use in self._inner_store.by_scope.get(helper, ()) if use.key}
+            names = set(map(dotted, keys))
+            if "" in names or any(dotted(node) in names and node not in keys for node in parents_in(helper)):
+                return False
+        return True
 
     def _is_no_key(self, use: StoreUse) -> bool:
         """A cache object's other methods take other things, such as a time."""
@@ -186,7 +234,7 @@ class KeyHolders:
                 yield from self._deciders(ScopedExpr(given, scope), hops - 1)
 
     def can_add(self, scope: Scope, additions: Sequence[KeyComponent]) -> bool:
-        """Whether the same words mean the same in another function."""
+        """Whether the additions' variables are in scope in another function, and stand for the same there."""
         function = self.site.function
         for variable in variables_of(additions):
             owner, other = function.owner_of(variable), scope.owner_of(variable)

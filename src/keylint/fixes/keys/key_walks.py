@@ -1,12 +1,15 @@
 """Code that walks a store's keys, and whether it would notice that they have grown."""
 
 import ast
+from collections.abc import Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
+from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.mentions import above
-from keylint.analysis.semantic.syntax import is_logging, last_name
-from keylint.analysis.sites.store_uses import StoreUse
+from keylint.analysis.semantic.mentions import above, parents_in
+from keylint.analysis.semantic.syntax import dotted, is_logging, last_name
+from keylint.analysis.sites.store_uses import StoreIndex, StoreUse
 from keylint.fixes.keys.steps import Step
 
 _PICKING = frozenset({"next", "min", "max"})
@@ -21,11 +24,32 @@ class Exposure(IntEnum):
     CERTAIN = 2
 
 
-def exposure(use: StoreUse, keys: set[ast.expr], step: Step | None) -> Exposure:
-    """`keys` are the expressions that pick an entry. The step is what was done to the outside of the key."""
-    walk = _Walk(use, keys, step.kind if step and step.keeps_old_parts else "")
-    method = last_name(use.operation.func) if isinstance(use.operation, ast.Call) else ""
-    return walk.follow(use.operation, is_one=method == "popitem", is_pair=method in ("items", "popitem"))
+class Walks(NamedTuple):
+    exposure: Exposure
+    worst: StoreUse | None
+    returned: set[ast.expr]
+    """The keys that come out of a store only to pick one of its entries."""
+
+
+def walks(facts: Facts, stores: Sequence[StoreIndex], step: Step | None) -> Walks:
+    """What becomes of the keys that leave the stores. The step is what was done to the outside of the key."""
+    growth = step.kind if step and step.keeps_old_parts else ""
+    known, identity = facts.once(_known), (growth, *(store.identity for store in stores))
+    if identity not in known:
+        keys = set().union(*(store.keys for store in stores))
+        found, worst, returned = Exposure.NONE, None, set[ast.expr]()
+        for use in (use for store in stores for use in store.of_kind("keys")):
+            walk = _Walk(use, keys, growth)
+            method = last_name(use.operation.func) if isinstance(use.operation, ast.Call) else ""
+            own = walk.follow(use.operation, is_one=method.startswith("pop"), is_pair=method in ("items", "popitem"))
+            found, worst = (own, use) if own > found else (found, worst)
+            returned |= keys & walk.seen
+        known[identity] = Walks(found, worst, returned)
+    return known[identity]
+
+
+def _known(_: Facts) -> dict[object, Walks]:
+    return {}
 
 
 class _Walk:
@@ -33,13 +57,14 @@ class _Walk:
 
     def __init__(self, use: StoreUse, keys: set[ast.expr], growth: str) -> None:
         self._parents, self._keys, self._growth = use.parents, keys, growth
-        self._seen: set[ast.AST] = set()
+        self.seen: set[ast.AST] = set()
 
     def follow(self, node: ast.AST, *, is_one: bool, is_pair: bool = False) -> Exposure:
         """The node gives one key or several, alone or each paired with its value."""
-        if node in self._keys or node in self._seen:
+        is_done = node in self._keys or node in self.seen
+        self.seen.add(node)
+        if is_done:
             return Exposure.NONE
-        self._seen.add(node)
         match parent := self._parents.get(node):
             case ast.For(target=target) | ast.comprehension(target=target) if not is_one:
                 return self._bound(target, is_one=True, is_pair=is_pair)
@@ -64,6 +89,8 @@ class _Walk:
                 return Exposure.NONE
             case ast.If() | ast.While() | ast.UnaryOp(op=ast.Not()) | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
                 return Exposure.NONE
+            case ast.Expr():
+                return Exposure.POSSIBLE
             case ast.DictComp() | ast.Call(func=ast.Attribute(attr="append")):
                 is_returned = any(isinstance(outer, ast.Return) for outer in above(self._parents, node))
                 return Exposure.CERTAIN if is_returned else Exposure.POSSIBLE
@@ -88,8 +115,10 @@ def comes_from(key: ScopedExpr, stores: set[str], hops: int = 3) -> bool:
             return True
         if isinstance(node, ast.Name) and hops:
             if node is key.node and not key.scope.owner_of(node.id):
-                # A comprehension's or a lambda's own variable.
-                return True
+                # A lambda's own variable, as in a sort key, or a comprehension's.
+                loops = (each for each in parents_in(key.scope) if isinstance(each, ast.comprehension))
+                walked = next((each.iter for each in loops if node.id in map(dotted, ast.walk(each.target))), None)
+                return not walked or comes_from(key.to(walked), stores, hops - 1)
             definition = key.to(node).definition()
             bindings = [origin.binding for origin in definition.origins()] if definition else []
             if any(each and each.value and comes_from(key.to(each.value), stores, hops - 1) for each in bindings):

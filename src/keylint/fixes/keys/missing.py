@@ -5,36 +5,51 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role
+from keylint.analysis.models.key_words import CONNECTIONS, ENTITIES, IDENTIFYING_FIELDS, is_secret
 from keylint.analysis.models.vocabulary import HANDLES, ends_in
 from keylint.analysis.semantic.bindings import ELEMENT
-from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, start, string
-from keylint.analysis.semantic.types import PLAIN
+from keylint.analysis.semantic.syntax import dotted, last_name, start, string
+from keylint.analysis.semantic.types import PLAIN, bare_type
 from keylint.analysis.sites.lifting import key_parameter
+from keylint.fixes.construction import runs_methods_before
 from keylint.fixes.editing.builder import quoted
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound
-from keylint.fixes.keys.hashability import described, loose_mapping
+from keylint.fixes.keys.hashability import BY_REPR, CONTAINERS, LOOSE_MAPPING, by_field, described, guessed, narrowed
 from keylint.fixes.plan import NoFix
 
 _MOST_FIELDS = 3
 _COLLECTIONS = frozenset({"list", "dict", "map", "mapping", "metadata", "payload"})
+_IS_A_CONNECTION = "is a session or a connection, which has no value that a key could hold"
+_MAY_BE_NONE = "is read from something that may be `None` at the lookup"
+_MOST_CALLERS = 20
+_DJANGO = ("django.", "rest_framework.")
+_EXACT_SEQUENCES = ("tuple[int, ...]", "tuple[str, ...]")
 _COARSE = ("none", "truth")
 
 
 def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
-    """In the order of the function's signature."""
+    """In the order of the function's signature. A connection is left out, and is no reason to leave out the rest."""
     parameters = list(omissions[0].site.function.parameters)
     places = {name: index for index, name in enumerate(parameters)}
     found: dict[str, KeyComponent] = {}
     for omission in sorted(omissions, key=lambda each: places.get(each.input.name, len(places))):
         for addition in _additions(omission):
-            if addition.is_unfit:
-                raise NoFix
-            found.setdefault(addition.text, addition)
-    return list(found.values())
+            found.setdefault(addition.text, addition._replace(use=omission.use))
+    wanted = [each for each in found.values() if each.unfit != _IS_A_CONNECTION] or list(found.values())
+    for addition in wanted:
+        if addition.unfit:
+            raise addition.refusal(addition.unfit)
+    return wanted
+
+
+def refusal(omission: MissingInput, reason: str) -> NoFix:
+    """The reason is the rest of a sentence about the input."""
+    return NoFix(f"`{omission.name}` {reason}", omission.use.scope, omission.use.node)
 
 
 def _additions(omission: MissingInput) -> Iterator[KeyComponent]:
@@ -80,7 +95,7 @@ def _popped(omission: MissingInput) -> Iterator[KeyComponent]:
         if _is_popped_early(omission, use):
             holders = [name for name, found in function.bindings.items() if found[0].value is use.node]
             if not holders:
-                raise NoFix
+                raise NoFix("the option is taken out before the lookup, and no variable keeps it", function, use.node)
             yield KeyComponent(holders[0])
 
 
@@ -89,7 +104,7 @@ def _parameter(omission: MissingInput, reads: DependenceSet) -> Iterator[KeyComp
     whole = _part(omission, omission.input, reads)
     parts = list(dict.fromkeys(read.input for read in reads if read.input.path or read.projection not in _COARSE))
     is_by_fields = 0 < len(parts) <= _MOST_FIELDS and all(part.path and ELEMENT not in part.path for part in parts)
-    if is_by_fields and not whole.is_hashable and whole.sort not in ("list", "tuple"):
+    if is_by_fields and not whole.is_hashable and whole.sort not in ("list", "tuple", "text"):
         try:
             yield from [_part(omission, part, reads) for part in parts]
             return
@@ -97,8 +112,7 @@ def _parameter(omission: MissingInput, reads: DependenceSet) -> Iterator[KeyComp
             pass
     if omission.roles == {Role.CALLED}:
         if key_parameter(omission.site):
-            # Callers make such a function anew for each call, and nothing would ever be found again.
-            raise NoFix
+            raise refusal(omission, "is made anew for each call, so no entry would be found again")
         if omission.input.owner is not omission.site.function:
             whole = whole._replace(printer="({0}.__module__, {0}.__qualname__)")
     yield whole
@@ -107,35 +121,131 @@ def _parameter(omission: MissingInput, reads: DependenceSet) -> Iterator[KeyComp
 def _part(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> KeyComponent:
     function = omission.site.function
     if function.owner_of(part.name) is not part.owner:
-        raise NoFix
+        raise refusal(omission, f"is not in scope in `{function.name}`")
     if ELEMENT in part.path:
         return _of_each(omission, part)
-    plain = _parsed(part.text)
-    found = _by_use(described(_names(omission), ScopedExpr(plain, function)), omission, part, reads)
-    is_handle = found.sort == "unknown" and ends_in(part.last_name, HANDLES)
-    if is_handle or (part.is_receiver and not part.path):
-        # Such an object prints as its address, which means nothing to another process or after it is gone.
-        found = found._replace(printer=None)
+    found = _typed(omission, part, reads)
     if not part.path:
-        return _as_rebound(omission, found)._replace(text=part.name)
+        return found._replace(text=part.name)
     text = _guarded(omission, part, reads)
     is_certain = part.is_receiver and len(part.path) == 1 and _is_set_by_constructor(omission)
     return found._replace(text=text, label=part.text, may_raise=not is_certain, is_one_shot=False)._replace(
         is_optional=found.is_optional or text.startswith("getattr(") or text.endswith(")"),
-        is_unfit=found.is_unfit or found.is_one_shot,
+        unfit="may be an iterator, which building a key would use up" if found.is_one_shot else found.unfit,
     )
 
 
-def _parsed(text: str) -> ast.expr:
+def _typed(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> KeyComponent:
+    """From its declaration, from what callers pass, and from the way in which the value reads it."""
+    site, resolver = omission.site, _names(omission)
+    expr = ScopedExpr(_parsed(omission, part.text), site.function)
+    found = described(resolver, expr, at=site.function.body[0] if site.decoration else site.node)
+    if part.owner is site.function and part.kind == "parameter" and not part.path and not part.is_receiver:
+        found = _as_passed(omission, found, part.name)
+    found = _by_use(found, omission, part, reads)
+    if found.sort == "mapping" and _is_order_read(site.function, part.text):
+        found = _in_order(found)
+    if found.sort not in ("unknown", "object"):
+        return found
+    declared = resolver.annotation(site.function, expr.node)
+    names = [part.last_name, *([last_name(bare_type(declared.node))] if declared else [])]
+    if any(ends_in(name, CONNECTIONS) for name in names) and not (found.freezer and declared):
+        return found._replace(unfit=_IS_A_CONNECTION)
+    if part.last_name == "request" and not found.freezer:
+        return found._replace(unfit="is a new object for each call, so no entry would be found again")
+    is_handle = found.sort == "unknown" and ends_in(part.last_name, HANDLES) and not is_secret(part.last_name)
+    if is_handle or (part.is_receiver and not part.path):
+        # Such an object prints as its address, which means nothing to another process or after it is gone.
+        return found._replace(printer=None)
+    return found if found.printer or found.freezer else _by_identifier(omission, found, part, reads)
+
+
+def _as_passed(omission: MissingInput, found: KeyComponent, name: str) -> KeyComponent:
+    """The arguments of calls in view count, where they show what they are."""
+    function, facts = omission.site.function, omission.coverage.facts
+    if function.is_variadic(name) or name in function.bindings:
+        return found
+    calls = facts.call_graph.callers(function)[:_MOST_CALLERS]
+    given = (ScopedExpr(node, call.caller) for call in calls for node in _plain_arguments(call, name))
+    known = [each for each in (described(facts.resolver, expr) for expr in given) if each.sort != "unknown"]
+    if function.parameters[name].annotation:
+        return narrowed(found, [each for each in known if each.sort != found.sort and each.sort in CONTAINERS])
+    # That some callers pass a short word or a number does not show that all do.
+    return guessed([found, *(each for each in known if each.sort not in PLAIN)])
+
+
+def _plain_arguments(call: Call, name: str) -> list[ast.expr]:
+    written = [
+        *getattr(call.node, "args", ()),
+        *(each.value for each in getattr(call.node, "keywords", ()) if each.arg),
+    ]
+    return [node for node in call.arguments.get(name, ()) if node in written]
+
+
+def _by_identifier(omission: MissingInput, found: KeyComponent, part: AccessPath, reads: DependenceSet) -> KeyComponent:
+    """For an object of unknown class, which may print as its address or as a label that others share."""
+    module = omission.site.function.module
+    steps = {read.input.path[len(part.path)] for read in reads if part.holds(read.input) and read.input != part}
+    fields = {step[1:].removesuffix("()") for step in steps if step.startswith(".")} - set(dir(str))
+    is_django = any(module.qualify(ast.Name(name)).startswith(_DJANGO) for name in module.bindings)
+    identifier = next((name for name in IDENTIFYING_FIELDS if name in fields), "")
+    if is_django and ends_in(part.last_name, ENTITIES):
+        if not fields and found.sort == "unknown" and "request" not in part.text:
+            either = f"getattr({{0}}, {quoted(module.source, 'pk')}, {{0}})"
+            return found._replace(freezer=either, printer=either, is_optional=False)
+        identifier = "pk"
+    if identifier:
+        return by_field(identifier)._replace(is_optional=found.is_optional)
+    return found._replace(printer=None) if fields else found
+
+
+def _is_order_read(function: Function, text: str) -> bool:
+    """Whether the function may see in which order a mapping's items come."""
+    parents = parents_in(function)
+    for node, parent in parents.items():
+        if dotted(node) != text or not isinstance(getattr(node, "ctx", None), ast.Load):
+            continue
+        if isinstance(parent, ast.Attribute) and parent.attr in ("items", "keys", "values"):
+            parent = parents.get(parents[parent], parent)
+        match parent:
+            case ast.Subscript() | ast.Attribute() | ast.keyword(arg=None) | ast.Compare() | ast.UnaryOp():
+                pass
+            case ast.If() | ast.Call(func=ast.Name(id="sorted" | "set" | "frozenset" | "len" | "sum" | "bool")):
+                pass
+            case _:
+                return True
+    return False
+
+
+def _in_order(mapping: KeyComponent) -> KeyComponent:
+    freezer = "repr({})" if mapping.freezer.startswith("repr") else "tuple({}.items())"
+    return mapping._replace(freezer=freezer, printer=None if mapping.printer is None else "{}")
+
+
+def _parsed(omission: MissingInput, text: str) -> ast.expr:
     try:
         return ast.parse(text, mode="eval").body
     except SyntaxError:
-        raise NoFix from None
+        raise refusal(omission, "has no spelling of its own at the lookup") from None
 
 
 def _is_set_by_constructor(omission: MissingInput) -> bool:
-    changes = omission.coverage.state.changes.get(omission.attribute, []) if omission.coverage.state else []
-    return any(change.method.is_constructor and change.statement in change.method.body for change in changes)
+    """Whether every object has the attribute by the time that any of its methods can run."""
+    state, cls = omission.coverage.state, omission.site.function.owner_class
+    changes = state.changes.get(omission.attribute, []) if state else []
+    first = next(
+        (each for each in changes if each.method.name == "__init__" and each.statement in each.method.body), None
+    )
+    if not first or not cls or runs_methods_before(first.method, first.statement):
+        return False
+    heirs = (other for other in cls.module.classes if other.node.bases and cls in _names(omission).mro(other))
+    constructors = (
+        each for heir in heirs for each in heir.methods if each.name == "__init__" and each is not first.method
+    )
+    return all(
+        ".__init__(" in ast.unparse(each.body[min(bool(ast.get_docstring(each.node)), len(each.body) - 1)])
+        for each in constructors
+    )
 
 
 def _by_use(found: KeyComponent, omission: MissingInput, part: AccessPath, reads: DependenceSet) -> KeyComponent:
@@ -147,31 +257,18 @@ def _by_use(found: KeyComponent, omission: MissingInput, part: AccessPath, reads
     if found.sort == "mapping" and isinstance(owner, Function) and owner.is_variadic(part.name):
         # Beside positional arguments that are hashed as they come, keyword ones are too.
         keyed = {read.input.name for read in omission.coverage.key if read.role <= Role.PART and not read.projection}
-        return found._replace(freezer="") if any(map(owner.is_variadic, keyed)) else found
+        return found._replace(freezer="") if not found.is_hashable and any(map(owner.is_variadic, keyed)) else found
     if found.sort != "unknown":
         return found
     if any(read.projection == "items" for read in own) or any(step.startswith("['") for step in steps):
-        return loose_mapping()._replace(is_optional=is_optional)
+        return LOOSE_MAPPING._replace(is_optional=is_optional)
     is_plural = (part.last_name.endswith("s") and not part.last_name.endswith(("ss", "cls"))) or ends_in(
         part.last_name, _COLLECTIONS
     )
     is_walked = ELEMENT in steps or any(read.projection in ("iteration", "len") for read in own)
     if is_walked or (is_plural and not found.is_hashable and Role.CALLED not in omission.roles):
         # It may be a list, a dict or a string, and its items may be anything.
-        return KeyComponent("", "object", freezer="repr({})", annotation="str")
-    return found
-
-
-def _as_rebound(omission: MissingInput, found: KeyComponent) -> KeyComponent:
-    """A container that is given a new value before the lookup may no longer be of its declared sort."""
-    site = omission.site
-    if found.sort in (*PLAIN, "unknown") or site.decoration:
-        return found
-    for binding in site.function.bindings.get(omission.input.name, ()):
-        if start(binding.statement) < start(site.node) and binding.value:
-            new = described(_names(omission), ScopedExpr(binding.value, site.function))
-            if new.sort != found.sort and not is_empty(binding.value):
-                return KeyComponent("", "object", freezer="repr({})", annotation="str", is_unfit=found.is_unfit)
+        return BY_REPR
     return found
 
 
@@ -188,7 +285,7 @@ def _guarded(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> 
         if _is_own(d, reads, function)
     ]
     if any(_may_be_none(omission, part._replace(path=part.path[:n])) for n in range(len(holder.path))):
-        raise NoFix
+        raise refusal(omission, _MAY_BE_NONE)
     may_be_none = _may_be_none(omission, holder)
     if step.startswith("."):
         if is_lenient or may_be_none:
@@ -196,8 +293,8 @@ def _guarded(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> 
             return f"getattr({holder.text}, {name}, {default[0] if default else None})"
         return part.text
     if may_be_none:
-        raise NoFix
-    index = _parsed(step[1:-1])
+        raise refusal(omission, _MAY_BE_NONE)
+    index = _parsed(omission, step[1:-1])
     if not string(index):
         return part.text
     name = quoted(function.module.source, string(index))
@@ -215,9 +312,8 @@ def _may_be_none(omission: MissingInput, holder: AccessPath) -> bool:
     if is_self or any(read.input != holder and holder.holds(read.input) for read in omission.in_key):
         return False
     is_tested = any(read.projection in _COARSE and read.input == holder for read in omission.coverage.value)
-    return (
-        is_tested or described(_names(omission), ScopedExpr(_parsed(holder.text), omission.site.function)).is_optional
-    )
+    expr = ScopedExpr(_parsed(omission, holder.text), omission.site.function)
+    return is_tested or described(_names(omission), expr, at=omission.site.node).is_optional
 
 
 def _is_own(default: ast.expr, reads: DependenceSet, function: Function) -> bool:
@@ -230,7 +326,7 @@ def _of_each(omission: MissingInput, part: AccessPath) -> KeyComponent:
     items, rest = part._replace(path=part.path[:index]), part.path[index + 1 :]
     each = part._replace(path=part.path[: index + 1])
     if not rest or ELEMENT in rest or not any(each.holds(read.input) for read in omission.in_key):
-        raise NoFix
+        raise refusal(omission, "is read from each item of a collection that the key does not walk")
     item = "each" if part.name == "item" else "item"
     return KeyComponent(f"tuple({item}{''.join(rest)} for {item} in {items.text})", "tuple", may_raise=True)
 
@@ -241,8 +337,10 @@ def _whole_for_view(omission: MissingInput) -> KeyComponent:
         return KeyComponent(f"type({part.text})", "scalar", True, printer=None, replaces_view=True, annotation="type")
     found = _part(omission, part, omission.reads)._replace(replaces_view=True)
     if "id" in views and not found.is_hashable and not found.freezer and found.sort != "list":
-        # An `id` is what people use for an object that cannot be hashed.
-        raise NoFix
+        raise refusal(omission, "is keyed by its `id`, which suggests that it cannot be hashed")
+    if "id" in views and found.sort in ("list", "tuple") and found.annotation not in _EXACT_SEQUENCES:
+        # Equal items, such as `1` and `1.0`, had an entry each.
+        return found._replace(freezer="repr({})", annotation="str")
     if found.sort == "unknown" and not views.isdisjoint(("len", "iteration")):
         return found._replace(freezer="repr({})", annotation="str")
     if any(read.input.path[-1:] in ((".__name__",), (".__qualname__",)) for read in omission.in_key):
@@ -257,8 +355,8 @@ def _ambient(omission: MissingInput) -> KeyComponent:
         return _environment(omission)
     first = name.partition(".")[0].partition("[")[0]
     if name.startswith("request.") or function.owner_of(first) is not module or omission.input.owner is not module:
-        raise NoFix
-    node = _parsed(name)
+        raise refusal(omission, f"is not in scope in `{function.name}`")
+    node = _parsed(omission, name)
     if omission.ambient and omission.ambient.description == "context variable":
         variable = _names(omission).resolve(module, node)
         made = [value.node for value in variable.values] if isinstance(variable, Variable) else []
@@ -278,14 +376,14 @@ def _environment(omission: MissingInput) -> KeyComponent:
     elif isinstance(node, ast.Call) and node.args:
         reader, variable = dotted(node.func), node.args[0]
     else:
-        raise NoFix
+        raise refusal(omission, "is not read by its name")
     found = KeyComponent("", "text", True, label=omission.name, is_optional=True, annotation="str | None")
     name = quoted(source, string(variable)) if string(variable) else dotted(variable)
     is_in_reach = use.scope.module is function.module
     if not string(variable) and not (is_in_reach and use.scope.owner_of(name.partition(".")[0]) is function.module):
         constant = _names(omission).constant(use.scope, variable)
         if not constant:
-            raise NoFix
+            raise refusal(omission, "is named by an expression that is not in scope at the lookup")
         name = quoted(source, constant)
     if (
         is_in_reach

@@ -10,31 +10,33 @@ from keylint.analysis.semantic.syntax import start
 from keylint.analysis.sites.store_uses import StoreIndex, StoreUse
 from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.keys.component import KeyComponent
+from keylint.fixes.keys.digesting import concealed
 from keylint.fixes.keys.rewrite_uses import common_start, is_always_reached, read_iterators_once
 from keylint.fixes.keys.store_types import nest_value_type
-from keylint.fixes.plan import NoFix
+from keylint.fixes.plan import Unsuitable
 
 
 def nest(
     builder: FixBuilder, function: Function, store: StoreIndex, key: ScopedExpr, additions: Sequence[KeyComponent]
 ) -> None:
     same = builder.facts.accesses.value_numbers.of
-    own = [use for use in store.uses if use.scope is function and use.key and same(use.key) == same(key)]
+    own = [use for use in store.by_scope.get(function, ()) if use.key and same(use.key) == same(key)]
     if not own or not store.is_plain_dict or any(each.replaces_view for each in additions):
-        raise NoFix
-    if not any(use.kind == "write" for use in own) or not all(use in own or _suits(use) for use in store.uses):
-        raise NoFix
+        raise Unsuitable("the entries cannot be grouped under the old key", key.scope, key.node)
+    if not any(use.kind == "write" for use in own):
+        raise Unsuitable("the entries cannot be grouped under the old key", key.scope, key.node)
+    if other := next((use for use in store.uses if use not in own and not _suits(use)), None):
+        raise Unsuitable("other code expects one value under each key", other.scope, other.store.node)
     keys = sorted((use.key.node for use in own if use.key), key=start)
     anchor = common_start(function, keys, [variable for each in additions for variable in each.variables])
     table = own[0].store.node
     if not anchor or (store.is_weak and not is_always_reached(function, keys[0], anchor)):
-        raise NoFix
+        raise Unsuitable("the entries cannot be grouped under the old key", key.scope, key.node)
     if common_start(function, [table, keys[-1]]) is not anchor or isinstance(keys[0], ast.NamedExpr):
-        raise NoFix
+        raise Unsuitable("the entries cannot be grouped under the old key", key.scope, key.node)
     additions = read_iterators_once(builder, function, additions)
-    for module in (module for each in additions for module in each.imports):
-        builder.need_import(function, module)
-    inner = ", ".join(each.hashable for each in additions).join("()" if additions[1:] else ("", ""))
+    parts = concealed(builder, function, additions)
+    inner = ", ".join(each.hashable for each in parts).join("()" if additions[1:] else ("", ""))
     builder.need_builtins(function, inner)
     label = re.findall(r"\w+", additions[0].name)[-1].strip("_").lower()
     entries = builder.fresh_name(function, *([] if additions[1:] else [f"by_{label}"]), "entries")
@@ -51,8 +53,6 @@ def nest(
     for node in keys:
         builder.replace(function, node, inner)
     nest_value_type(builder, store, additions)
-    # A call that fails now leaves an empty dict behind, which a count or a test would see.
-    builder.is_plain &= all(use in own or use.kind in ("remove", "clear", "assign", "alias") for use in store.uses)
 
 
 def _suits(use: StoreUse) -> bool:

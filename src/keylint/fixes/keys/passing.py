@@ -47,7 +47,7 @@ def pass_on(builder: FixBuilder, call: Call, additions: Sequence[KeyComponent]) 
     """The additions as the callee spells them. It gains the parameters that it lacks."""
     callee, caller, node = call.callee, call.caller, call.node
     if not isinstance(node, ast.Call):
-        raise NoFix
+        raise NoFix(f"`{callee.name}` is not called in a way that can take an argument", caller, node)
     names: dict[str, str] = {}
     passed, gained = [], []
     for variable in variables_of(additions):
@@ -58,11 +58,11 @@ def pass_on(builder: FixBuilder, call: Call, additions: Sequence[KeyComponent]) 
         elif (
             not is_local(caller, variable) or variable == getattr(caller, "receiver", "") or variable in call.arguments
         ):
-            raise NoFix
+            raise NoFix(f"`{variable}` cannot be handed to `{callee.name}`, which makes the key", caller, node)
         elif variable in callee.parameters and not callee.is_variadic(variable):
             passed.append(variable)
         elif callee.owner_of(variable):
-            raise NoFix
+            raise NoFix(f"`{variable}` means something else in `{callee.name}`, which makes the key", caller, node)
         else:
             gained.append(variable)
     is_positional = bool(gained) and _gain(builder, call, node, gained) and not passed and not node.keywords
@@ -76,7 +76,7 @@ def _gain(builder: FixBuilder, call: Call, node: ast.Call, names: list[str]) -> 
     callee, own = call.callee, call.callee.node.args
     is_plain = set(callee.decorators) <= {"staticmethod", "classmethod"} and callee.name != "<lambda>"
     if own.kwarg or not is_plain or any(isinstance(given, ast.Starred) for given in node.args):
-        raise NoFix
+        raise NoFix(f"`{callee.name}` makes the key, and cannot take one more argument", call.caller, node)
     is_positional = not (own.defaults or own.vararg or own.kwonlyargs)
     declarations = [_declaration(call, name) for name in names]
     add_parameters(builder, callee, declarations * is_positional, declarations * (not is_positional))
@@ -109,10 +109,10 @@ def _is_known_at(function: Function, node: ast.expr) -> bool:
 def check_gains(builder: FixBuilder) -> None:
     """A function can take a new parameter only if every call of it now passes one."""
     for function, calls in builder.gained.items():
-        builder.is_plain &= function.is_private
         if builder.facts.call_graph.is_overridden(function):
-            raise NoFix
+            reason = f"`{function.name}` would need a new parameter, and a base or a subclass defines it too"
+            raise NoFix(reason, function, function.node)
         for scope, node, parent in builder.facts.call_graph.references(function):
             is_gone = any(scope is holder and within(node, repeat) for holder, repeat in builder.dropped)
             if not is_gone and not (isinstance(parent, ast.Call) and parent in calls and parent.func is node):
-                raise NoFix
+                raise NoFix(f"`{function.name}` would need a new argument, which other code does not pass", scope, node)

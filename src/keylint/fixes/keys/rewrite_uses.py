@@ -10,7 +10,7 @@ from keylint.analysis.semantic.syntax import start
 from keylint.fixes.editing.builder import FixBuilder, Text
 from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent
-from keylint.fixes.keys.extension import is_bound, origin
+from keylint.fixes.keys.extension import is_bound, is_locals, origin
 from keylint.fixes.plan import NoFix
 
 
@@ -20,26 +20,34 @@ def respell(
     additions: Sequence[KeyComponent],
     extend: Callable[[ScopedExpr], None],
     *names: str,
+    followers: Sequence[ast.expr] = (),
 ) -> None:
-    """The keys are equal and in one function. A key that is spelled more than once gets one of those names."""
+    """The keys are equal and in one function. A key that is spelled more than once gets one of those names.
+
+    The followers are other reads of the key's variable, which may get the wider key too.
+    """
     function = keys[0].scope
     if not isinstance(function, Function):
-        raise NoFix
+        raise NoFix("the key is used outside any function", function, keys[0].node)
     keys = sorted(set(keys), key=lambda key: start(key.node))
     readers = [key.node for key in keys]
-    origins = list(dict.fromkeys(origin(key, additions, readers) for key in keys))
+    origins = list(dict.fromkeys(origin(key, additions, [*readers, *followers]) for key in keys))
     variables = [variable for addition in additions for variable in addition.variables]
     if any(isinstance(node, ast.NamedExpr) for node in readers) and len(origins) > 1:
-        raise NoFix
+        raise NoFix("the key is named by a walrus, and other code needs its old value", function, readers[0])
     anchor = common_start(function, readers, variables) if len(origins) > 1 else None
     if anchor:
+        spread = (node for node in parents_in(function) if isinstance(node, ast.keyword) and not node.arg)
+        if passed := next((node for node in spread if is_locals(node.value)), None):
+            raise NoFix("a new variable for the key would be passed on with the others", function, passed)
         extend(keys[0])
         name_once(builder, function, anchor, keys[0].node, readers, builder.fresh_name(function, *names))
         return
     for variable in variables:
         seen = {function.reaching.at(variable, each.node) for each in origins} if function.binds(variable) else set()
         if len(seen) > 1 or not all(is_bound(function, variable, each.node) for each in origins):
-            raise NoFix
+            reason = f"`{variable}` does not have one value at all the uses of the key"
+            raise NoFix(reason, function, origins[-1].node)
     for each in origins:
         extend(each)
 
@@ -114,7 +122,6 @@ def read_iterators_once(
             value = f"None if {name} is None else tuple({name})" if addition.is_optional else f"tuple({name})"
             builder.need_builtins(function, value)
             builder.insert_before(function, _first_work(function), f"{name} = {value}")
-            builder.is_plain = False
             addition = addition._replace(is_one_shot=False, freezer=addition.freezer or "{}")
         found.append(addition)
     return found

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 class Step(NamedTuple):
     """One move on the way into a key. Two spellings of a key still agree after their edits if their steps are equal."""
 
-    kind: Literal["into", "builder", "update", "items", "entries", "bytes", "pair", "suffix", "replace"]
-    """`items` extends a tuple, `pair` makes one and `suffix` extends a text; `replace` swaps a view for the whole."""
+    kind: Literal["into", "print", "builder", "update", "items", "entries", "bytes", "pair", "suffix", "replace"]
+    """`into` enters a hash or a serialiser, and `print` a `str` or `repr`. `items` extends a tuple, `pair` makes one,
+    `suffix` extends a text, and `replace` swaps a view for the whole."""
     detail: object = None
     keeps_old_parts: bool = True

@@ -65,6 +65,8 @@ def _generic(store: StoreIndex, name: str) -> str:
 
 def _type_in(scope: Scope, addition: KeyComponent) -> str:
     """Its type, unless that needs a name which the annotation might not see yet."""
+    if addition.is_secret and addition.printer is not None:
+        return "str"
     names = re.findall(r"[A-Za-z_][\w.]*", addition.annotation)
     is_known = all(hasattr(builtins, name) and not scope.owner_of(name) for name in names)
     return addition.annotation if is_known else "object"

@@ -1,161 +1,204 @@
 """Widens the key of a table, and carries along the other code that uses the same entries."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.mentions import parents_in
+from keylint.analysis.semantic.mentions import above, parents_in
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import is_logging
 from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.store_uses import StoreUse
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding
-from keylint.fixes.keys.key_encoding import is_used_as_mapping, medium_of, without_secrets
-from keylint.fixes.keys.key_forms import built
-from keylint.fixes.keys.key_holders import Keyed, KeyHolders
-from keylint.fixes.keys.key_walks import Exposure, exposure
+from keylint.fixes.keys.key_builders import check_builders
+from keylint.fixes.keys.key_encoding import is_restricted, is_used_as_mapping, medium_of
+from keylint.fixes.keys.key_forms import built, is_text
+from keylint.fixes.keys.key_holders import KeyHolders
+from keylint.fixes.keys.key_table import Keyed
+from keylint.fixes.keys.key_walks import Exposure, walks
 from keylint.fixes.keys.nesting import nest
 from keylint.fixes.keys.passing import check_gains, is_local, pass_on
 from keylint.fixes.keys.rewrite_uses import read_iterators_once, respell
+from keylint.fixes.keys.safety import Widening, widening_safety
+from keylint.fixes.keys.steps import Step
 from keylint.fixes.keys.store_types import widen_key_type
 from keylint.fixes.keys.templates import check_spelled_nowhere_else
-from keylint.fixes.plan import NoFix
+from keylint.fixes.plan import NoFix, Plan, Unsuitable, first_plan
 
 
-def ways_to_widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> list[Callable[[FixBuilder], None]]:
-    """The best first."""
+def widen_table(facts: Facts, site: Site, additions: Sequence[KeyComponent], message: str) -> Plan:
     holders = KeyHolders(facts, site)
-    store = holders.store
-    try:
-        medium = medium_of(holders)
-        additions = without_secrets(holders, additions) if medium == "text" else additions
-    except NoFix:
-        return []
-    if store.is_seeded or store.is_inherited or any(use.kind == "bulk" for use in holders.uses):
-        return []
-    if any(other.name in addition.variables for other in holders.stores for addition in additions):
-        return []
-    nested: list[Callable[[FixBuilder], None]] = [partial(_nest, holders=holders, additions=additions)]
-    flat = [
-        partial(_widen, holders=holders, additions=additions, medium=medium, reach=reach)
-        for reach in reversed(EditDepth)
-    ]
-    if store.is_weak:
-        return nested
+    medium = medium_of(holders)
+    _check_entries_are_ours(holders, additions)
+    nested = [partial(_nest, holders, additions, message)]
+    flat = [partial(_Widener(holders, additions, medium, reach).plan, message) for reach in reversed(EditDepth)]
+    if holders.store.is_weak:
+        return first_plan(*nested)
     # Whoever drops an entry means it for every instance and every setting, not only for the present one.
     is_implicit = any(
         not any(is_local(site.function, name) and name != site.function.receiver for name in each.variables)
         for each in additions
     )
     others = (each.use for scope, keys in holders.keyed.items() if scope not in holders.ways for each in keys)
-    return [*nested, *flat] if is_implicit and any(use and use.kind == "remove" for use in others) else [*flat, *nested]
+    if is_implicit and any(use and use.kind == "remove" for use in others):
+        return first_plan(*nested, *flat)
+    return first_plan(*flat, *nested)
 
 
-def _is_all_in_view(holders: KeyHolders) -> bool:
-    is_contained = not any(use.kind == "escape" for use in holders.uses)
-    return is_contained and all(store.is_private and store.is_in_memory for store in holders.stores)
+def _check_entries_are_ours(holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
+    store = holders.store
+    if store.is_seeded:
+        raise NoFix("the store starts with entries under the old keys", store.made[0].scope, store.made[0].node)
+    if store.is_inherited:
+        reason = "the store belongs to a base class that is not in view, whose code expects the old keys"
+        raise NoFix(reason, holders.site.function, holders.site.node)
+    for use in holders.of_kind("bulk"):
+        raise _refusal("other code fills the store under the old keys", use)
+    for use in holders.of_kind("method"):
+        raise _refusal("a method of the store is handed on, and will be called with the old keys", use)
+    for addition in additions:
+        if any(other.name in addition.variables for other in holders.stores):
+            raise addition.refusal("is read from the store itself")
 
 
-def _nest(builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
-    if len(holders.stores) > 1 or holders.site.lookup.expr.call_stack:
-        raise NoFix
-    builder.is_plain &= _is_all_in_view(holders)
-    nest(builder, holders.site.function, holders.store, holders.key, additions)
+def _refusal(reason: str, use: StoreUse) -> NoFix:
+    return NoFix(reason, use.scope, use.store.node)
 
 
-def _widen(
-    builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent], medium: KeyEncoding, reach: EditDepth
-) -> None:
-    builder.is_plain &= _is_all_in_view(holders)
-    site = holders.site
-    own = read_iterators_once(builder, site.function, additions)
-    done: list[Extension] = []
-    for scope, call_stack in holders.ways.items():
-        inner = own
-        for call in reversed(call_stack):
-            inner = pass_on(builder, call, inner)
-        done += _respell(builder, holders.keyed.get(scope, []), inner, medium, reach)
-    edited = list(holders.ways)
-    for scope, keys in holders.keyed.items():
-        if scope in holders.ways or _follows(holders, scope, keys, done[0]):
-            continue
-        builder.is_plain = False
-        if isinstance(scope, Function) and holders.can_add(scope, additions):
-            done += _respell(builder, keys, read_iterators_once(builder, scope, additions), medium, reach)
-            edited.append(scope)
-        elif not _fills_its_own(holders, scope):
-            raise NoFix
-    _carry_other_callers(builder, holders, additions)
-    steps = done[0].steps
-    if any(extension.steps != steps for extension in done):
-        raise NoFix
-    is_wrapped = any(step.kind == "into" for step in steps)
-    outermost = steps[-1] if steps and not is_wrapped else None
-    picking = {use.key.node for use in holders.uses if use.key}
-    if any(exposure(use, picking, outermost) is Exposure.CERTAIN for use in holders.uses if use.kind == "keys"):
-        raise NoFix
-    check_gains(builder)
-    if not holders.is_in_memory:
-        _check_key_stays_here(holders)
-        key = built(builder.facts.resolver, holders.key)
-        check_spelled_nowhere_else(builder, key, [*edited, key.scope, *holders.keyed])
-    if outermost:
-        for store in holders.stores:
-            widen_key_type(builder, store, own, outermost)
+def _nest(holders: KeyHolders, additions: Sequence[KeyComponent], message: str) -> Plan:
+    builder, site = FixBuilder(holders.facts), holders.site
+    if len(holders.stores) > 1 or site.lookup.expr.call_stack:
+        raise Unsuitable("the entries are reached through a helper or a second table", site.function, site.node)
+    nest(builder, site.function, holders.store, holders.key, additions)
+    done = Widening((), [site.function], walks(holders.facts, holders.stores, None))
+    return builder.plan(message, widening_safety(builder, holders, additions, done))
 
 
-def _carry_other_callers(builder: FixBuilder, holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
-    """A helper that now takes more may serve another function too, such as the site's asynchronous twin."""
-    for helper in [
-        call_stack[-1].callee
-        for call_stack in holders.ways.values()
-        if call_stack and call_stack[-1].callee in builder.gained
-    ]:
-        for scope, _, node in builder.facts.call_graph.references(helper):
-            is_open = isinstance(node, ast.Call) and node not in builder.gained[helper]
-            call = builder.facts.resolver.call(scope, node) if isinstance(node, ast.Call) and is_open else None
-            if call and call.callee is helper and isinstance(scope, Function) and holders.can_add(scope, additions):
-                builder.is_plain = False
-                pass_on(builder, call, read_iterators_once(builder, scope, additions))
+class _Widener:
+    """One attempt to put the additions into every spelling of the key, at one depth."""
+
+    def __init__(
+        self, holders: KeyHolders, additions: Sequence[KeyComponent], medium: KeyEncoding, reach: EditDepth
+    ) -> None:
+        self._holders, self._additions, self._medium, self._reach = holders, additions, medium, reach
+        self._builder = FixBuilder(holders.facts)
+        self._done: list[tuple[Extension, ScopedExpr]] = []
+        self._edited: list[Scope] = list(holders.ways)
+
+    def plan(self, message: str) -> Plan:
+        builder, holders = self._builder, self._holders
+        own = read_iterators_once(builder, holders.site.function, self._additions)
+        for scope, call_stack in holders.ways.items():
+            inner = own
+            for call in reversed(call_stack):
+                inner = pass_on(builder, call, inner)
+            self._respell(holders.keyed.get(scope, []), inner)
+        if not self._done:
+            raise NoFix("the key is not spelled in code that is in view", holders.site.function, holders.site.node)
+        first = self._done[0][0]
+        self._carry_other_keys(first)
+        self._carry_other_callers()
+        for extension, key in self._done:
+            if extension.steps != first.steps:
+                raise NoFix("the same key is spelled in another way, which cannot be edited alike", key.scope, key.node)
+        is_wrapped = any(step.kind in ("into", "print") for step in first.steps)
+        outermost = first.steps[-1] if first.steps and not is_wrapped else None
+        walked = walks(holders.facts, holders.stores, outermost)
+        if walked.worst and walked.exposure is Exposure.CERTAIN:
+            raise _refusal("other code reads the store's keys, and expects them as they are", walked.worst)
+        check_gains(builder)
+        check_builders(holders, first, self._edited)
+        if not holders.is_in_memory:
+            _check_key_stays_here(holders)
+            key = built(builder.facts.resolver, holders.key)
+            check_spelled_nowhere_else(builder, key, [*self._edited, key.scope, *holders.keyed])
+        if outermost:
+            self._check_stays_apart(outermost)
+            for store in holders.stores:
+                widen_key_type(builder, store, own, outermost)
+        done = Widening(first.steps, self._edited, walked)
+        return builder.plan(message, widening_safety(builder, holders, self._additions, done))
+
+    def _respell(self, keys: Sequence[Keyed], additions: Sequence[KeyComponent]) -> None:
+        """One function may use several entries, as a recursive one does."""
+        builder, holders = self._builder, self._holders
+        groups: dict[int, list[ScopedExpr]] = {}
+        for each in keys:
+            groups.setdefault(builder.facts.accesses.value_numbers.of(each.key), []).append(each.key)
+
+        def extend(expr: ScopedExpr) -> None:
+            model = self._done[0][0] if self._done else None
+            extension = Extension(builder, self._reach, is_restricted=is_restricted(holders), model=model)
+            self._done.append((extension, expr))
+            extension.extend(expr, additions, self._medium)
+
+        for group in groups.values():
+            # Text that stays text does no harm in a message, and the fix is unsafe in any case.
+            is_shown = self._medium == "text" and is_text(builder.facts.resolver, group[0])
+            messages = _in_messages(group[0]) if is_shown else []
+            respell(builder, group, additions, extend, "key", "cache_key", "full_key", followers=messages)
+
+    def _carry_other_keys(self, first: Extension) -> None:
+        holders = self._holders
+        for scope, keys in holders.keyed.items():
+            if scope in holders.ways or _follows(holders, scope, keys, first):
+                continue
+            if isinstance(scope, Function) and holders.can_add(scope, self._additions):
+                self._respell(keys, read_iterators_once(self._builder, scope, self._additions))
+                self._edited.append(scope)
+            elif not _fills_its_own(holders, scope):
+                names = ", ".join(f"`{each.name}`" for each in self._additions)
+                raise NoFix(f"other code uses the same entries, and does not have {names}", scope, keys[0].key.node)
+
+    def _carry_other_callers(self) -> None:
+        """A helper that now takes more may serve another function too, such as the site's asynchronous twin."""
+        builder, facts = self._builder, self._holders.facts
+        helpers = [stack[-1].callee for stack in self._holders.ways.values() if stack]
+        for helper in [each for each in helpers if each in builder.gained]:
+            for scope, _, node in facts.call_graph.references(helper):
+                if not isinstance(node, ast.Call) or node in builder.gained[helper] or not isinstance(scope, Function):
+                    continue
+                call = facts.resolver.call(scope, node)
+                if call and call.callee is helper and self._holders.can_add(scope, self._additions):
+                    pass_on(builder, call, read_iterators_once(builder, scope, self._additions))
+                    self._edited.append(scope)
+
+    def _check_stays_apart(self, step: Step) -> None:
+        """A tuple that grows may take the shape of another function's keys in the same store."""
+        holders = self._holders
+        if step.kind in ("items", "pair") and step.keeps_old_parts:
+            kept = holders.pattern if step.kind == "items" and isinstance(holders.pattern, tuple) else (...,)
+            for other in holders.table.matching((*kept, *(... for _ in self._additions))):
+                if isinstance(other.pattern, tuple) and other.key.scope not in holders.keyed:
+                    raise NoFix("the wider key could equal another key of this store", other.key.scope, other.key.node)
+
+
+def _in_messages(key: ScopedExpr) -> list[ast.expr]:
+    """Where a key's variable is logged, or named in an error."""
+    parents = parents_in(key.scope)
+    reads = (node for node in parents if isinstance(node, ast.Name) and node.id == key.text)
+    return [node for node in reads if any(is_logging(up) or isinstance(up, ast.Raise) for up in above(parents, node))]
 
 
 def _check_key_stays_here(holders: KeyHolders) -> None:
-    """Another call that gets the old key may well reach the same store with it."""
     key = holders.key
     if isinstance(key.node, ast.Name) and ends_in(key.node.id, KEY) and not is_used_as_mapping(holders):
         keys = {each.key.node for each in holders.keyed.get(key.scope, ())}
         for node, parent in parents_in(key.scope).items():
             is_handed = isinstance(parent, ast.Call | ast.keyword) and not is_logging(parent)
             if is_handed and isinstance(node, ast.Name) and node.id == key.node.id and node not in keys:
-                raise NoFix
-
-
-def _respell(
-    builder: FixBuilder, keys: Sequence[Keyed], additions: Sequence[KeyComponent], medium: KeyEncoding, reach: EditDepth
-) -> list[Extension]:
-    """One function may use several entries, as a recursive one does."""
-    groups: dict[int, list[ScopedExpr]] = {}
-    for key, _ in keys:
-        groups.setdefault(builder.facts.accesses.value_numbers.of(key), []).append(key)
-    done: list[Extension] = []
-
-    def extend(expr: ScopedExpr) -> None:
-        done.append(Extension(builder, reach))
-        done[-1].extend(expr, additions, medium)
-
-    for group in groups.values():
-        respell(builder, group, additions, extend, "key", "cache_key", "full_key")
-    return done
+                raise NoFix("the key is handed to other code, which may reach the same store with it", key.scope, node)
 
 
 def _follows(holders: KeyHolders, scope: Scope, keys: Sequence[Keyed], extension: Extension) -> bool:
-    """Its keys come from a builder that now uses an argument which this function already gives it."""
-    for key, _ in keys:
-        node = key.resolved().node
+    """Whether its keys come from a builder that now uses an argument which this function already gives it."""
+    for each in keys:
+        node = each.key.resolved().node
         call = holders.facts.resolver.call(scope, node) if isinstance(node, ast.Call) else None
         if not call or call.callee not in extension.builders:
             return False
@@ -165,6 +208,7 @@ def _follows(holders: KeyHolders, scope: Scope, keys: Sequence[Keyed], extension
 
 
 def _fills_its_own(holders: KeyHolders, scope: Scope) -> bool:
-    """Another memo on the same store loses nothing but the sharing."""
-    removes = any(use and use.kind == "remove" for _, use in holders.keyed[scope])
-    return not removes and any(site.function is scope and site.writes for site in holders.facts.sites if site.key)
+    """Whether it is another memo on the same store, which loses nothing but the sharing."""
+    removes = any(each.use and each.use.kind == "remove" for each in holders.keyed[scope])
+    sites = holders.facts.sites_in.get(scope, ()) if isinstance(scope, Function) else ()
+    return not removes and any(site.writes and site.key for site in sites)

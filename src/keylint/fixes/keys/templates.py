@@ -28,4 +28,4 @@ def check_spelled_nowhere_else(builder: FixBuilder, key: ScopedExpr, edited: Col
                 if not isinstance(node, ast.expr) or isinstance(parent, ast.JoinedStr | ast.Expr):
                     continue
                 if template(node) == own and not any(map(is_logging, above(parents, node))):
-                    raise NoFix
+                    raise NoFix("other code spells the same key, and would go on using the old one", scope, node)

@@ -1,57 +1,67 @@
-"""Puts more into a site's key, in every place that spells it."""
+"""Puts more into a site's key, by the strategy that suits the kind of site."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
-from keylint.analysis.sites.site import FileSite, Site, StampSite
+from keylint.analysis.sites.site import FileSite, SeenSetSite, Site, SlotSite, StampSite, TableSite
 from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.statements import planned
 from keylint.fixes.keys.component import KeyComponent
-from keylint.fixes.keys.decorations import widen_decoration
+from keylint.fixes.keys.decorations import takes_no_key, widen_decoration
+from keylint.fixes.keys.digesting import concealed
 from keylint.fixes.keys.extension import EditDepth, Extension
 from keylint.fixes.keys.file_names import rename_file
+from keylint.fixes.keys.hoisting import hoist
 from keylint.fixes.keys.missing import additions_for
+from keylint.fixes.keys.narrow_keys import check_may_grow
 from keylint.fixes.keys.rewrite_uses import respell
-from keylint.fixes.keys.table_keys import ways_to_widen
-from keylint.fixes.plan import NoFix, Plan, Safety
+from keylint.fixes.keys.table_keys import widen_table
+from keylint.fixes.plan import NoFix, Plan, first_plan
+from keylint.fixes.stale.stamping import add_stamp
 
-__all__ = ["KeyComponent", "add_missing", "widen"]
+_NO_STRATEGY = {
+    "batch": "the keys of a batch are also used to match the results with their items",
+    "ledger": "the ledger's rows would need a new column, and the rows that are there have none",
+    "bound": "the stored values have no key, and the code that extends them would have to start over",
+}
 
 
-def add_missing(omissions: Sequence[MissingInput]) -> Plan | None:
+def add_missing(omissions: Sequence[MissingInput]) -> Plan:
     """Adds what one site's key was found to leave out."""
-    try:
-        additions = additions_for(omissions)
-    except NoFix:
-        return None
-    return widen(omissions[0].coverage.facts, omissions[0].site, additions)
+    facts, site = omissions[0].coverage.facts, omissions[0].site
+    if site.decoration and takes_no_key(site, omissions):
+        return hoist(facts, omissions)
+    return widen(facts, site, additions_for(omissions))
 
 
-def widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Plan | None:
-    """Nothing where no edit would be right, or where the site has no key."""
+def widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Plan:
     names = [f"`{addition.name}`" for addition in additions]
     listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
     is_view = all(addition.replaces_view for addition in additions)
-    for way in _ways(facts, site, additions):
-        with suppress(NoFix):
-            builder = FixBuilder(facts)
-            builder.is_plain = all(addition.is_hashable and not addition.may_raise for addition in additions)
-            way(builder)
-            safety = Safety(builder.is_plain, builder.is_plain, builder.is_plain)
-            return builder.plan(f"Key on all of {listed}" if is_view else f"Add {listed} to the key", safety)
-    return None
+    message = f"Key on all of {listed}" if is_view else f"Add {listed} to the key"
+    check_may_grow(facts, site, additions)
 
+    def attempt(edit: Callable[..., None], *rest: object) -> Plan:
+        builder = FixBuilder(facts)
+        return planned(builder, message, lambda: edit(builder, site, additions, *rest))
 
-def _ways(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Sequence[Callable[[FixBuilder], None]]:
     if site.decoration:
-        return [partial(widen_decoration, site=site, additions=additions, reach=reach) for reach in reversed(EditDepth)]
+        return first_plan(*(partial(attempt, widen_decoration, reach) for reach in reversed(EditDepth)))
     if isinstance(site, FileSite):
-        return [partial(rename_file, site=site, additions=additions)]
+        return attempt(rename_file)
     if isinstance(site, StampSite):
-        return [partial(_widen_stamp, site=site, additions=additions)]
-    return ways_to_widen(facts, site, additions) if site.key else []
+        return attempt(_widen_stamp)
+    if isinstance(site, SlotSite):
+        return attempt(_stamp_slot)
+    if isinstance(site, TableSite | SeenSetSite) and site.key:
+        return widen_table(facts, site, additions, message)
+    raise no_strategy(site)
+
+
+def no_strategy(site: Site) -> NoFix:
+    return NoFix(_NO_STRATEGY.get(site.kind, "the store has no key that could grow"), site.function, site.node)
 
 
 def _widen_stamp(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
@@ -59,7 +69,15 @@ def _widen_stamp(builder: FixBuilder, site: Site, additions: Sequence[KeyCompone
     same = builder.facts.accesses.value_numbers.of
     saved = [expr for write in site.writes for expr in write.value]
     if not saved or any(expr.call_stack or same(expr) != same(site.key[0]) for expr in saved):
-        raise NoFix
-    builder.is_plain = False
+        raise NoFix("the stamp that is saved is not spelled like the one that is compared", site.function, site.node)
     extend = partial(Extension(builder, EditDepth.OUTSIDE).extend, additions=additions, medium="hashable")
     respell(builder, [*site.key, *saved], additions, extend, "stamp")
+
+
+def _stamp_slot(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
+    def parts(other: Site, _: object) -> list[str]:
+        if other is not site:
+            raise NoFix("another function fills the same slot", other.function, other.node)
+        return [each.hashable for each in concealed(builder, site.function, additions)]
+
+    add_stamp(builder, site, parts)

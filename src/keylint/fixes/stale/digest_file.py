@@ -30,10 +30,10 @@ def add_digest_file(builder: FixBuilder, omissions: Sequence[MissingInput]) -> N
     site = omissions[0].site
     function, guard = site.function, site.guard
     if not guard:
-        raise NoFix
+        raise NoFix("there is no test for a hit that a digest could join", function, site.node)
     marker, loops = path_at(builder, function, site.lookup.store, guard)
     if loops or isinstance(marker, ast.IfExp) or dotted(marker) in _maybe_none(site):
-        raise NoFix
+        raise NoFix("the marker's path is not one known path before the lookup", function, site.node)
     digest, record, is_current = (builder.fresh_name(function, *wishes) for wishes in _WISHES)
     opening = [
         f"{digest} = {digest_call(builder, omissions, function, guard)}",
@@ -53,7 +53,7 @@ def add_digest_file(builder: FixBuilder, omissions: Sequence[MissingInput]) -> N
         return
     is_folder = any(write.store is site.lookup.store for write in site.writes)
     if is_folder or last_name(site.lookup.expr.node) in ("is_dir", "isdir"):
-        raise NoFix
+        raise NoFix("the marker is a folder, which cannot be removed like a file", function, site.node)
     renewal = (
         f"{path_class(builder, function)}({spelled(function, marker)}).unlink(missing_ok=True)",
         f"{record}.parent.mkdir(parents=True, exist_ok=True)",
@@ -94,11 +94,11 @@ def _allow_second_run(builder: FixBuilder, site: Site) -> None:
         mode = file_io.mode_of(call, path) if path and name == "open" else ""
         is_marker = any(write.expr.node is call for write in site.writes)
         if mode.startswith("x") or ("a" in mode and is_marker) or name in ("symlink", "symlink_to"):
-            raise NoFix
+            raise NoFix("the work cannot run again over its own earlier output", function, call)
         tolerance = _TOLERANCES.get(name)
         if tolerance and not argument(call, None, tolerance) and not _is_under_a_test(function, call, site):
             if function.qualify(call.func) == "os.mkdir" or function.module is not site.function.module:
-                raise NoFix
+                raise NoFix("the work makes a folder that will be there on a second run", function, call)
             append_items(builder, function, call, [f"{tolerance}=True"])
 
 

@@ -40,13 +40,13 @@ def path_class(builder: FixBuilder, scope: Scope) -> str:
 def digest_call(builder: FixBuilder, omissions: Sequence[MissingInput], function: Function, at: ast.stmt) -> str:
     """For the site's own function only: a twin spells its paths in other names."""
     if function is not omissions[0].site.function:
-        raise NoFix
+        raise NoFix("another function fills the same slot, and spells the paths in other names", function, at)
     paths = dict.fromkeys(_argument(builder, omission, at) for omission in omissions)
     module = function.module
 
     def write() -> tuple[str, str]:
         if any(map(module.owner_of, ("map", "filter", "sorted", "ascii"))):
-            raise NoFix
+            raise NoFix("the module hides a builtin that the digest needs", function, at)
         hashlib, path, quote = (
             builder.need_import(module, "hashlib"),
             path_class(builder, module),
@@ -66,7 +66,7 @@ def path_at(
     try:
         node = inliner.spell(path)
     except NotInlinable:
-        raise NoFix from None
+        raise NoFix("the path cannot be worked out before the lookup", path.scope, path.node) from None
     for package in sorted(inliner.imports):
         builder.need_import(function, package)
     return node, inliner.loops
@@ -87,13 +87,17 @@ def _argument(builder: FixBuilder, omission: MissingInput, at: ast.stmt) -> str:
         # The whole folder would take in the marker, and so change with every run.
         wanted = string(reader.args[0]) if last_name(reader) in ("glob", "rglob") and reader.args else "*"
         if not wanted or any(fnmatch(name, wanted.rpartition("/")[2]) for name in (marker, f"{marker}.digest")):
-            raise NoFix
+            raise NoFix("the marker is among the files that the work reads", omission.use.scope, omission.use.node)
         listing = ast.Call(ast.Attribute(node, last_name(reader)), [ast.Constant(wanted)], [])
         text = f"*sorted({spelled(function, listing)})"
     if not loops:
         return text
     if text.startswith("*") or any(_may_be_spent(function, source) for source in loops.values()):
-        raise NoFix
+        raise NoFix(
+            "the paths come from an iterator or a pattern that cannot be walked twice",
+            omission.use.scope,
+            omission.use.node,
+        )
     if list(loops) == [text]:
         return f"*{spelled(function, loops[text])}"
     return f"*({text} {' '.join(f'for {name} in {spelled(function, source)}' for name, source in loops.items())})"
@@ -103,7 +107,7 @@ def _reader(path: ScopedExpr) -> ast.Call:
     """The call that reads the path, which has to be one that reads the local disk."""
     reader = reader_of(path)
     if not reader or (path.node in reader.args and not path.scope.qualify(reader.func)):
-        raise NoFix
+        raise NoFix("the path may not be on the local disk", path.scope, path.node)
     return reader
 
 

@@ -14,10 +14,12 @@ def slot_of(site: Site) -> ast.Name | ast.Attribute:
     node, place = site.lookup.store.node, site.place
     is_plain = all(isinstance(write.expr.node, ast.Name | ast.Attribute | ast.Call) for write in site.writes)
     if not is_plain or site.lookup.expr.call_stack or not isinstance(node, ast.Name | ast.Attribute):
-        raise NoFix
+        raise NoFix(
+            "the slot is reached through a helper or an item, so no stamp can go beside it", site.function, site.node
+        )
     is_own = place.lifetime in ("instance", "class") or place.name == site.function.name
     if isinstance(node, ast.Attribute) and not (is_own and len(place.path) == 1):
-        raise NoFix
+        raise NoFix("the slot belongs to another object, which may take no new attribute", site.function, site.node)
     return node
 
 
@@ -29,14 +31,12 @@ def uses_of(facts: Facts, site: Site) -> list[StoreUse]:
     return [use for use in spelled if use.kind == "string" or last_name(use.store.node) == name]
 
 
-def is_only_compared(facts: Facts, site: Site) -> bool:
-    """Whether a stamp is nothing else, so that no code minds its new shape."""
-    reads = (
-        use for use in uses_of(facts, site) if not use.is_assignment and not isinstance(use.store.node, ast.Constant)
-    )
-    return all(
-        use.scope is site.function and (use.store.node is slot_of(site) or _is_equality(use.parent)) for use in reads
-    )
+def check_only_compared(facts: Facts, site: Site) -> None:
+    """Raises if a stamp is more than a stamp, so that some code would mind its new shape."""
+    for use in uses_of(facts, site):
+        is_compared = use.scope is site.function and (use.store.node is slot_of(site) or _is_equality(use.parent))
+        if not (is_compared or use.is_assignment or use.kind == "string"):
+            raise NoFix("other code reads the stamp, and expects it as it is", use.scope, use.store.node)
 
 
 def _is_equality(node: ast.AST) -> bool:

@@ -37,12 +37,11 @@ def varying(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
     for omission in sorted(omissions, key=lambda each: (*order, each.input.name).index(each.input.name)):
         name = omission.input.name
         if function.owner_of(name) is not omission.input.owner:
-            raise NoFix
-        whole = described(resolver, ScopedExpr(ast.Name(name), function))
+            raise NoFix(f"`{name}` is not in scope at the lookup", omission.use.scope, omission.use.node)
+        whole = described(resolver, ScopedExpr(ast.Name(name), function), at=omission.site.node)
         for text in _fields(omission, whole) or [name]:
-            found[text] = described(resolver, ScopedExpr(ast.parse(text, mode="eval").body, function))._replace(
-                text=text
-            )
+            expr = ScopedExpr(ast.parse(text, mode="eval").body, function)
+            found[text] = described(resolver, expr, at=omission.site.node)._replace(text=text)
     return list(found.values())
 
 
@@ -68,13 +67,13 @@ def snapshot(builder: FixBuilder, site: Site, part: KeyComponent) -> str:
     variable = part.text.partition(".")[0]
     deleted = (target for each in function.statements if isinstance(each, ast.Delete) for target in targets(each))
     if not function.owner_of(variable) or variable in map(dotted, deleted):
-        raise NoFix
+        raise NoFix(f"`{variable}` is not bound where the stamp would be made", function, site.node)
     if part.sort in PLAIN or (part.sort == "tuple" and part.is_hashable):
         return part.text
     is_flat = part.is_hashable and not part.is_optional and not part.is_one_shot
     if is_flat and part.sort in _COPIES and not function.owner_of(_COPIES[part.sort]):
         return f"{_COPIES[part.sort]}({part.text})"
     if any(map(function.module.owner_of, ("dict", "list", "tuple", "set", "id"))):
-        raise NoFix
+        raise NoFix("the module hides a builtin that a snapshot of the argument needs", function, site.node)
     signature = "(value: object) -> object" if is_annotated(function.module) else "(value)"
     return f"{define_helper(builder, function, '_snapshot', _SUMMARY, lambda: (signature, _BODY))}({part.text})"

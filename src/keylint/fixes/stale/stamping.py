@@ -40,6 +40,8 @@ from keylint.fixes.stale.slots import slot_of, uses_of
 _CLOSED_CLASSES = ("slots", "define", "frozen")
 """In a decorator, these mean that instances take no new attribute."""
 
+_SPENT = "the work overwrites what it reads, and its first values cannot be restored"
+
 Parts = Callable[[Site, ast.stmt], Sequence[str]]
 """The expressions that make up the stamp, as a site's function can spell them just before a statement."""
 
@@ -50,7 +52,7 @@ def add_stamp(builder: FixBuilder, site: Site, parts: Parts) -> None:
 
 class _Stamping:
     def __init__(self, builder: FixBuilder, site: Site) -> None:
-        self._draft, self._site, self._slot = builder, site, slot_of(site)
+        self._builder, self._site, self._slot = builder, site, slot_of(site)
         self._uses = uses_of(builder.facts, site)
         nodes = {use.store.node for use in self._uses}
         # A sync and an async method may fill one slot, and must then keep one stamp.
@@ -115,19 +117,21 @@ class _Stamping:
         if not branches:
             # `seen = seen or test(item)` that starts as `False` sums up the calls; it is no memo to drop.
             if self._is_supplied or any(use.value and not is_none(use.value) for use in self._others):
-                raise NoFix
+                raise NoFix("the slot also gets values from elsewhere, which a stamp would drop", function, site.node)
             step = indent_step(function)
-            lines_before(self._draft, function, anchor, f"if {stale}:", step + self._drop(site), f"{stamp} = {value}")
+            lines_before(self._builder, function, anchor, f"if {stale}:", step + self._drop(site), f"{stamp} = {value}")
             return
         if len(branches) > 1 and any("isinstance" in map(last_name, atoms(branch.test)) for branch in branches):
-            raise NoFix
+            raise NoFix(
+                "the slot is tested for several types, which one stamp cannot follow", function, branches[0].test
+            )
         for branch in branches:
-            narrow_hit(self._draft, site, branch, lambda test: _tests(site, test), current, stale)
+            narrow_hit(self._builder, site, branch, lambda test: _tests(site, test), current, stale)
         self._restore_inputs(site)
         for fill in fills:
             if isinstance(fill, ast.Return):
-                raise NoFix
-            line_after(self._draft, function, fill, f"{stamp} = {value}")
+                raise NoFix("the slot is filled in a `return`, after which no stamp can be saved", function, fill)
+            line_after(self._builder, function, fill, f"{stamp} = {value}")
 
     def _branches(self, site: Site, fills: list[ast.stmt]) -> list[ast.If]:
         """The guard, and any second check such as one under a lock."""
@@ -143,8 +147,8 @@ class _Stamping:
         text = f"({', '.join(parts)})" if len(parts) > 1 else f"({parts[0]},)" if self._is_supplied else parts[0]
         if text in function.parameters and text not in function.bindings:
             return text
-        name = self._draft.fresh_name(function, "stamp", "wanted")
-        lines_before(self._draft, function, anchor, f"{name} = {text}")
+        name = self._builder.fresh_name(function, "stamp", "wanted")
+        lines_before(self._builder, function, anchor, f"{name} = {text}")
         return name
 
     def _drop(self, site: Site) -> str:
@@ -153,15 +157,17 @@ class _Stamping:
         if not isinstance(site.guard, ast.Try | ast.With):
             return f"{text_of(function, slot)} = None"
         if site.place.lifetime != "instance" or any(isinstance(use.scope, Class) for use in self._uses):
-            raise NoFix
+            raise NoFix(
+                "the slot is not the instance's own, so it cannot be dropped before the lookup", function, site.node
+            )
         if last_name(slot).startswith("__"):
-            raise NoFix
+            raise NoFix("the slot's name is mangled, so it cannot be dropped by that name", function, site.node)
         return f"{function.receiver}.__dict__.pop({quoted(function.module.source, last_name(slot))}, None)"
 
     def _restore_inputs(self, site: Site) -> None:
         """Work that overwrites what it reads has to start from the same values each time."""
         function, slot = site.function, slot_of(site)
-        spent = ", ".join(_overwritten_inputs(self._draft, site))
+        spent = ", ".join(_overwritten_inputs(self._builder, site))
         if not spent:
             return
         is_raised = getattr(site.writes[0].value[0].node, "value", None) is True
@@ -171,41 +177,45 @@ class _Stamping:
             and not isinstance(site.guard.test, ast.BoolOp)
         )
         if not is_raised or not is_alone or site.place.lifetime != "instance" or site.lookup.expr.node is not slot:
-            raise NoFix
+            raise NoFix(_SPENT, function, site.node)
         kept, step = self._beside(function, slot, self._new_name("from")), indent_step(function)
         lines = f"if {text_of(function, slot)}:", f"{step}{spent} = {kept}", "else:", f"{step}{kept} = {spent}"
         if self._is_supplied or any(
             isinstance(use.store.node, ast.Constant) or self._is_copy(use) for use in self._uses
         ):
-            raise NoFix
-        lines_before(self._draft, function, site.miss[0], *lines)
+            raise NoFix(_SPENT, function, site.node)
+        lines_before(self._builder, function, site.miss[0], *lines)
 
     def _declare(self, scope: Scope) -> None:
         if isinstance(self._slot, ast.Name) and isinstance(scope, Function):
             if not any(use.value and use.scope is scope.owner_of(self._slot.id) for use in self._others):
-                raise NoFix
+                raise NoFix(
+                    "the slot has no first value beside which the stamp could get one",
+                    self._site.function,
+                    self._site.node,
+                )
             if keyword := scope.statement_index.declared.get(self._slot.id):
-                declare(self._draft, scope, self._name, keyword)
+                declare(self._builder, scope, self._name, keyword)
 
     def _carry_write(self, use: StoreUse) -> None:
         is_declared = isinstance(use.parent, ast.AnnAssign)
         if isinstance(use.scope, Class) and use.scope.node.decorator_list:
             if any(word in ast.unparse(each) for each in use.scope.node.decorator_list for word in _CLOSED_CLASSES):
-                raise NoFix
+                raise NoFix("the class takes no new attribute", use.scope, use.scope.node.decorator_list[0])
             # With an annotation it would be one more field of the record.
             is_declared = False
         if isinstance(use.parent, ast.AnnAssign) and not use.value:
             return
         if not isinstance(use.statement, ast.Assign | ast.AnnAssign) or self._is_rival_fill(use):
-            raise NoFix
+            raise NoFix("other code fills the slot, and would leave no stamp", use.scope, use.statement)
         value = self._beside(use.scope, use.value) if use.value and self._is_copy(use) else "None"
         self._declare(use.scope)
         line = f"{self._beside(use.scope, use.store.node)}{': object' * is_declared} = {value}"
-        line_after(self._draft, use.scope, use.statement, line)
+        line_after(self._builder, use.scope, use.statement, line)
 
     def _is_rival_fill(self, use: StoreUse) -> bool:
         """Another first-use fill, which leaves no stamp and would pass for a value given from outside."""
-        cls, facts = self._site.function.owner_class, self._draft.facts
+        cls, facts = self._site.function.owner_class, self._builder.facts
         state = facts.state(cls) if cls and isinstance(self._slot, ast.Attribute) else facts.global_state
         writes = state.changes.get(last_name(self._slot), ())
         return any(write.statement is use.statement and fills_lazily(write) for write in writes)
@@ -213,9 +223,9 @@ class _Stamping:
     def _carry_string(self, use: StoreUse) -> None:
         is_slots = isinstance(use.statement, ast.Assign) and dotted(use.statement.targets[0]) == "__slots__"
         if is_slots and isinstance(use.parent, ast.Tuple | ast.List):
-            append_items(self._draft, use.scope, use.parent, [quoted(use.scope.module.source, self._name)])
+            append_items(self._builder, use.scope, use.parent, [quoted(use.scope.module.source, self._name)])
         elif is_slots or last_name(use.parent) in ("setattr", "__setattr__"):
-            raise NoFix
+            raise NoFix("the slot is set or declared by its name, where no stamp can follow", use.scope, use.store.node)
 
     def _carry_read(self, use: StoreUse) -> None:
         """A caller that looks at the slot first, to spare itself the call, would go round the stamp."""
@@ -224,13 +234,13 @@ class _Stamping:
             case ast.BoolOp(op=ast.Or(), values=[first, call]) if (
                 first is use.store.node and last_name(unwrap(call)) in own
             ):
-                self._draft.replace(use.scope, use.parent, text_of(use.scope, call))
+                self._builder.replace(use.scope, use.parent, text_of(use.scope, call))
                 return
         branch = use.statement
         if isinstance(branch, ast.If) and among(use.store.node, [branch.test]):
             calls = (node for node in ast.walk(branch) if isinstance(node, ast.Call))
             if not own.isdisjoint(last_name(call.func) for call in calls):
-                raise NoFix
+                raise NoFix("a caller tests the slot itself, and would go round the stamp", use.scope, use.store.node)
 
 
 def _tests(site: Site, test: ast.expr) -> bool:

@@ -1,0 +1,48 @@
+"""The other callers of a function that builds a site's key."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+from keylint.analysis.models.vocabulary import DROPPING, says
+from keylint.analysis.semantic.mentions import parents_in
+from keylint.analysis.semantic.scopes import Function, Scope
+from keylint.analysis.semantic.syntax import last_name
+from keylint.fixes.keys.extension import Extension
+from keylint.fixes.keys.key_holders import KeyHolders
+from keylint.fixes.plan import NoFix
+
+_REMOVING = DROPPING | {"delete", "adelete", "pop", "remove", "evict", "unlink"}
+
+
+def check_builders(holders: KeyHolders, extension: Extension, edited: Collection[Scope]) -> None:
+    """A builder changes only if all of its callers want the wider key, and must change if some that stay do."""
+    known = {*edited, *holders.keyed, *extension.builders}
+    for builder in extension.changed_builders:
+        for scope, node, _ in _other_uses(holders, builder, known):
+            if holders.is_in_memory or not _reaches_store(holders, scope):
+                raise NoFix(f"`{builder.name}` also serves other code, whose keys would change", scope, node)
+    made = holders.key.resolved()
+    call = holders.facts.resolver.call(made.scope, made.node) if isinstance(made.node, ast.Call) else None
+    if call and not extension.changed_builders and not holders.is_in_memory:
+        for scope, node, parent in _other_uses(holders, call.callee, known):
+            if _reaches_store(holders, scope) and not _has_another_tag(made.node, parent):
+                raise NoFix("other code builds the same key, and would go on using the old one", scope, node)
+
+
+def _other_uses(
+    holders: KeyHolders, builder: Function, known: Collection[Scope]
+) -> Iterator[tuple[Scope, ast.expr, ast.AST]]:
+    return (each for each in holders.facts.call_graph.references(builder) if each[0] not in known)
+
+
+def _reaches_store(holders: KeyHolders, scope: Scope) -> bool:
+    """A store outside the process goes by many names, so any code that drops something may mean it."""
+    calls = (node.func for node in parents_in(scope) if isinstance(node, ast.Call))
+    methods = (func for func in calls if isinstance(func, ast.Attribute))
+    return any(last_name(each.value) == holders.store.name or says(each.attr, _REMOVING) for each in methods)
+
+
+def _has_another_tag(own: ast.expr, other: ast.AST) -> bool:
+    """Whether two calls of one builder pass different constants in the same place."""
+    pairs = zip(getattr(own, "args", ()), getattr(other, "args", ()), strict=False)
+    return any(isinstance(a, ast.Constant) and isinstance(b, ast.Constant) and a.value != b.value for a, b in pairs)

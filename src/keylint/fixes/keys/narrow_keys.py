@@ -1,0 +1,99 @@
+"""Stores whose keys are meant to leave something out: replay tables, registries, and memos that end a recursion."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from keylint.analysis.facts import Facts
+from keylint.analysis.models.key_words import RESOURCES, is_idempotency_key
+from keylint.analysis.models.vocabulary import is_cache_name, says
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import arguments, dotted, flatten, is_empty, is_logging, last_name, string
+from keylint.analysis.sites.site import Site
+from keylint.fixes.keys.component import KeyComponent, variables_of
+from keylint.fixes.plan import NoFix
+
+_DEEPEST_CALL = 3
+_CONTAINER_METHODS = frozenset({*dir(dict), *dir(list), *dir(set), *dir(str), "move_to_end"})
+
+
+def check_may_grow(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> None:
+    """Raises where a wider key would defeat what the store is for."""
+    function = site.function
+    chains = (expr for key in site.key for expr in key.definition_chain())
+    for expr in (*chains, *facts.dependencies.of_all(site.key).values()):
+        if any(is_idempotency_key(string(node) or last_name(node)) for node in ast.walk(expr.node)):
+            raise NoFix("with a wider idempotency key, a client's retry would do the work again", expr.scope, expr.node)
+    for call in _calls_after_write(site):
+        if _reaches(facts, function, call, function, _DEEPEST_CALL):
+            raise NoFix("the entry ends a recursion, which a wider key might not", function, call)
+    optional = [name for name in variables_of(additions) if name in function.defaults]
+    if failure := _raise_on(site, optional, is_absence=True):
+        raise NoFix("callers that leave the argument out rely on the entry that is there", function, failure)
+
+
+def is_plain_memo(site: Site, additions: Sequence[KeyComponent], store: str) -> bool:
+    """Whether nothing suggests that callers count on getting an entry that was made with other arguments."""
+    function, variables = site.function, variables_of(additions)
+    if _raise_on(site, variables) or any(map(_may_call_back, _calls_after_write(site))):
+        return False
+    recursive = (call for _, call in function.statement_index.calls if last_name(call.func) == function.name)
+    if any(not set(variables) <= set(map(dotted, arguments(call))) for call in recursive):
+        return False
+    defaults = [function.defaults[name] for name in variables if name in function.defaults]
+    if not defaults or is_cache_name(store):
+        return True
+    # A registry is filled by one call with all the details, and read by later ones that give only the name.
+    is_by_name = len(site.key) == 1 and isinstance(site.key[0].resolved().node, ast.Name)
+    return not (
+        says(store, RESOURCES) or says(function.name, RESOURCES) or (is_by_name and any(map(_is_blank, defaults)))
+    )
+
+
+def _is_blank(default: ast.expr) -> bool:
+    return (
+        default.value in (None, "", b"")
+        if isinstance(default, ast.Constant)
+        else is_empty(default) or bool(dotted(default))
+    )
+
+
+def _raise_on(site: Site, variables: Sequence[str], *, is_absence: bool = False) -> ast.stmt | None:
+    """A `raise` or an `assert` that only a miss reaches, under a test of one of the variables or of its presence."""
+    shared = set(flatten(site.shared))
+    for statement in flatten(site.miss):
+        test = statement.test if isinstance(statement, ast.If | ast.Assert) and statement not in shared else None
+        if test and (
+            isinstance(statement, ast.Assert) or any(isinstance(each, ast.Raise) for each in flatten([statement]))
+        ):
+            match test:
+                case ast.Compare(left=tested, ops=[ast.Is() | ast.IsNot()]) | ast.UnaryOp(operand=tested):
+                    nodes: list[ast.AST] = [tested]
+                case _:
+                    nodes = [test]
+            if any(dotted(node) in variables for node in (nodes if is_absence else ast.walk(test))):
+                return statement
+    return None
+
+
+def _calls_after_write(site: Site) -> Iterator[ast.Call]:
+    """Those that a miss makes once its entry is in the store, and that a hit does not."""
+    if site.decoration or not site.writes:
+        return
+    tree, shared = site.function.statement_tree, set(site.shared)
+    for statement in tree.following(site.write_statements[0]):
+        if statement not in shared:
+            yield from (node for node in ast.walk(statement) if isinstance(node, ast.Call) and not is_logging(node))
+
+
+def _may_call_back(call: ast.Call) -> bool:
+    if isinstance(call.func, ast.Attribute):
+        return call.func.attr not in _CONTAINER_METHODS and dotted(call.func.value) not in ("time", "copy")
+    return dotted(call.func) not in ("len", "next", "iter", "list", "dict", "tuple", "min", "max", "deepcopy")
+
+
+def _reaches(facts: Facts, scope: Function, node: ast.Call, target: Function, depth: int) -> bool:
+    call = facts.local_resolver.call(scope, node)
+    if not call or call.callee is target:
+        return bool(call)
+    inner = (each for statement in call.callee.body for each in ast.walk(statement) if isinstance(each, ast.Call))
+    return depth > 1 and any(_reaches(facts, call.callee, each, target, depth - 1) for each in inner)
