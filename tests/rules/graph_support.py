@@ -1,6 +1,8 @@
 """Runs small LangGraph programs in this process, as importing LangGraph anew for each would take seconds."""
 
+import sys
 import textwrap
+from types import ModuleType
 
 from rule_support import Program
 
@@ -45,9 +47,10 @@ def program(folder, *parts, **others):
 
 def load(checked):
     """The globals of a program of one file."""
-    namespace = {"__name__": "__main__"}
-    exec(compile(checked.text, "main.py", "exec"), namespace)
-    return namespace
+    # LangGraph pickles payloads, whose classes must be found in their module.
+    module = sys.modules["checked_graph"] = ModuleType("checked_graph")
+    exec(compile(checked.text, "main.py", "exec"), vars(module))
+    return vars(module)
 
 
 def cases(**named):

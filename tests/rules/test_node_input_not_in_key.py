@@ -174,18 +174,27 @@ def test_node_and_key_function_in_other_modules(tmp_path):
         ("", 'get_config()["configurable"]["language"]', "get_config()['configurable']['language']"),
     ],
 )
-def test_settings_of_the_run_have_no_fix(tmp_path, parameter, read, missing):
+@pytest.mark.parametrize(("opening", "policy"), [("def", "CachePolicy(ttl=9)"), ("async def", BY_TEXT)])
+def test_settings_of_the_run(tmp_path, parameter, read, missing, opening, policy):
     node = f"""
     from langgraph.config import get_config
 
-    def translate(state{parameter}):
+    {opening} translate(state{parameter}):
+        calls.append(1)
         return {{"out": [{read} + state["text"]]}}
     """
-    checked = program(tmp_path, node, graph("CachePolicy()", f"  # high: KEY304 {missing}"))
+    checked = program(tmp_path, node, graph(policy, f"  # high: KEY304 {missing}"))
     checked.assert_marks()
-    assert checked.fix() == []
-    invoke, given = load(checked)["graph"].invoke, [{"language": "fr"}, {"language": "de"}]
-    assert [invoke({"text": "a"}, {"configurable": each}, context=each)["out"] for each in given] == [["fra"]] * 2
+    assert configured_runs(checked) == (["fra"] * 3, 1)
+    checked.fix()
+    assert configured_runs(checked) == (["fra", "dea", "fra"], 2), checked.text
+    assert checked.findings() == []
+
+
+def configured_runs(checked):
+    loaded, given = load(checked), [{"language": language} for language in ("fr", "de", "fr")]
+    started = (loaded["graph"].ainvoke({"text": "a"}, {"configurable": each}, context=each) for each in given)
+    return [asyncio.run(run)["out"][0] for run in started], len(loaded["calls"])
 
 
 def node(*lines):
@@ -198,6 +207,10 @@ def node(*lines):
         no_cache=(TRANSLATE, graph(mark="  # low: KEY304 language", cache="")),
         whole_input=(node('return {"out": render(state)}'), graph(mark="  # low: KEY304 state")),
         a_client=(node('return {"out": state["model"].ask(state["text"])}'), graph(mark="  # low: KEY304 model")),
+        case_is_folded=(
+            node('return {"out": state["text"]}'),
+            graph(BY_TEXT.replace("]", "].lower()"), "  # low: KEY304 text"),
+        ),
         keyed_by_its_id=(
             node('return {"out": state["page_text"]}'),
             graph(BY_TEXT.replace("text", "page_id"), "  # low: KEY304 page_text"),
@@ -218,7 +231,7 @@ def test_low_where_it_may_be_harmless(tmp_path, source, built):
         "CachePolicy(key_func=repr)",
         "CachePolicy(key_func=lambda s: json.dumps(s, sort_keys=True))",
         "CachePolicy(key_func=lambda s: '{text}{language}'.format(**s))",
-        "CachePolicy(key_func=lambda s: s['text'].lower() + s.get('language', ''))",
+        "CachePolicy(key_func=lambda s: s['text'].strip() + s.get('language', ''))",
         "CachePolicy(key_func=lambda s: '|'.join(s[name] for name in ('text', 'language')))",
     ],
 )

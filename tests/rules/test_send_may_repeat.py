@@ -39,19 +39,12 @@ def test_the_fix_leaves_the_result_as_it_was(tmp_path):
     checked = program(tmp_path, SPREAD, UNCACHED)
     checked.fix()
     loaded, state = load(checked), {"items": ["a", "a", "b"]}
-    assert [send.arg["slot"] for send in loaded["spread"](state)] == [0, 1, 2]
+    assert [send.arg["repeat"] for send in loaded["spread"](state)] == [0, 1, 0]
     assert loaded["graph"].invoke(state)["out"] == ["a", "a", "b"]
 
 
-@pytest.mark.parametrize(
-    "sends",
-    [
-        '[Send("work", Job(item=item)) for item in state["items"]]',
-        'list(map(lambda item: Send("work", {"item": item}), state["items"]))',
-        '[Send("work", {"item": item}) async for item in state["items"]]',
-    ],
-)
-def test_no_fix_where_there_is_no_dict_or_no_position(tmp_path, sends):
+def test_no_fix_where_the_payloads_class_is_out_of_sight(tmp_path):
+    sends = '[Send("work", Job(item=item)) for item in state["items"]]'
     findings = program(tmp_path, f"async def spread(state):\n    return {sends}").findings()
     assert [(finding.code, finding.fix) for finding in findings] == [("KEY302", None)]
 

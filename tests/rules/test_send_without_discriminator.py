@@ -155,6 +155,40 @@ def assert_fix_stops_reruns(checked):
 
         spread = Router().route
         """,
+        multiplied="""
+        def spread(state):
+            return len(state["items"]) * [Send("work", {"item": "same"})]  # high: KEY301
+        """,
+        mapped="""
+        def spread(state):
+            return list(map(lambda item: Send("work", {"item": item}), state["items"]))  # high: KEY301
+        """,
+        position_on_request="""
+        def spread(state):
+            sends = []
+            for n, item in enumerate(state["items"]):
+                task = {"item": item}
+                if state.get("text"):
+                    task["n"] = n
+                sends.append(Send("work", task))  # high: KEY301
+            return sends
+        """,
+        position_or_nothing="""
+        def spread(state):
+            pairs = enumerate(state["items"])
+            return [Send("work", {"item": x, "n": n if state.get("text") else 0}) for n, x in pairs]  # high: KEY301
+        """,
+        different_items_with_equal_payloads="""
+        def kind(item):
+            return item.isalpha()
+
+        def spread(state):
+            return [Send("work", {"item": kind(item)}) for item in state["items"]]  # high: KEY301
+        """,
+        variable_named_count="""
+        def spread(state):
+            return [Send("work", {"item": count}) for count in state["items"]]  # high: KEY301
+        """,
         lambda_router="""
         spread = lambda state: [Send("work", {"item": item}) for item in state["items"]]  # high: KEY301
         """,
@@ -220,7 +254,7 @@ def test_spellings_of_the_graph(tmp_path, graph):
 def test_a_node_that_sends_by_command_to_a_worker_that_writes_its_payload_back(tmp_path):
     source = """
     class Task(TypedDict):
-        slot: int
+        repeat: int
 
     def echo(task: Task):
         calls.append(task["item"])
@@ -234,7 +268,7 @@ def test_a_node_that_sends_by_command_to_a_worker_that_writes_its_payload_back(t
     """
     checked = program(tmp_path, source.replace("(Send", "[Send").replace('"]))', '"]])'))
     assert_fix_stops_reruns(checked)
-    assert '"position": position' in checked.text
+    assert '"occurrence": ' in checked.text
 
 
 def test_the_fix_follows_the_layout(tmp_path):
@@ -250,8 +284,107 @@ def spread(state):
 """
     checked = program(tmp_path, before, CACHED)
     checked.fix()
-    after = before.replace('name, item in state["groups"]', 'slot, (name, item) in enumerate(state["groups"])')
-    assert after.replace("given\n", "given\n            'slot': slot,\n") in checked.text
+    after = before.replace("    for name", "    repeats = collections.defaultdict(itertools.count)\n    for name")
+    assert after.replace("given\n", "given\n            'repeat': next(repeats[repr((name, item))]),\n") in checked.text
+
+
+def test_a_new_first_item_costs_one_call(tmp_path):
+    checked = program(tmp_path, SPREAD, CACHED)
+    checked.fix()
+    loaded, items = load(checked), [{"page": n // 2} for n in range(20)]
+    loaded["graph"].invoke({"items": items})
+    loaded["calls"].clear()
+    loaded["graph"].invoke({"items": ["new", *items]})
+    assert loaded["calls"] == ["new"]
+
+
+MODELS = """
+from dataclasses import dataclass
+from pydantic import BaseModel, ConfigDict
+
+@dataclass(frozen=True)
+class Job:
+    item: str
+
+class Lax(BaseModel):
+    item: str
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    item: str
+
+class Stricter(Strict):
+    pass
+
+def checked(given):
+    return Stricter.model_validate(given)
+"""
+
+
+def reading(item):
+    return f"def work(task):\n    calls.append({item})\n    return {{'out': [{item}]}}"
+
+
+@pytest.mark.parametrize(
+    ("payload", "item"),
+    [
+        ("Job(item)", "task.item"),
+        ("Lax(item=item)", "task.item"),
+        ('{"item": item}', "Lax(**task).item"),
+        ('{"item": item}', "Lax.model_validate(task).item"),
+    ],
+)
+def test_payloads_with_a_class(tmp_path, payload, item):
+    assert_fix_stops_reruns(program(tmp_path, MODELS, reading(item), SPREAD.replace('{"item": item}', payload), CACHED))
+
+
+@pytest.mark.parametrize("item", ["Strict.model_validate(task)", "Strict(**task)", "checked(task)", "Job(**task)"])
+def test_no_field_is_added_that_the_node_would_reject(tmp_path, item):
+    (finding,) = program(tmp_path, MODELS, reading(item), SPREAD, CACHED).findings()
+    assert "may raise on a new field" in finding.declined
+
+
+@pytest.mark.parametrize("shadow", ["def next(): pass", "repr = None", "from mine import itertools"])
+def test_no_name_is_called_that_is_shadowed(tmp_path, shadow):
+    (finding,) = program(tmp_path, shadow, SPREAD, CACHED).findings()
+    assert finding.declined
+    assert finding.fix is None
+
+
+@pytest.mark.parametrize(
+    ("helper", "sends"),
+    **cases(
+        generator=(
+            "def each(node, items):\n    for item in items:\n        yield Send(node, {'item': item})  # high: KEY301",
+            'list(each("work", state["items"]))',
+        ),
+        one_send=(
+            "def each(item):\n    return Send('work', {'item': item})  # high: KEY301",
+            '[each(item) for item in state["items"]]',
+        ),
+    ),
+)
+def test_a_helper_in_another_module(tmp_path, helper, sends):
+    router = f"from fan import each\n\ndef spread(state):\n    return {sends}"
+    checked = program(tmp_path, router, CACHED, fan=f"from langgraph.types import Send\n\n{helper}\n")
+    checked.assert_marks()
+    checked.assert_fix_mends(f"graph.invoke({INPUT}); calls.clear(); graph.invoke({INPUT}); assert not calls")
+
+
+@pytest.mark.parametrize(
+    ("written", "source", "mark"),
+    [
+        ('sorted(set(state["items"]))', '"plan"', ""),
+        ('sorted(state["items"])', '"plan"', "  # high: KEY301"),
+        ('sorted(set(state["items"]))', "START", "  # high: KEY301"),
+    ],
+)
+def test_items_that_an_earlier_node_made_distinct(tmp_path, written, source, mark):
+    plan = f'builder.add_node("plan", lambda state: {{"items": {written}}}).add_edge(START, "plan")\ngraph ='
+    graph = CACHED.replace("START", source).replace("graph =", plan)
+    checked = program(tmp_path, SPREAD.replace("  # high: KEY301", mark), graph)
+    checked.assert_marks()
+    assert bool(warm_run(checked)[1]) == bool(mark)
 
 
 def test_the_router_may_import_the_graphs_names_and_a_re_exported_send(tmp_path):

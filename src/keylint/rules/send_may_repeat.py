@@ -6,10 +6,10 @@ from functools import partial
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.faults import faults
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.fixes.langgraph.repeats import REMEDY, add_position
+from keylint.fixes.langgraph.repeats import REMEDY, number_repeats
 from keylint.rules.report import Report
 
-NO_CACHE_IN_VIEW = Evidence("no-cache-in-view", Weight.CAPS, "equal payloads do no harm unless their node is cached")
+NO_CACHE_IN_VIEW = Evidence("no-cache-in-view", Weight.CAPS, "nothing in view is harmed by equal payloads")
 
 
 def check(facts: Facts) -> Iterator[Report]:
@@ -18,12 +18,12 @@ def check(facts: Facts) -> Iterator[Report]:
             yield Report(
                 "KEY302",
                 "Two of these `Send`s can have equal payloads, which would share a key if their node were cached",
-                repeat.fan_out.call,
+                repeat.fan_out.place,
                 [NO_CACHE_IN_VIEW],
                 [],
                 [],
                 "If the node is cached, two equal items make two tasks with one cache key, "
                 "and one of them runs again on every call.",
                 REMEDY,
-                partial(add_position, repeat),
+                partial(number_repeats, repeat),
             )

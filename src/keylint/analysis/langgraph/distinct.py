@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, DependenceSet, Role
-from keylint.analysis.langgraph.loop_dependence import UNIQUE, LoopDependence, variable
+from keylint.analysis.facts import Facts
+from keylint.analysis.langgraph.graphs import Graphs
+from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique, variable
 from keylint.analysis.langgraph.loops import Comprehension, Loop, clauses, collecting_loops, names_in
+from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Scope
@@ -29,23 +32,21 @@ _DEEPEST = 8
 
 
 class Distinctness:
-    """`schema` is the class of a router's state, for a parameter that has no annotation."""
-
-    def __init__(self, resolver: Resolver, schema: Class | None) -> None:
-        self._resolver, self._schema = resolver, schema
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._resolver = facts, facts.resolver
         self._depth = 0
         self._known: dict[ScopedExpr, bool] = {}
 
     def repeating(self, scope: Scope, loops: Sequence[Loop], carried: DependenceSet) -> list[Loop]:
         """The loops that can make the same value on two turns."""
-        held = [read for read in carried if read.role < Role.TEST and read.projection in LOSSLESS_PROJECTIONS]
-        if any(read.input.root == UNIQUE and read.role < Role.TEST for read in carried):
+        held = [read for read in carried if is_held(read)]
+        if is_unique(carried):
             return []
         found: list[Loop] = []
         for loop in loops:
             own = {name: [read for read in held if read.input.root == variable(loop, name)] for name in loop.names}
             if _skips_repeats(loop.extent) or any(
-                map(_is_identifier, (read for reads in own.values() for read in reads))
+                map(is_identifier, (read for reads in own.values() for read in reads))
             ):
                 # An identifier or a record of what was seen holds across the loops around it, too.
                 found.clear()
@@ -83,7 +84,7 @@ class Distinctness:
         return self._known[expr]
 
     def _has_no_repeats(self, expr: ScopedExpr) -> bool:
-        declared = declared_type(self._resolver, expr, self._schema)
+        declared = declared_type(self._resolver, expr, self._facts.once(Graphs).schema(expr.scope))
         if (declared and last_name(declared.node).lower() in _DISTINCT_TYPES) or last_name(expr.node) == "tool_calls":
             return True
         if not all(self._are_distinct(each, collecting_loops(each.scope, each.node)) for each in _appended(expr)):
@@ -113,7 +114,7 @@ class Distinctness:
             case ast.Name() | ast.Attribute() if isinstance(self._resolver.resolve(expr.scope, expr.node), Class):
                 # The only classes that can be looped over are enumerations.
                 return True
-        following = sources(self._resolver, expr)
+        following = sources(self._resolver, expr) or self._facts.once(Origins).of(expr)
         return bool(following) and all(map(self._is_distinct, following))
 
     def _counts(self, func: ScopedExpr) -> bool:
@@ -139,7 +140,8 @@ def elements(resolver: Resolver, iterable: ScopedExpr) -> list[ScopedExpr]:
 
 def _appended(expr: ScopedExpr) -> Iterator[ScopedExpr]:
     """What the function puts into a list of its own. An `extend` counts as an item, which is all that is seen of it."""
-    if not expr.definition():
+    definition = expr.definition()
+    if not definition or not definition.previous:
         return
     for _, call in expr.scope.statement_index.calls:
         match call:
@@ -148,7 +150,12 @@ def _appended(expr: ScopedExpr) -> Iterator[ScopedExpr]:
                     yield expr.to(item)
 
 
-def _is_identifier(read: Dependence) -> bool:
+def is_held(read: Dependence) -> bool:
+    """Whether a value holds the input itself, on every path."""
+    return read.role < Role.TEST and read.projection in LOSSLESS_PROJECTIONS and not read.conditional
+
+
+def is_identifier(read: Dependence) -> bool:
     return bool(read.input.path) and read.input.last_name in _IDENTIFIERS
 
 

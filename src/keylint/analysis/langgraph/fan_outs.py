@@ -1,33 +1,37 @@
 """`Send`s that a loop makes many of."""
 
+import ast
 import re
 from collections.abc import Iterator
 
-from keylint.analysis.dataflow.access_paths import DependenceSet
+from keylint.analysis.dataflow.access_paths import DependenceSet, merge, select_field, with_role
 from keylint.analysis.facts import Facts
+from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.graphs import Graphs, Node
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.loop_dependence import LoopDependence
-from keylint.analysis.langgraph.loops import Loop, Placed, collecting_loops, own_calls
-from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.langgraph.loops import Loop, Placed, calls_of, loops_around, own_calls
+from keylint.analysis.langgraph.origins import Origins
+from keylint.analysis.langgraph.policies import fields_of
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import argument, last_name
-from keylint.analysis.semantic.values import strings
+from keylint.analysis.semantic.syntax import argument, string
+from keylint.analysis.semantic.values import alternatives, strings
 
 _SEND = re.compile(r"Send(?:\(| as )")
 
 
 class FanOut:
-    def __init__(
-        self, facts: Facts, placed: Placed, loops: tuple[Loop, ...], node: ScopedExpr, payload: ScopedExpr
-    ) -> None:
+    def __init__(self, facts: Facts, placed: Placed, send: ScopedExpr, node: ast.expr, payload: ast.expr) -> None:
         self.facts = facts
-        self.call = placed.node
-        """The `Send`, or the call of a helper that returns it."""
-        self.scope, self.loops = placed.scope, loops
-        self.node, self.payload = node, payload
-        self.turns = LoopDependence(facts.resolver, self.scope, loops)
+        self.placed = placed
+        self.call, self.scope, self.loops = placed
+        """The `Send`, or the call of a helper that returns it, with all the loops around it."""
+        self.place = self.call if self.scope.module is facts.module else send.node
+        """Where findings stand: in the checked module, which may hold only the helper."""
+        self.node, self.payload = send.to(node), send.to(payload)
+        self.turns = LoopDependence(facts.resolver, self.scope, self.loops)
 
     @lazy
     def carried(self) -> DependenceSet:
@@ -36,39 +40,85 @@ class FanOut:
 
     @lazy
     def node_names(self) -> frozenset[str]:
-        return strings(self.facts.resolver, self.node)
+        given = self.facts.once(Origins).given(self.node) or [self.node]
+        found = [strings(self.facts.resolver, each) for each in given]
+        return frozenset[str]().union(*found) if all(found) else frozenset()
 
     @lazy
     def workers(self) -> list[Node]:
         return self.facts.once(Graphs).targets(self.scope, self.node_names)
+
+    @lazy
+    def named_workers(self) -> list[Node]:
+        """Those that it is known to start, as opposed to all that it might."""
+        return self.workers if self.node_names else []
+
+    @lazy
+    def entries(self) -> dict[str, ScopedExpr]:
+        """The fields that are written out where the payload is made."""
+        made, *others = alternatives(self.facts.resolver, self.payload)
+        match None if others else made.node:
+            case ast.Dict(keys=keys, values=values):
+                return {string(key): made.to(value) for key, value in zip(keys, values, strict=True) if string(key)}
+            case ast.Call(keywords=keywords):
+                return {keyword.arg: made.to(keyword.value) for keyword in keywords if keyword.arg}
+        return {}
+
+    def through(self, action: Action, reads: DependenceSet) -> DependenceSet:
+        """What something in a worker takes from the loops, given what it takes from the payload."""
+        definition = self.payload.resolved().definition()
+        entries = {} if definition and definition.previous else self.entries
+        found: DependenceSet = {}
+        for read in reads:
+            if read.input.owner is not action.function or read.input.name != action.state:
+                continue
+            path = read.input.path
+            entry = entries.get(fields_of(read.input)[0]) if path else None
+            given = self.turns.of(entry or self.payload)
+            for step in path[1:] if entry else path:
+                given = select_field(given, step)
+            merge(found, with_role(given, read.role))
+        return found
 
 
 def fan_outs(facts: Facts) -> list[FanOut]:
     text = facts.module.source.text
     if "Send" not in text or not ("langgraph" in text or _SEND.search(text)):
         return []
-    return list(_fan_outs(facts, facts.once(own_calls)))
+    return list(_fan_outs(facts))
 
 
-def _fan_outs(facts: Facts, calls: list[Placed]) -> Iterator[FanOut]:
-    makers: dict[Function, tuple[ScopedExpr, ScopedExpr]] = {}
-    for placed in calls:
-        call, scope, _ = placed
-        node, payload = argument(call, 0, "node"), argument(call, 1, "arg")
-        if not node or not payload or not is_langgraph(facts.resolver, scope, call.func, "Send"):
+def send_arguments(facts: Facts, call: ScopedExpr) -> tuple[ast.expr, ast.expr] | None:
+    """The node and the payload, if the expression makes a `Send`."""
+    if not isinstance(call.node, ast.Call):
+        return None
+    node, payload = argument(call.node, 0, "node"), argument(call.node, 1, "arg")
+    is_send = node and payload and is_langgraph(facts.resolver, call.scope, call.node.func, "Send")
+    return (node, payload) if is_send and node and payload else None
+
+
+def _fan_outs(facts: Facts) -> Iterator[FanOut]:
+    for placed in facts.once(own_calls):
+        send = ScopedExpr(placed.node, placed.scope)
+        if not (given := send_arguments(facts, send)):
             continue
-        if loops := _loops(placed):
-            yield FanOut(facts, placed, loops, ScopedExpr(node, scope), ScopedExpr(payload, scope))
-        elif isinstance(scope, Function) and [ScopedExpr(each, scope).resolved().node for each in scope.results] == [
-            call
-        ]:
-            makers[scope] = ScopedExpr(node, scope), ScopedExpr(payload, scope)
-    names = {maker.name for maker in makers}
-    for placed in calls:
-        made = facts.resolver.call(placed.scope, placed.node) if last_name(placed.node.func) in names else None
-        if made and made.callee in makers and (loops := _loops(placed)):
-            yield FanOut(facts, placed, loops, *(expr._replace(call_stack=(made,)) for expr in makers[made.callee]))
+        if loops := loops_around(placed):
+            yield FanOut(facts, placed._replace(loops=loops), send, *given)
+        elif _is_the_result(send):
+            for call in facts.once(Origins).callers(placed.scope):
+                if loops := _loops_around_call(facts, call):
+                    assert isinstance(call.node, ast.Call)
+                    yield FanOut(
+                        facts, Placed(call.node, call.caller, loops), send._replace(call_stack=(call,)), *given
+                    )
 
 
-def _loops(placed: Placed) -> tuple[Loop, ...]:
-    return (*collecting_loops(placed.scope, placed.node), *placed.loops)
+def _is_the_result(send: ScopedExpr) -> bool:
+    results = send.scope.results if isinstance(send.scope, Function) else []
+    return len(results) == 1 and send.to(results[0]).resolved().node is send.node
+
+
+def _loops_around_call(facts: Facts, call: Call) -> tuple[Loop, ...]:
+    statement = call.caller.statement_tree.statement_of(call.node)
+    placed = (each for each in calls_of(facts.resolver, call.caller, statement) if each.node is call.node)
+    return next((loops_around(each) for each in placed if each.scope is call.caller), ())

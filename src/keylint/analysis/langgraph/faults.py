@@ -1,4 +1,4 @@
-"""Sorts a module's fan-outs by what is wrong with them, so that each gets one finding."""
+"""Sorts a module's fan-outs by what is wrong with them, so that each fault gets one finding."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,13 @@ from keylint.analysis.dataflow.access_paths import DependenceSet, Role, is_taint
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.distinct import Distinctness
 from keylint.analysis.langgraph.fan_outs import FanOut, fan_outs
-from keylint.analysis.langgraph.graphs import Graphs, Node
+from keylint.analysis.langgraph.graphs import Node
 from keylint.analysis.langgraph.items import LateBinding, LostItem, late_bindings, lost_item
 from keylint.analysis.langgraph.loops import Loop
-from keylint.analysis.langgraph.payloads import entries
+from keylint.analysis.langgraph.misalignment import Misalignment, misalignments
 from keylint.analysis.langgraph.policies import KeyFunction, key_functions
+from keylint.analysis.langgraph.samples import Samples, called_samples, sent_samples
+from keylint.analysis.langgraph.shared_slots import SharedSlot, shared_slots
 from keylint.analysis.langgraph.sharing import Sharing, shared_objects
 
 
@@ -30,34 +32,43 @@ class Faults(NamedTuple):
     late: list[tuple[FanOut, list[LateBinding]]]
     lost: list[tuple[FanOut, LostItem]]
     repeats: list[Repeat]
+    samples: list[Samples]
+    misaligned: list[Misalignment]
+    slots: list[SharedSlot]
 
 
 def faults(facts: Facts) -> Faults:
-    found = Faults([], [], [], [])
-    for fan_out in fan_outs(facts):
+    """Equal payloads to a node that is not cached count only where no harm of theirs is seen."""
+    found = Faults([], [], [], [], list(called_samples(facts)), facts.once(misalignments), [])
+    misaligned = {fan_out for each in found.misaligned for fan_out in each.fan_outs}
+    for fan_out in facts.once(fan_outs):
         if shared := shared_objects(fan_out):
             found.shared.append((fan_out, shared))
         elif late := late_bindings(fan_out):
             found.late.append((fan_out, late))
         elif lost := lost_item(fan_out):
             found.lost.append((fan_out, lost))
-        elif repeat := _repeat(facts, fan_out):
-            found.repeats.append(repeat)
+        else:
+            slots, repeat = list(shared_slots(fan_out)), _repeat(facts, fan_out)
+            found.slots.extend(slots)
+            if repeat and repeat.cached:
+                found.repeats.append(repeat)
+            elif samples := sent_samples(fan_out):
+                found.samples.append(samples)
+            elif repeat and not slots and fan_out not in misaligned:
+                found.repeats.append(repeat)
     return found
 
 
 def _repeat(facts: Facts, fan_out: FanOut) -> Repeat | None:
     if _is_routing(fan_out):
         return None
-    graphs = facts.once(Graphs)
-    distinctness = Distinctness(facts.resolver, graphs.schema(fan_out.scope))
+    distinctness = facts.once(Distinctness)
     loops = distinctness.repeating(fan_out.scope, fan_out.loops, fan_out.carried)
-    if not loops and "cache_policy" not in facts.module.source.text:
-        return None
-    cached = [worker for worker in fan_out.workers if graphs.policy(worker) and graphs.has_cache(worker)]
+    cached = [worker for worker in fan_out.workers if worker.is_cached]
     if not fan_out.node_names and len(cached) < len(fan_out.workers):
         cached = []
-    keys = [key for worker in cached if (policy := graphs.policy(worker)) for key in key_functions(facts, policy)]
+    keys = [key for worker in cached if worker.policy for key in key_functions(facts, worker.policy)]
     if loops:
         return Repeat(fan_out, loops, cached, keys)
     for key in keys:
@@ -75,7 +86,6 @@ def _is_routing(fan_out: FanOut) -> bool:
 
 def _keyed(fan_out: FanOut, key: KeyFunction) -> DependenceSet | None:
     """What the fields that a key function picks are made of, if the payload spells them all out."""
-    given = entries(fan_out)
-    if key.picks is None or not key.fields <= given.keys():
+    if key.picks is None or not key.fields <= fan_out.entries.keys():
         return None
-    return fan_out.turns.of_all(given[field] for field in key.fields)
+    return fan_out.turns.of_all(fan_out.entries[field] for field in key.fields)

@@ -1,11 +1,13 @@
-"""The nodes of the graphs that a project builds, and which of them are cached."""
+"""The graphs that a project builds: their nodes, their edges and their caches."""
 
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
+from keylint.analysis.langgraph.actions import Action, action_of, annotated_input, defined
 from keylint.analysis.langgraph.loops import Placed, calls_in, own_calls
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
@@ -13,165 +15,235 @@ from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import argument, is_none, last_name, spelling
 from keylint.analysis.semantic.values import alternatives, sources, strings
 
+START, END = "__start__", "__end__"
+
 _CHAINING = frozenset(
     {
         *("add_node", "add_sequence", "add_edge", "add_conditional_edges", "set_node_defaults"),
         *("set_entry_point", "set_conditional_entry_point", "set_finish_point"),
     }
 )
-_WRAPPERS = frozenset({"partial", "RunnableLambda", "RunnableCallable"})
 _MOST_HOPS = 200
 
 
-class Builder(NamedTuple):
-    """The call that made a `StateGraph`, or else the variable that holds one from out of sight."""
+class Edge(NamedTuple):
+    targets: frozenset[str]
+    """Empty for a conditional edge that does not list them."""
+    router: Action | None = None
+    is_conditional: bool = False
 
-    scope: Scope | None
-    origin: ast.Call | str
 
+@dataclass(eq=False)
+class Graph:
+    origin: ScopedExpr
+    """The call that made the `StateGraph`, or else the variable that holds one from out of sight."""
+    schema: Class | None
+    nodes: list["Node"] = field(default_factory=list)
+    named: dict[str, list["Node"]] = field(default_factory=dict)
+    edges: dict[str, list[Edge]] = field(default_factory=dict)
+    """By the name of the node that they leave."""
+    default_policy: ScopedExpr | None = None
+    caches: list[ScopedExpr | None] = field(default_factory=list)
+    """What each `compile` in view is given as its cache."""
 
-class Action(NamedTuple):
-    function: Function
-    state: str
-    """The parameter that gets the node's input."""
+    @property
+    def has_cache(self) -> bool:
+        """A graph that is compiled out of sight is taken to get one."""
+        return any(self.caches) or not self.caches
+
+    def find(self, names: Iterable[str]) -> list["Node"]:
+        return [node for name in sorted(names) for node in self.named.get(name, ())]
 
 
 class Node(NamedTuple):
     names: frozenset[str]
-    builder: Builder
+    graph: Graph
     action: Action | None
     call: ScopedExpr
     """The call that adds it."""
+    given: ScopedExpr
+    """The function, runnable or subgraph that it runs."""
     own_policy: ScopedExpr | None
+    own_schema: Class | None
+
+    @property
+    def policy(self) -> ScopedExpr | None:
+        return self.own_policy or self.graph.default_policy
+
+    @property
+    def is_cached(self) -> bool:
+        return bool(self.policy) and self.graph.has_cache
+
+    @property
+    def schema(self) -> Class | None:
+        """The class whose fields the node gets when an edge starts it."""
+        return self.own_schema or self.graph.schema
+
+    @property
+    def edges(self) -> list[Edge]:
+        return [edge for name in sorted(self.names) for edge in self.graph.edges.get(name, ())]
 
 
 class Graphs:
     """Starts with the checked module. The rest of the project is read only for a node that is not there."""
 
     def __init__(self, facts: Facts) -> None:
-        self._facts, self._names = facts, facts.resolver
+        self._facts, self._resolver = facts, facts.resolver
         self.nodes: list[Node] = []
         self._named: dict[str, list[Node]] = {}
-        self._defaults: dict[Builder, ScopedExpr] = {}
-        self._compiled: dict[Builder, list[bool]] = {}
-        self._users: dict[Scope, set[Builder]] = {}
-        self._has_read_project = False
+        self._graphs: dict[object, Graph] = {}
+        self._users: dict[Scope, dict[Graph, None]] = {}
+        self._modules = {facts.module}
+        self._searches: set[tuple[str, ...]] = set()
         self._read(facts.once(own_calls))
 
-    def policy(self, node: Node) -> ScopedExpr | None:
-        return node.own_policy or self._defaults.get(node.builder)
+    def running(self, function: Scope) -> list[Graph]:
+        """The graphs that are seen to have a function as a node or a router."""
+        return list(self._users.get(function, ()))
 
-    def has_cache(self, node: Node) -> bool:
-        """A graph that is compiled out of sight is taken to get one."""
-        return any(self._compiled.get(node.builder, [True]))
+    def called(self, names: Iterable[str]) -> list[Node]:
+        """The nodes of these names, in any graph."""
+        return [node for name in sorted(names) for node in self._named.get(name, ())]
 
     def schema(self, router: Scope) -> Class | None:
-        for builder in self._users.get(router, ()):
-            if builder.scope and isinstance(builder.origin, ast.Call):
-                given = argument(builder.origin, 0, "state_schema")
-                if given and isinstance(schema := self._names.resolve(builder.scope, given), Class):
-                    return schema
+        return next((graph.schema for graph in self.running(router) if graph.schema), None)
+
+    def compiled(self, expr: ScopedExpr) -> Graph | None:
+        """The graph that an expression is the compiled form of."""
+        for each in alternatives(self._resolver, expr):
+            match each.node:
+                case ast.Call(func=ast.Attribute(value=inner, attr="with_config")):
+                    return self.compiled(each.to(inner)) if isinstance(inner, ast.Call) else None
+                case ast.Call(func=ast.Attribute(value=builder, attr="compile")):
+                    self._include([each.scope.module])
+                    graph = self._graph(each.to(builder))
+                    return graph if graph.nodes else None
         return None
 
     def targets(self, router: Scope, names: frozenset[str]) -> list[Node]:
         """The nodes that a function reaches under these names, or under any name if none is known."""
-        found = self._targets(router, names)
-        if not self._has_read_project and not found:
-            self._has_read_project = True
-            for module in self._facts.project.mentioning("cache_policy"):
-                if module is not self._facts.module:
-                    self._read(calls_in(self._names, module))
-            found = self._targets(router, names)
-        return found
+        own = [("add_node", router.name)] if router.name.isidentifier() else []
+        for words in [*own, ("cache_policy",), *(("add_node", name) for name in sorted(names) if name.isidentifier())]:
+            if found := self._targets(router, names):
+                return found
+            if words not in self._searches:
+                self._searches.add(words)
+                self._include(self._facts.project.mentioning(*words))
+        return self._targets(router, names)
 
     def _targets(self, router: Scope, names: frozenset[str]) -> list[Node]:
         """Projects reuse node names, so a graph that is seen to run the function comes before any other."""
-        builders = self._users.get(router, set())
+        graphs = self.running(router)
         if not names:
-            own = (node for node in self.nodes if node.builder in builders)
+            own = (node for graph in graphs for node in graph.nodes)
             return [node for node in own if not node.action or node.action.function is not router]
-        named = [node for name in sorted(names) for node in self._named.get(name, ())]
-        own_graph = [node for node in named if node.builder in builders]
-        return own_graph or [node for node in named if _are_related(router.module, node)]
+        in_own_graph = [node for graph in graphs for node in graph.find(names)]
+        return in_own_graph or [node for node in self.called(names) if _is_near(router.module, node)]
+
+    def _include(self, modules: Iterable[Module]) -> None:
+        for module in modules:
+            if module not in self._modules:
+                self._modules.add(module)
+                self._read(calls_in(self._resolver, module))
 
     def _read(self, calls: Iterable[Placed]) -> None:
         for call, scope, _ in calls:
             if isinstance(call.func, ast.Attribute) and (call.func.attr in _CHAINING or call.func.attr == "compile"):
-                self._note(
-                    ScopedExpr(call, scope), call, call.func.attr, self._builder(ScopedExpr(call.func.value, scope))
-                )
+                graph = self._graph(ScopedExpr(call.func.value, scope))
+                self._note(ScopedExpr(call, scope), call, call.func.attr, graph)
 
-    def _note(self, expr: ScopedExpr, call: ast.Call, method: str, builder: Builder) -> None:
+    def _note(self, expr: ScopedExpr, call: ast.Call, method: str, graph: Graph) -> None:
         if method == "add_node" and (first := argument(call, 0, "node")):
-            policy = self._option(expr, call, "cache_policy")
-            for name, action in _each_turn(self._names, expr, [first, argument(call, 1, "action") or first]):
-                self._add(expr, builder, None if name == action else name, action, policy)
+            for name, action in _each_turn(self._resolver, expr, [first, argument(call, 1, "action") or first]):
+                self._add(expr, call, graph, None if name == action else name, action)
         elif method == "add_sequence" and (steps := argument(call, 0, "nodes")):
-            for step in _elements(self._names, expr.to(steps)):
+            before: frozenset[str] = frozenset()
+            for step in _elements(self._resolver, expr.to(steps)):
                 pair = [step.to(part) for part in step.node.elts] if isinstance(step.node, ast.Tuple) else []
-                self._add(expr, builder, pair[0] if pair else None, pair[-1] if pair else step, None)
-        elif method == "set_node_defaults" and (policy := self._option(expr, call, "cache_policy")):
-            self._defaults[builder] = policy
+                node = self._add(expr, call, graph, pair[0] if pair else None, pair[-1] if pair else step)
+                _connect(graph, before, Edge(node.names))
+                before = node.names
+        elif method == "set_node_defaults":
+            graph.default_policy = self._option(expr, call, "cache_policy") or graph.default_policy
         elif method == "compile":
-            is_open = any(keyword.arg is None for keyword in call.keywords)
-            self._compiled.setdefault(builder, []).append(is_open or bool(self._option(expr, call, "cache")))
+            spread = next((expr.to(keyword.value) for keyword in call.keywords if keyword.arg is None), None)
+            graph.caches.append(self._option(expr, call, "cache") or spread)
+        elif method == "add_edge":
+            after = self._names(expr, argument(call, 1, "end_key"))
+            _connect(graph, self._names(expr, argument(call, 0, "start_key")), Edge(after))
+        elif method == "set_entry_point":
+            _connect(graph, [START], Edge(self._names(expr, argument(call, 0, "key"))))
         elif "conditional" in method:
-            path = argument(call, int(method == "add_conditional_edges"), "path")
-            if path and (router := action_of(self._names, expr.to(path))):
-                self._users.setdefault(router.function, set()).add(builder)
+            has_source = method == "add_conditional_edges"
+            path = argument(call, int(has_source), "path")
+            router = action_of(self._resolver, expr.to(path)) if path else None
+            edge = Edge(self._names(expr, argument(call, has_source + 1, "path_map")), router, True)
+            _connect(graph, self._names(expr, argument(call, 0, "source")) if has_source else [START], edge)
+            if router:
+                self._users.setdefault(router.function, {})[graph] = None
 
-    def _add(
-        self, call: ScopedExpr, builder: Builder, name: ScopedExpr | None, place: ScopedExpr, policy: ScopedExpr | None
-    ) -> None:
-        action = action_of(self._names, place)
-        resolver = strings(self._names, name) if name else _own_name(self._names, place)
-        node = Node(resolver, builder, action, call, policy)
+    def _names(self, call: ScopedExpr, given: ast.expr | None) -> frozenset[str]:
+        """The nodes that an argument names, alone, in a list or as a dict's values."""
+        match given:
+            case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Dict(values=parts):
+                return frozenset(name for part in parts for name in self._names(call, part))
+        return node_names(self._resolver, call.to(given)) if given else frozenset()
+
+    def _add(self, expr: ScopedExpr, call: ast.Call, graph: Graph, name: ScopedExpr | None, given: ScopedExpr) -> Node:
+        action = action_of(self._resolver, given)
+        names = strings(self._resolver, name) if name else _own_name(self._resolver, given)
+        schema = self._class(expr, argument(call, None, "input_schema") or argument(call, None, "input"))
+        schema = schema or (annotated_input(self._resolver, action) if action else None)
+        node = Node(names, graph, action, expr, given, self._option(expr, call, "cache_policy"), schema)
         self.nodes.append(node)
-        for each in resolver:
+        graph.nodes.append(node)
+        for each in names:
             self._named.setdefault(each, []).append(node)
+            graph.named.setdefault(each, []).append(node)
         if action:
-            self._users.setdefault(action.function, set()).add(builder)
+            self._users.setdefault(action.function, {})[graph] = None
+        return node
+
+    def _class(self, call: ScopedExpr, given: ast.expr | None) -> Class | None:
+        found = defined(self._resolver, call.to(given)) if given else None
+        return found if isinstance(found, Class) else None
 
     def _option(self, expr: ScopedExpr, call: ast.Call, name: str) -> ScopedExpr | None:
         given = argument(call, None, name)
-        is_set = given and not all(is_none(each.node) for each in alternatives(self._names, expr.to(given)))
+        is_set = given and not all(is_none(each.node) for each in alternatives(self._resolver, expr.to(given)))
         return expr.to(given) if given and is_set else None
 
-    def _builder(self, expr: ScopedExpr) -> Builder:
+    def _graph(self, expr: ScopedExpr) -> Graph:
         for _ in range(_MOST_HOPS):
             node = expr.node
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _CHAINING:
                 expr = expr.to(node.func.value)
-            elif following := [each for each in sources(self._names, expr) if not is_none(each.node)]:
+            elif following := [each for each in sources(self._resolver, expr) if not is_none(each.node)]:
                 expr = following[0]
             else:
                 break
-        if isinstance(expr.node, ast.Call):
-            return Builder(expr.scope, expr.node)
-        return Builder(expr.scope.owner_of(last_name(expr.node)), spelling(expr.node))
+        made = expr.node if isinstance(expr.node, ast.Call) else None
+        identity = made or (expr.scope.owner_of(last_name(expr.node)), spelling(expr.node))
+        if identity not in self._graphs:
+            self._graphs[identity] = Graph(expr, self._class(expr, made and argument(made, 0, "state_schema")))
+        return self._graphs[identity]
 
 
-def action_of(resolver: Resolver, expr: ScopedExpr) -> Action | None:
-    """The function that runs, behind a bound method, a callable object, a `partial` or a factory."""
-    found = alternatives(resolver, expr)
-    if len(found) > 1:
-        return None
-    scope, node, bound = found[0].scope, found[0].node, 0
-    if isinstance(node, ast.Call) and last_name(node.func) in _WRAPPERS and node.args:
-        bound, node = len(node.args) - 1 if last_name(node.func) == "partial" else 0, node.args[0]
-    function = resolver.resolve(scope, node)
-    if not isinstance(function, Function | Class) and (cls := resolver.class_of(scope, node)):
-        function = resolver.member(cls, "__call__")
-    if not isinstance(function, Function):
-        return None
-    waiting = [name for name in function.parameters if name != function.receiver][bound:]
-    return Action(function, waiting[0] if waiting and not function.is_variadic(waiting[0]) else "")
+def node_names(resolver: Resolver, expr: ScopedExpr) -> frozenset[str]:
+    """Like `strings`, and also for LangGraph's `START` and `END`."""
+    constant = {"START": START, "END": END}.get(last_name(expr.node))
+    return frozenset([constant]) if constant else strings(resolver, expr)
+
+
+def _connect(graph: Graph, sources: Iterable[str], edge: Edge) -> None:
+    for source in sources:
+        graph.edges.setdefault(source, []).append(edge)
 
 
 def _own_name(resolver: Resolver, action: ScopedExpr) -> frozenset[str]:
     """`add_node(f)` goes by the name in `f`'s own definition, and an object by that of its class."""
     last = alternatives(resolver, action)[0]
-    meaning = resolver.resolve(last.scope, last.node) or resolver.class_of(last.scope, last.node)
+    meaning = defined(resolver, last) or resolver.class_of(last.scope, last.node)
     name = meaning.name if isinstance(meaning, Function | Class) else last_name(last.node)
     return frozenset([name] if name else [])
 
@@ -205,10 +277,13 @@ def _each_turn(resolver: Resolver, call: ScopedExpr, nodes: list[ast.expr]) -> I
         yield [call.to(node) for node in nodes]
 
 
-def _are_related(module: Module, node: Node) -> bool:
-    other = node.call.scope.module
-    is_home = module is other or bool(node.action and node.action.function.module is module)
-    return is_home or _imports(module, other) or _imports(other, module)
+def _is_near(module: Module, node: Node) -> bool:
+    return bool(node.action and node.action.function.module is module) or are_related(module, node.call.scope.module)
+
+
+def are_related(one: Module, other: Module) -> bool:
+    """Whether they are one module, or either imports the other."""
+    return one is other or _imports(one, other) or _imports(other, one)
 
 
 def _imports(importer: Module, imported: Module) -> bool:

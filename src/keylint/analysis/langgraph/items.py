@@ -4,9 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import DependenceSet
 from keylint.analysis.langgraph.fan_outs import FanOut
-from keylint.analysis.langgraph.loop_dependence import UNIQUE, variable
+from keylint.analysis.langgraph.loop_dependence import UNIQUE, reads_of
 from keylint.analysis.langgraph.loops import Loop, names_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
@@ -31,7 +30,7 @@ def lost_item(fan_out: FanOut) -> LostItem | None:
     reached = dict(fan_out.carried)
     for loop in reversed(fan_out.loops):
         names = _item_names(loop)
-        if loop.iterable and (not names or _reaches(loop, reached) or _is_dispatch(fan_out, loop)):
+        if loop.iterable and (not names or reads_of(loop, reached) or _is_dispatch(fan_out, loop)):
             reached |= fan_out.turns.of(ScopedExpr(loop.iterable, fan_out.scope))
         elif loop.iterable and not any(read.input.root == UNIQUE for read in reached):
             return LostItem(loop, names, _is_used_otherwise(loop, names))
@@ -77,12 +76,6 @@ def _item_names(loop: Loop) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def _reaches(loop: Loop, reads: DependenceSet) -> bool:
-    """An index counts, as the node may look the item up by it."""
-    own = {variable(loop, name) for name in loop.names}
-    return any(read.input.root in own for read in reads)
-
-
 def _is_dispatch(fan_out: FanOut, loop: Loop) -> bool:
     """Whether the item decides if this `Send` is the one to make, as in `if agent == "search"`."""
     tests = [test for each in fan_out.loops for test in each.tests]
@@ -93,7 +86,7 @@ def _is_dispatch(fan_out: FanOut, loop: Loop) -> bool:
         if any(isinstance(each, ast.Match) and each.subject in tests for each in loop.statements):
             return True
     comparing = [atom for test in tests for atom in atoms(test) if _selects(atom)]
-    return _reaches(loop, fan_out.turns.of_all(ScopedExpr(atom, fan_out.scope) for atom in comparing))
+    return bool(reads_of(loop, fan_out.turns.of_all(ScopedExpr(atom, fan_out.scope) for atom in comparing)))
 
 
 def _selects(test: ast.expr) -> bool:

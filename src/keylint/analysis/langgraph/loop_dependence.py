@@ -1,4 +1,4 @@
-"""What an expression inside some loops takes from the turn that they are on."""
+"""The loop variables on which an expression depends."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -29,8 +29,18 @@ _ADVANCING = frozenset({"append", "add", "extend", "pop", "popleft"})
 
 
 def variable(loop: Loop, name: str) -> AccessPath:
-    """The tracer of one of a loop's variables."""
+    """The input that stands for one of a loop's variables."""
     return taint_source(f"{name}@{id(loop.target)}")
+
+
+def reads_of(loop: Loop, reads: DependenceSet) -> list[Dependence]:
+    """Those that are of the loop's own variables."""
+    own = {variable(loop, name) for name in loop.names}
+    return [read for read in reads if read.input.root in own]
+
+
+def is_unique(reads: DependenceSet) -> bool:
+    return any(read.input.root == UNIQUE and read.role < Role.TEST and not read.conditional for read in reads)
 
 
 class LoopDependence(DependenceAnalysis):
@@ -39,6 +49,14 @@ class LoopDependence(DependenceAnalysis):
         self._scope, self._loops = scope, loops
         self._advancing = {name for loop in loops[:1] for each in loop.statements for name in _advanced(each)}
         self._advancing -= {name for loop in loops for name in loop.names}
+
+    def reaches(self, loop: Loop, reads: DependenceSet) -> bool:
+        """Whether the reads depend on a loop, directly or by the items of a loop inside it."""
+        found = dict(reads)
+        for inner in reversed(self._loops[self._loops.index(loop) + 1 :]):
+            if inner.iterable and reads_of(inner, found):
+                merge(found, self.of(ScopedExpr(inner.iterable, self._scope)))
+        return bool(reads_of(loop, found))
 
     def _name(self, node: ast.Name, scope: Scope) -> DependenceSet:
         for loop in reversed(self._loops if scope is self._scope else ()):
@@ -81,6 +99,8 @@ class LoopDependence(DependenceAnalysis):
             case ast.Attribute(value=ast.Subscript(slice=ast.Slice()), attr="count"):
                 is_fresh = True
         is_in_loop = scope is self._scope and within(node, self._loops[-1].extent)
+        # In `[item] * count`, the item is made once.
+        is_in_loop &= not isinstance(self._loops[-1].extent, ast.BinOp)
         return merge({Dependence(UNIQUE): ScopedExpr(node, scope)}, reads) if is_fresh and is_in_loop else reads
 
 

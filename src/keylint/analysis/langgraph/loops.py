@@ -18,7 +18,7 @@ _COLLECTING = frozenset({"append", "extend", "insert", "add", "appendleft"})
 
 class Loop(NamedTuple):
     extent: ast.expr | ast.stmt
-    """A loop statement, a comprehension, or a call of `map`."""
+    """A loop statement, a comprehension, a call of `map`, or a list that is multiplied."""
     target: ast.expr | None = None
     iterable: ast.expr | None = None
     tests: tuple[ast.expr, ...] = ()
@@ -27,6 +27,12 @@ class Loop(NamedTuple):
     @property
     def names(self) -> list[str]:
         return names_in(self.target) if self.target else []
+
+    @property
+    def only_counts(self) -> bool:
+        """Whether it goes through numbers and not through items."""
+        is_range = isinstance(self.iterable, ast.Call) and dotted(self.iterable.func) == "range"
+        return is_range or isinstance(self.extent, ast.BinOp)
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -51,8 +57,25 @@ def own_calls(facts: Facts) -> list[Placed]:
 def calls_in(resolver: Resolver, module: Module) -> Iterator[Placed]:
     for scope in (module, *module.classes, *module.functions):
         for statement in scope.statements:
-            for expression in expressions(statement):
-                yield from _calls(resolver, expression, scope, ())
+            yield from calls_of(resolver, scope, statement)
+
+
+def calls_of(resolver: Resolver, scope: Scope, statement: ast.stmt) -> Iterator[Placed]:
+    for expression in expressions(statement):
+        yield from _calls(resolver, expression, scope, ())
+
+
+def loops_around(call: Placed) -> tuple[Loop, ...]:
+    """All that make many of a call's value, outermost first."""
+    return (*collecting_loops(call.scope, call.node), *call.loops)
+
+
+def multiplied(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    """The item and the count in `[item] * count`."""
+    match node:
+        case ast.BinOp(ast.List([item]), ast.Mult(), count) | ast.BinOp(count, ast.Mult(), ast.List([item])):
+            return item, count
+    return None
 
 
 def clauses(node: Comprehension) -> tuple[Loop, ...]:
@@ -91,6 +114,10 @@ def _calls(resolver: Resolver, node: ast.AST, scope: Scope, loops: tuple[Loop, .
             return
         case ast.Lambda() if isinstance(inner := resolver.resolve(scope, node), Function):
             yield from _calls(resolver, node.body, inner, ())
+            return
+        case ast.BinOp() if parts := multiplied(node):
+            yield from _calls(resolver, parts[0], scope, (*loops, Loop(node)))
+            yield from _calls(resolver, parts[1], scope, loops)
             return
         case ast.Call():
             yield Placed(node, scope, loops)

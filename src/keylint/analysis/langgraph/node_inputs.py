@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from keylint.analysis.dataflow.access_paths import (
     LOSSLESS_PROJECTIONS,
+    AccessPath,
     Dependence,
     DependenceSet,
     Role,
@@ -12,7 +13,7 @@ from keylint.analysis.dataflow.access_paths import (
     taint_source,
 )
 from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
-from keylint.analysis.langgraph.graphs import Action
+from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.semantic.bindings import ELEMENT
@@ -31,11 +32,14 @@ class NodeInputs(NamedTuple):
     """A place where all of the input feeds the result."""
     settings: DependenceSet
     """From `config` and the runtime context. Handing `config` on to a model or a tool is not among them."""
+    others: DependenceSet
+    """Its other parameters, and those of the functions around it."""
 
 
 def node_inputs(resolver: Resolver, action: Action) -> NodeInputs:
     fields: DependenceSet = {}
     settings: DependenceSet = {}
+    others: DependenceSet = {}
     whole = None
     written = _written_first(action)
     for read, expr in _RunDependencies(resolver).summary(action.function).items():
@@ -48,11 +52,18 @@ def node_inputs(resolver: Resolver, action: Action) -> NodeInputs:
                 fields[read] = expr
             elif not path and read.projection in LOSSLESS_PROJECTIONS:
                 whole = whole or expr
-        elif is_parameter or found.root in (_CONFIG, _RUNTIME):
-            carriers = _SETTINGS.get(found.name.removeprefix("get_").removesuffix("()"), ())
-            if path and path[0] in carriers:
+        elif (is_parameter and found.name in _SETTINGS and action.state) or found.root in (_CONFIG, _RUNTIME):
+            if is_setting(found):
                 settings[read] = expr
-    return NodeInputs(fields, whole, settings)
+        elif found.kind == "parameter":
+            others[read] = expr
+    return NodeInputs(fields, whole, settings, others)
+
+
+def is_setting(found: AccessPath) -> bool:
+    """Whether a read of `config` or of the runtime is of the part that callers fill."""
+    carriers = _SETTINGS.get(found.name.removeprefix("get_").removesuffix("()"), ())
+    return bool(found.path) and fields_of(found)[0] in carriers
 
 
 class _RunDependencies(DependenceAnalysis):

@@ -7,7 +7,7 @@ from itertools import chain, count
 
 from keylint.analysis.langgraph.distinct import elements
 from keylint.analysis.langgraph.fan_outs import FanOut
-from keylint.analysis.langgraph.graphs import Action, Graphs
+from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Scope
@@ -31,44 +31,24 @@ def is_dict(fan_out: FanOut) -> bool:
     )
 
 
-def entries(fan_out: FanOut) -> dict[str, ScopedExpr]:
-    """The fields that are written out where the payload is made."""
-    made, *others = alternatives(fan_out.facts.resolver, fan_out.payload)
-    match None if others else made.node:
-        case ast.Dict(keys=keys, values=values):
-            return {string(key): made.to(value) for key, value in zip(keys, values, strict=True) if string(key)}
-        case ast.Call(keywords=keywords):
-            return {keyword.arg: made.to(keyword.value) for keyword in keywords if keyword.arg}
-    return {}
-
-
 def is_typed_dict(resolver: Resolver, scope: Scope, node: ast.expr) -> bool:
     meaning = resolver.resolve(scope, node)
     return isinstance(meaning, Class) and _is_dict_class(resolver, meaning)
 
 
-def rejects_new_fields(action: Action) -> bool:
-    """`Job(**payload)` raises on a field that `Job` does not have."""
-    return any(
-        keyword.arg is None and dotted(keyword.value) == action.state
-        for node in ast.walk(action.function.node)
-        if isinstance(node, ast.Call) and last_name(node.func) not in ("dict", "format")
-        for keyword in node.keywords
-    )
-
-
-def unused_fields(fan_out: FanOut) -> Iterator[str]:
-    """Names for a position that nothing here uses. One that a schema declares could make parallel writes clash."""
+def unused_fields(fan_out: FanOut, *wishes: str) -> Iterator[str]:
+    """Names for a field that nothing here uses. One that a schema declares could make parallel writes clash."""
     resolver = fan_out.facts.resolver
     scopes = [fan_out.scope, fan_out.payload.scope, *(each.scope for each in alternatives(resolver, fan_out.payload))]
     scopes += (worker.action.function for worker in fan_out.workers if worker.action)
     schemas = [fan_out.facts.once(Graphs).schema(scope) for scope in scopes]
     schemas += (resolver.class_of(scope, ast.Name(name)) for scope in scopes for name in _parameters(scope))
     classes = [cls for module in {scope.module for scope in scopes} for cls in module.classes]
+    schemas += (each for worker in fan_out.workers for each in (worker.own_schema, worker.graph.schema))
     classes += (above for schema in schemas if schema for above in resolver.mro(schema))
     taken: list[Container[str]] = [cls.annotations for cls in classes]
-    taken += (_names_and_texts(code) for scope in set(scopes) for code in _code_of(scope, fan_out))
-    candidates = chain(["slot", "position", "send_index"], (f"slot{number}" for number in count(2)))
+    taken += (names_and_texts(code) for scope in set(scopes) for code in _code_of(scope, fan_out))
+    candidates = chain(wishes, (f"{wishes[0]}{number}" for number in count(2)))
     return (name for name in candidates if not any(name in used for used in taken))
 
 
@@ -87,7 +67,7 @@ def _code_of(scope: Scope, fan_out: FanOut) -> list[ast.AST]:
 
 
 @lru_cache(maxsize=8)
-def _names_and_texts(code: ast.AST) -> set[str]:
+def names_and_texts(code: ast.AST) -> set[str]:
     found = set()
     for node in ast.walk(code):
         match node:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, AccessPath, Dependence, Role
 from keylint.analysis.facts import Facts
-from keylint.analysis.langgraph.graphs import Action, Graphs, action_of
+from keylint.analysis.langgraph.actions import Action, action_of
+from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import argument, last_name, string
@@ -44,8 +45,7 @@ def key_functions(facts: Facts, policy: ScopedExpr) -> list[KeyFunction]:
 
 def key_function_users(facts: Facts) -> Counter[object]:
     """How many of the nodes in view use each key function."""
-    graphs = facts.once(Graphs)
-    policies = filter(None, map(graphs.policy, graphs.nodes))
+    policies = [node.policy for node in facts.once(Graphs).nodes if node.policy]
     return Counter(key.identity for policy in policies for key in _key_functions(facts, policy))
 
 

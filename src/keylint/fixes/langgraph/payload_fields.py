@@ -1,37 +1,89 @@
 """Adds fields to the payload of a `Send`."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
+from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.fan_outs import FanOut
+from keylint.analysis.langgraph.graphs import Node
 from keylint.analysis.langgraph.loops import names_in
-from keylint.analysis.langgraph.payloads import is_dict, rejects_new_fields
+from keylint.analysis.langgraph.payloads import is_dict
+from keylint.analysis.langgraph.validation import record_class, rejections
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
+from keylint.analysis.semantic.mentions import mentions, modules_saying, parents_in
+from keylint.analysis.semantic.resolver import Resolver
+from keylint.analysis.semantic.scopes import Class
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name, within
-from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.builder import FixBuilder, quoted
 from keylint.fixes.editing.parameters import add_parameters
+from keylint.fixes.langgraph.declarations import declare_field
 from keylint.fixes.plan import NoFix
 
+_DUMPING = frozenset({"model_dump", "model_dump_json", "dict", "json", "__dict__"})
 
-def add_field(builder: FixBuilder, fan_out: FanOut, field: str, value: str) -> None:
-    """`value` is spelled for the place of the loop."""
-    for action in (worker.action for worker in fan_out.workers if worker.action):
-        if rejects_new_fields(action):
-            raise NoFix(
-                "the node unpacks its payload, and would raise on one more field", action.function, action.function.node
-            )
+
+def add_field(builder: FixBuilder, fan_out: FanOut, field: str, value: str, *, is_edited: bool = False) -> None:
+    """Adds a number, or a tuple of them. `value` is spelled for the place of the loop.
+
+    `is_edited` says that the builder already holds changes inside the payload.
+    """
+    annotation = "tuple[int, ...]" if value[0] == "(" else "int"
     if fan_out.payload.call_stack:
-        _hand_over(builder, fan_out.payload.call_stack[0], field, value)
+        _hand_over(builder, fan_out.payload.call_stack[0], field, value, annotation)
         value = field
-    add_entries(builder, fan_out, {field: value})
+    if not (cls := payload_class(fan_out)):
+        add_entries(builder, fan_out, {field: value}, is_edited=is_edited)
+        return
+    _check_class(fan_out, cls)
+    declare_field(builder, cls, f"{field}: {annotation} = {'0' if annotation == 'int' else '()'}")
+    _rewrite(builder, own_payload(fan_out), partial(with_keyword, name=field, value=value), is_edited)
 
 
-def add_entries(builder: FixBuilder, fan_out: FanOut, fields: Mapping[str, str]) -> None:
+def add_entries(builder: FixBuilder, fan_out: FanOut, fields: Mapping[str, str], *, is_edited: bool = False) -> None:
     payload = own_payload(fan_out)
     if not is_dict(fan_out):
-        raise NoFix("the payload is not seen to be a dict", payload.scope, payload.node)
-    builder.replace(payload.scope, payload.node, partial(with_fields, fields=fields))
+        reason = "the payload is neither a dict, nor a dataclass or pydantic model that is made here"
+        raise NoFix(reason, payload.scope, payload.node)
+    for worker in fan_out.workers:
+        check_takes_new_fields(fan_out.facts.resolver, worker)
+    _rewrite(builder, payload, partial(with_fields, fields=fields), is_edited)
+
+
+def check_takes_new_fields(resolver: Resolver, worker: Node) -> None:
+    for call in rejections(resolver, *worker.action) if worker.action else ():
+        raise NoFix("the node unpacks or validates its payload, and may raise on a new field", call.scope, call.node)
+
+
+def field_in(fan_out: FanOut, action: Action, field: str) -> str:
+    """How a worker reads a field of its payload."""
+    function = action.function
+    if not action.state or action.state in function.bindings:
+        raise NoFix("the node does not keep its payload under one name", function, function.node)
+    return (
+        f"{action.state}.{field}"
+        if payload_class(fan_out)
+        else f"{action.state}[{quoted(function.module.source, field)}]"
+    )
+
+
+def payload_class(fan_out: FanOut) -> Class | None:
+    return record_class(fan_out.facts.resolver, own_payload(fan_out))
+
+
+def own_payload(fan_out: FanOut) -> ScopedExpr:
+    """What a local stands for, if that is made in each iteration for this `Send` alone."""
+    payload, innermost = fan_out.payload, fan_out.loops[-1].extent
+    definition = payload.definition()
+    value = definition.value if definition else None
+    if not value or not within(value, innermost):
+        return payload
+    is_made = (
+        isinstance(value, ast.Dict)
+        or last_name(value) == "dict"
+        or record_class(fan_out.facts.resolver, payload.to(value))
+    )
+    return payload.to(value) if is_made and names_in(innermost).count(dotted(payload.node)) == 2 else payload
 
 
 def with_fields(text: str, fields: Mapping[str, str]) -> str:
@@ -40,26 +92,44 @@ def with_fields(text: str, fields: Mapping[str, str]) -> str:
     return dict_fields.with_fields(text, fields)
 
 
-def own_payload(fan_out: FanOut) -> ScopedExpr:
-    """The display that a local stands for, if it is made in each iteration for this `Send` alone."""
-    payload, innermost = fan_out.payload, fan_out.loops[-1].extent
-    definition = payload.definition()
-    value = definition.value if definition else None
-    if not value or not within(value, innermost) or not (isinstance(value, ast.Dict) or last_name(value) == "dict"):
-        return payload
-    return payload.to(value) if names_in(innermost).count(dotted(payload.node)) == 2 else payload
+def with_keyword(text: str, name: str, value: str) -> str:
+    from keylint.fixes.editing.appending import with_items
+
+    return with_items(text, [f"{name}={value}"], {})
 
 
-def _hand_over(builder: FixBuilder, call: Call, name: str, value: str) -> None:
+def _rewrite(builder: FixBuilder, payload: ScopedExpr, change: Callable[[str], str], is_edited: bool) -> None:
+    text = builder.take(payload.scope, payload.node) if is_edited else None
+    builder.replace(payload.scope, payload.node, lambda old: change(text() if text else old))
+
+
+def _check_class(fan_out: FanOut, cls: Class) -> None:
+    """A node's schema makes the field a channel, and parallel tasks that write it back would clash."""
+    project = fan_out.facts.project
+    for module in modules_saying(project, cls.module, cls.name):
+        for scope, node, parent in mentions(module, cls.name):
+            if isinstance(parent, ast.Call) and parent.func is not node and last_name(parent) != "isinstance":
+                raise NoFix(f"`{cls.name}` is a schema for other code too", scope, node)
+        for other in module.classes:
+            if other is not cls and cls in fan_out.facts.resolver.mro(other):
+                raise NoFix(f"`{other.name}` would inherit the new field", other, other.node)
+    for function, name in (worker.action for worker in fan_out.workers if worker.action):
+        for use, parent in parents_in(function).items():
+            is_dumped = last_name(parent) in (*_DUMPING, "asdict", "astuple", "vars")
+            if isinstance(use, ast.Name) and use.id == name and (is_dumped or isinstance(parent, ast.Return)):
+                raise NoFix("the node passes on every field of its payload", function, use)
+
+
+def _hand_over(builder: FixBuilder, call: Call, name: str, value: str, annotation: str) -> None:
     """Gives a helper one more parameter, if this is the only place that uses it."""
     helper, node = call.callee, call.node
     own, given = helper.node.args, arguments(node) if isinstance(node, ast.Call) else []
-    if not given or not own.args or own.defaults or own.vararg or own.kwonlyargs or own.kwarg:
+    if not given or not own.args or own.kwarg or any(isinstance(each, ast.GeneratorExp) for each in given):
         raise NoFix("the helper that makes the `Send` cannot take one more argument", helper, helper.node)
     for scope, reference, parent in builder.facts.call_graph.references(helper):
         if parent is not node:
             raise NoFix("other code uses the helper that makes the `Send`", scope, reference)
-    annotation = f": {'tuple[int, ...]' if value[0] == '(' else 'int'}" if own.args[-1].annotation else ""
-    add_parameters(builder, helper, [name + annotation])
-    source, by_name = call.caller.module.source, isinstance(node, ast.Call) and node.keywords
-    builder.insert(source, source.span(given[-1]).end, f", {name}={value}" if by_name else f", {value}")
+    declared = [f"{name}: {annotation}" if own.args[-1].annotation else name]
+    is_positional = not (own.defaults or own.vararg or own.kwonlyargs)
+    add_parameters(builder, helper, *((declared, []) if is_positional else ([], declared)))
+    _rewrite(builder, ScopedExpr(node, call.caller), partial(with_keyword, name=name, value=value), True)

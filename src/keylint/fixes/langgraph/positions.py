@@ -3,12 +3,13 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.langgraph.loops import Loop, Placed
+from keylint.analysis.langgraph.loops import Loop, Placed, multiplied
 from keylint.analysis.semantic.scopes import Scope
 from keylint.analysis.semantic.syntax import dotted
-from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.langgraph.names import need_builtins
 from keylint.fixes.plan import NoFix
+from keylint.source.positions import Span
 
 
 def position(builder: FixBuilder, call: Placed, loops: Sequence[Loop], names: Iterator[str]) -> str:
@@ -25,11 +26,14 @@ def position(builder: FixBuilder, call: Placed, loops: Sequence[Loop], names: It
 
 
 def can_be_numbered(loop: Loop) -> bool:
-    return bool(loop.iterable) and not loop.is_async and not isinstance(loop.extent, ast.Call)
+    has_items = bool(loop.iterable) and not loop.is_async and not isinstance(loop.extent, ast.Call)
+    return has_items or bool(multiplied(loop.extent))
 
 
 def index_of(builder: FixBuilder, call: Placed, loop: Loop, name: str) -> str:
     """The loop's own index or, if it has none, a new one of that name."""
+    if parts := multiplied(loop.extent):
+        _unroll(builder, call, loop, *parts, name)
     match loop.target, loop.iterable:
         case (ast.Tuple(elts=[ast.Name() as index, _]), ast.Call(func=ast.Name(id="enumerate"))) | (
             ast.Name() as index,
@@ -53,3 +57,13 @@ def surround(builder: FixBuilder, scope: Scope, node: ast.expr, before: str, aft
     builder.insert(source, span.start, before)
     if after:
         builder.insert(source, span.end, after)
+
+
+def _unroll(builder: FixBuilder, call: Placed, loop: Loop, item: ast.expr, count: ast.expr, name: str) -> None:
+    """Turns `[item] * count` into a comprehension."""
+    need_builtins(call.scope, "range", loops=call.loops)
+    source = call.scope.module.source
+    whole, inner = source.span(loop.extent), source.span(item)
+    builder.replace_span(source, Span(source.path, whole.start, inner.start), "[")
+    ending = f" for {name} in range({text_of(call.scope, count)})]"
+    builder.replace_span(source, Span(source.path, inner.end, whole.end), ending)

@@ -5,7 +5,6 @@ import ast
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.items import LateBinding, LostItem
 from keylint.analysis.langgraph.node_inputs import node_inputs
-from keylint.analysis.langgraph.payloads import entries
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.langgraph.sharing import Sharing, copied
 from keylint.analysis.semantic.syntax import end, within
@@ -22,7 +21,7 @@ def add_item(fan_out: FanOut, lost: LostItem) -> Plan:
         raise NoFix(
             "the payload is made in a helper that does not get the item", fan_out.payload.scope, fan_out.payload.node
         )
-    builder, given = FixBuilder(fan_out.facts), entries(fan_out)
+    builder, given = FixBuilder(fan_out.facts), fan_out.entries
     fields = {name: name for name in lost.names}
     wanted = _fields_read(fan_out)
     if len(lost.names) == 1 and lost.names[0] not in wanted and len(lacking := wanted - given.keys()) == 1:

@@ -1,0 +1,133 @@
+"""Equal calls that are made to get independent samples, but pass through a cache and so all give one answer."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from keylint.analysis.dataflow.access_paths import DependenceSet, Role
+from keylint.analysis.facts import Facts
+from keylint.analysis.langgraph.channels import declared_fields, schemas
+from keylint.analysis.langgraph.draws import CachedTask, Draw, draws_in, draws_of, graph_draws
+from keylint.analysis.langgraph.fan_outs import FanOut
+from keylint.analysis.langgraph.graphs import Graph, Graphs, Node
+from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique
+from keylint.analysis.langgraph.loops import Loop, Placed, loops_around, own_calls
+from keylint.analysis.langgraph.tasks import lacks_cache
+from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import within
+
+
+class Samples(NamedTuple):
+    call: Placed
+    """What the loops repeat: a `Send`, or a call that draws."""
+    loops: list[Loop]
+    """Those whose count gets into no cache key."""
+    draws: list[Draw]
+    fan_out: FanOut | None = None
+    worker: Node | None = None
+
+
+def sent_samples(fan_out: FanOut) -> Samples | None:
+    """For workers that are not cached themselves, and in which nothing draws afresh."""
+    counting = [loop for loop in fan_out.loops if loop.only_counts]
+    for worker in fan_out.named_workers if counting else ():
+        subgraph = fan_out.facts.once(Graphs).compiled(worker.given)
+        draws, used = _subgraph_work(fan_out, worker, subgraph) if subgraph else _work(fan_out, worker)
+        loops = _unused(fan_out.turns, counting, used | fan_out.turns.of(fan_out.node))
+        if loops and _are_all_cached(draws, has_task_cache=worker.graph.has_cache):
+            return Samples(fan_out.placed, loops, draws, fan_out, worker)
+    return None
+
+
+def called_samples(facts: Facts) -> Iterator[Samples]:
+    """Tasks and models that a loop calls itself."""
+    text = facts.module.source.text
+    if "range(" not in text or not ("langgraph" in text or "langchain" in text):
+        return
+    for placed in facts.once(own_calls):
+        call, loops = ScopedExpr(placed.node, placed.scope), loops_around(placed)
+        counting = [loop for loop in loops if loop.only_counts and loop.iterable]
+        draws = list(draws_of(facts, call)) if counting else []
+        if not _are_all_cached(draws, has_task_cache=_may_cache_tasks(facts, call)):
+            continue
+        turns = LoopDependence(facts.resolver, placed.scope, loops)
+        used = turns.of_all(Draw(call, None).arguments)
+        unused = [loop for loop in _unused(turns, counting, used) if not _changes_in(call, loop, set())]
+        if unused and not _feeds_a_fresh_draw(facts, placed, loops):
+            yield Samples(placed._replace(loops=loops), unused, draws)
+
+
+def _are_all_cached(draws: list[Draw], *, has_task_cache: bool) -> bool:
+    return bool(draws) and all(
+        each.cache and (has_task_cache or not isinstance(each.cache, CachedTask)) for each in draws
+    )
+
+
+def _unused(turns: LoopDependence, loops: Sequence[Loop], used: DependenceSet) -> list[Loop]:
+    return [] if is_unique(used) else [loop for loop in loops if not turns.reaches(loop, used)]
+
+
+def _work(fan_out: FanOut, worker: Node) -> tuple[list[Draw], DependenceSet]:
+    """A worker's draws, and what it works with. A number that only labels the result is not among that."""
+    facts, action = fan_out.facts, worker.action
+    if not action:
+        return [], {}
+    draws = list(draws_in(facts, action.function))
+    inner = LoopDependence(facts.resolver, action.function, [Loop(action.function.node)])
+    reads = inner.of_all(argument for draw in draws for argument in draw.arguments)
+    if is_unique(reads):
+        return [], {}
+    summary = facts.dependencies.summary(action.function)
+    reads |= {read: expr for read, expr in summary.items() if Role.PART < read.role < Role.NOT_IN_RESULT}
+    return draws, fan_out.through(action, reads)
+
+
+def _subgraph_work(fan_out: FanOut, worker: Node, subgraph: Graph) -> tuple[list[Draw], DependenceSet]:
+    """A subgraph drops the fields of the payload that none of its schemas declares."""
+    resolver = fan_out.facts.resolver
+    draws = list(graph_draws(fan_out.facts, subgraph, worker.given))
+    if not subgraph.schema or not fan_out.entries:
+        return draws, fan_out.carried
+    declared = {field for cls in schemas(resolver, subgraph) for field in declared_fields(resolver, cls)}
+    return draws, fan_out.turns.of_all(entry for field, entry in fan_out.entries.items() if field in declared)
+
+
+def _may_cache_tasks(facts: Facts, call: ScopedExpr) -> bool:
+    graphs = facts.once(Graphs).running(call.scope)
+    if graphs:
+        return any(graph.has_cache for graph in graphs)
+    return not isinstance(call.scope, Function) or not lacks_cache(facts.resolver, call.scope)
+
+
+def _changes_in(expr: ScopedExpr, loop: Loop, seen: set[ast.expr]) -> bool:
+    """Whether an expression reads a variable that an earlier iteration may have changed."""
+    function = expr.scope
+    if not isinstance(function, Function) or not isinstance(loop.extent, ast.stmt):
+        return False
+    for name in (node for node in ast.walk(expr.node) if isinstance(node, ast.Name)):
+        definition = expr.to(name).definition()
+        if not definition or definition is function.reaching.at(name.id, loop.extent):
+            continue
+        binding = definition.binding
+        if not binding or definition.previous or not binding.value:
+            return True
+        if binding.value not in seen:
+            seen.add(binding.value)
+            if _changes_in(expr.to(binding.value), loop, seen):
+                return True
+    return False
+
+
+def _feeds_a_fresh_draw(facts: Facts, placed: Placed, loops: Sequence[Loop]) -> bool:
+    """Whether the loop does other work that differs each time, for which this call may only fetch a common input."""
+    extent = loops[0].extent
+    others = (each for each in facts.once(own_calls) if each.node is not placed.node and within(each.node, extent))
+    for other in others:
+        call = ScopedExpr(other.node, other.scope)
+        draws = list(draws_of(facts, call))
+        turns = LoopDependence(facts.resolver, placed.scope, loops)
+        varies = draws and not _unused(turns, loops, turns.of_all(Draw(call, None).arguments))
+        if varies or not all(draw.cache for draw in draws):
+            return True
+    return False

@@ -1,0 +1,98 @@
+import pytest
+from graph_support import cases, load, program
+
+INPUT = {"judges": ["ann", "bo"], "essays": ["x", "y", "z"]}
+THRICE = '[Send("vote", {"judge": judge}) for judge in state["judges"] for _ in range(3)]'
+BOTH = '[Send("vote", {"judge": judge, "essay": essay}) for judge in state["judges"] for essay in state["essays"]]'
+
+
+def panel(folder, sends=THRICE, entry='task["judge"]: "yes"', reducer="operator.or_", mark="high: KEY306", more=""):
+    source = f"""
+    import itertools, uuid
+
+    def updated(old, new):
+        merged = dict(old or {{}})
+        merged.update(new)
+        return merged
+
+    def collected(old, new):
+        return {{key: old.get(key, []) + new.get(key, []) for key in old | new}}
+
+    class Panel(TypedDict, total=False):
+        judges: list
+        essays: list
+        votes: Annotated[dict, {reducer}]
+
+    def vote(task):
+        return {{"votes": {{{entry}}}}}
+
+    def spread(state):
+        return {sends}  # {mark}
+
+    graph = StateGraph(Panel).add_node(vote).add_conditional_edges(START, spread).compile()
+    """
+    return program(folder, source, more)
+
+
+def votes(checked):
+    return load(checked)["graph"].invoke(INPUT)["votes"]
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    **cases(
+        samples={},
+        lambda_reducer={"reducer": "lambda old, new: {**old, **new}"},
+        own_reducer={"reducer": "updated"},
+        number_only_in_the_payload={"sends": THRICE.replace("judge})", 'judge, "n": n})').replace("_ in", "n in")},
+        multiplied={"sends": '[Send("vote", {"judge": "ann"})] * 6'},
+        other_loop={"sends": BOTH, "entry": 'task["judge"]: len(task["essay"])'},
+        formatted_key={"sends": BOTH, "entry": "f\"by {task['judge']}\": task['essay']"},
+        fixed_key={"sends": BOTH, "entry": '"vote": task["judge"] + task["essay"]'},
+        product={
+            "sends": '[Send("vote", dict(judge=j, essay=e)) for j, e in itertools.product(state["judges"], "xyz")]',
+            "entry": 'task["judge"]: task["essay"]',
+        },
+        inner_position={
+            "sends": '[Send("vote", {"n": n, "x": x}) for j in state["judges"] for n, x in enumerate(j[0] * 3)]',
+            "entry": 'task["n"]: task["x"]',
+        },
+    ),
+)
+def test_every_vote_survives_after_the_fix(tmp_path, spelled):
+    checked = panel(tmp_path, **spelled)
+    checked.assert_marks()
+    assert len(votes(checked)) < 6
+    checked.fix("KEY306")
+    assert len(votes(checked)) == 6, checked.text
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    **cases(
+        both_in_the_key={"sends": BOTH, "entry": '(task["judge"], task["essay"]): 1'},
+        numbered={
+            "sends": THRICE.replace("judge})", 'judge, "n": n})').replace("_ in", "n in"),
+            "entry": "f\"{task['judge']}{task['n']}\": 1",
+        },
+        fresh_key={"entry": 'uuid.uuid4().hex: task["judge"]'},
+        equal_values={"sends": BOTH, "entry": 'task["judge"]: len(task["judge"])'},
+        reducer_keeps_all={"reducer": "collected", "entry": 'task["judge"]: ["yes"]'},
+        by_id={
+            "sends": '[Send("vote", {"essay": e}) for e in state["essays"]]',
+            "entry": 'task["essay"].id: task["essay"].text',
+        },
+    ),
+)
+def test_quiet_where_nothing_is_lost(tmp_path, spelled):
+    assert "KEY306" not in [finding.code for finding in panel(tmp_path, **spelled).findings()]
+
+
+def test_low_where_a_field_of_the_item_may_be_unique(tmp_path):
+    sends = '[Send("vote", essay) for essay in state["essays"]]'
+    panel(tmp_path, sends, 'task["title"]: len(task["text"])', mark="low: KEY306").assert_marks()
+
+
+def test_no_fix_where_the_old_keys_are_looked_up(tmp_path):
+    (finding,) = panel(tmp_path, more='def tally(state):\n    return state["votes"]["ann"]').findings()
+    assert "looked up" in finding.declined
