@@ -136,15 +136,21 @@ def _apply(
 
 def _compatible(candidates: Sequence[Finding]) -> list[Finding]:
     """The fixes that keep clear of earlier ones. The others get their turn in the next round."""
-    taken: dict[Path, set[Edit]] = {}
+    taken: set[Edit] = set()
+    by_row: dict[tuple[Path, int], list[Edit]] = {}
     chosen = []
     for finding in candidates:
-        new = [edit for edit in _edits(finding) if edit not in taken.setdefault(edit.span.path, set())]
-        if not any(_touch(edit, other) for edit in new for other in taken[edit.span.path]):
+        new = [(edit, row) for edit in _edits(finding) if edit not in taken for row in _rows(edit)]
+        if not any(_touch(edit, other) for edit, row in new for other in by_row.get(row, ())):
             chosen.append(finding)
-            for edit in new:
-                taken[edit.span.path].add(edit)
+            for edit, row in new:
+                taken.add(edit)
+                by_row.setdefault(row, []).append(edit)
     return chosen
+
+
+def _rows(edit: Edit) -> list[tuple[Path, int]]:
+    return [(edit.span.path, row) for row in range(edit.span.start.row, edit.span.end.row + 1)]
 
 
 def _touch(one: Edit, other: Edit) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from keylint.analysis.facts import Facts
-from keylint.fixes.plan import NoFix, build
+from keylint.fixes.building import build
+from keylint.fixes.plan import NoFix
 from keylint.reporting.findings import Finding, Related
 from keylint.rules.report import Report
 
@@ -18,15 +19,20 @@ def with_fix(
     wants_fix: FindingFilter | None,
     faults: list[str],
 ) -> Finding:
-    """The finding with what is wanted of its fix. A fault in planning is added to `faults`."""
-    facts.project.has_skipped_modules = False
+    """The finding with what is wanted of its fix, or with why it has none. A fault in planning is added to `faults`."""
+    project = facts.project
+    project.has_skipped_modules = False
     try:
-        if wants_plan(finding) and (plan := report.plan()) and not facts.project.has_skipped_modules:
-            fixable = finding._replace(fixable=plan.applicability)
-            return fixable._replace(fix=build(plan)) if wants_fix and wants_fix(fixable) else fixable
+        if not wants_plan(finding) or not (plan := report.plan()):
+            return finding
+        if project.has_skipped_modules:
+            raise NoFix("too many modules spell the names that it would have to follow")
+        fixable = finding._replace(fixable=plan.applicability)
+        if wants_fix and wants_fix(fixable):
+            return fixable._replace(fix=build(plan, lambda path: project.load(str(path))))
+        return fixable
     except NoFix as refusal:
-        # With modules left unread, a refusal may rest on what is missing.
-        return finding if facts.project.has_skipped_modules else _declined(finding, refusal)
+        return _declined(finding, refusal)
     except Exception as error:
         faults.append(f"the fix for {report.code} on line {finding.span.start.row} failed: {error!r}")
     return finding

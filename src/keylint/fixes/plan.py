@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from keylint.analysis.semantic.scopes import Scope
-from keylint.reporting.findings import Applicability, Fix
-from keylint.source.positions import Edit, Span
+from keylint.reporting.findings import Applicability
+from keylint.source.positions import Span
 from keylint.source.text import Source
 
 Node = ast.expr | ast.stmt | ast.arg | ast.keyword
@@ -75,17 +75,3 @@ def first_plan(*strategies: Callable[[], Plan]) -> Plan:
 def decline(reason: str, scope: Scope, node: Node) -> Plan:
     """The planning of a finding that never has a fix."""
     raise NoFix(reason, scope, node)
-
-
-def build(plan: Plan) -> Fix:
-    """Raises if an edited file would no longer parse."""
-    edits: dict[Source, list[Edit]] = {}
-    for source, span, new in plan.changes:
-        old = source.text_at(span)
-        content = new if isinstance(new, str) else new(old.replace("\r\n", "\n").replace("\r", "\n"))
-        edit = Edit(span, content.replace("\n", source.newline))
-        if edit not in edits.setdefault(source, []):
-            edits[source].append(edit)
-    for source, own in edits.items():
-        source.edited(own).parse()
-    return Fix(plan.message, plan.applicability, tuple(edit for own in edits.values() for edit in own))

@@ -11,7 +11,7 @@ from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.bindings import bindings
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
-from keylint.analysis.semantic.mentions import Parents, above, modules_saying, parents_in, scopes_saying
+from keylint.analysis.semantic.mentions import Parents, above, modules_saying
 from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, imported_name
@@ -23,12 +23,14 @@ from keylint.analysis.semantic.syntax import (
     is_logging,
     is_none,
     last_name,
+    start,
     string,
     targets,
     words,
 )
 from keylint.analysis.semantic.types import bare_type
 from keylint.analysis.sites.store_locations import store_location
+from keylint.analysis.sites.store_mentions import mentions_in
 
 UseKind = Literal[
     "test", "read", "write", "remove",
@@ -99,6 +101,7 @@ class StoreIndex:
         named = [step[1:] for step in self.place.path if step.startswith(".")]
         self.name = named[-1] if named else self.place.name.rpartition(".")[2]
         self._aliases: set[Variable] = set()
+        self._families: dict[Module, dict[Class, None]] = {}
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -230,7 +233,7 @@ class StoreIndex:
             return [project.module]
         found = dict.fromkeys(modules_saying(project, home, self.name))
         if isinstance(home, Class):
-            heirs = [cls.name for cls in home.module.classes if cls is not home and self._inherits(cls)]
+            heirs = [cls.name for cls in mentions_in(self._resolver, home.module).heirs(self._resolver, home)]
             stem = home.module.source.path.stem
             for word in (*heirs[:_MOST_HEIRS], f"{stem} import", f"import {stem}"):
                 found |= dict.fromkeys(_few_mentioning(project, f".{self.name}", word) or ())
@@ -242,7 +245,7 @@ class StoreIndex:
         home, project = self._home, self._resolver.project
         if isinstance(home, Function):
             return False
-        family = [cls for module in self._modules for cls in module.classes if self._class and self._is_related(cls)]
+        family = {cls for module in self._modules for cls in self._family(module)}
         texts = [cls.module.source.text_at(cls.module.source.span(cls.node)) for cls in family]
         if any(map(_REFLECTION.search, texts)) or (not self._class and "globals()" in home.module.source.text):
             return True
@@ -254,14 +257,14 @@ class StoreIndex:
 
     def uses_in_module(self, module: Module) -> list[StoreUse]:
         """Under its own name, and under those that an import or an assignment at the top level gives it."""
-        imports = (each for each in module.statements if isinstance(each, ast.ImportFrom))
-        names = [
-            self.name,
-            *(new.asname for each in imports for new in each.names if new.name == self.name and new.asname),
-        ]
+        mentions = mentions_in(self._resolver, module)
+        names = [self.name, *mentions.import_aliases.get(self.name, ())]
         found: dict[ast.expr, StoreUse] = {}
         for name in names:
-            for scope in scopes_saying(module, name):
+            by_class = mentions.scopes_by_class(name)
+            is_own_attribute = bool(self._class) and len(self.place.path) == 1
+            holders = (None, *self._family(module)) if is_own_attribute else by_class
+            for scope in sorted((each for cls in holders for each in by_class.get(cls, ())), key=_first_row):
                 for use in self.uses_in(scope, name=name):
                     if use.store.node not in found and use.kind == "alias" and scope is module:
                         aliases = [dotted(target) for target in targets(use.statement)]
@@ -271,25 +274,23 @@ class StoreIndex:
         return list(found.values())
 
     def uses_in(self, scope: Scope, call_stack: tuple[Call, ...] = (), name: str = "") -> Iterator[StoreUse]:
-        parents = parents_in(scope)
-        names = {name or self.name, *scope.statement_index.assigned}
-        names.update(getattr(scope, "parameters", ()) if call_stack else ())
-        for node, parent in parents.items():
-            if isinstance(node, ast.Constant) and node.value == self.name and self._is_named(scope, parent):
-                yield StoreUse("string", ScopedExpr(node, scope, call_stack), None, parent, parents)
-            is_candidate = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
-            if is_candidate and isinstance(node, ast.expr):
-                expr = ScopedExpr(node, scope, call_stack)
-                if (self.place.keys or last_name(node) in names or self._is_getattr(node)) and self._is_meant(expr):
-                    kind, key, operation = _classified(node, parent, parents, self._position)
-                    if kind == "alias" and isinstance(scope, Class):
-                        kind = "escape"
-                    yield StoreUse(kind, expr, expr.to(key) if key else None, operation, parents)
-
-    def _is_getattr(self, node: ast.expr) -> bool:
-        return (
-            isinstance(node, ast.Call) and dotted(node.func) == "getattr" and self.name in map(string, node.args[1:2])
-        )
+        """Under that name or its own, and under a function's variables that stand for it."""
+        parents, by_name = mentions_in(self._resolver, scope.module).of(scope)
+        names = {name or self.name}
+        if isinstance(scope, Function):
+            names.update(scope.statement_index.assigned, scope.parameters if call_stack else ())
+            names.update(by_name if self.place.keys else ())
+        names.update(("get", "setdefault") if self.place.keys else ())
+        for node in sorted((node for each in names for node in by_name.get(each, ())), key=start):
+            expr, parent = ScopedExpr(node, scope, call_stack), parents[node]
+            if isinstance(node, ast.Constant):
+                if node.value == self.name and self._is_named(scope, parent):
+                    yield StoreUse("string", expr, None, parent, parents)
+            elif self._is_meant(expr):
+                kind, key, operation = _classified(node, parent, parents, self._position)
+                if kind == "alias" and isinstance(scope, Class):
+                    kind = "escape"
+                yield StoreUse(kind, expr, expr.to(key) if key else None, operation, parents)
 
     def _is_named(self, scope: Scope, parent: ast.AST) -> bool:
         """Whether a string with the store's name may stand for it."""
@@ -321,16 +322,19 @@ class StoreIndex:
         return meaning == Variable(self._home, self.name) or meaning in self._aliases
 
     def _is_related(self, cls: Scope | None) -> bool:
-        """Whether its instances may have the store: it inherits it, or is a base or a mixin of a class that does."""
-        return not isinstance(cls, Class) or self._inherits(cls) or cls in self._mixins
+        return not isinstance(cls, Class) or self._home in self._resolver.mro(cls) or cls in self._family(cls.module)
 
-    def _inherits(self, cls: Class) -> bool:
-        return self._home in self._resolver.mro(cls)
+    def _family(self, module: Module) -> dict[Class, None]:
+        """The classes whose instances may have the store: its own, their heirs, and the bases and mixins of those."""
+        home, resolver = self._home, self._resolver
+        if isinstance(home, Class) and module not in self._families:
+            heirs = (cls for each in (home.module, module) for cls in mentions_in(resolver, each).heirs(resolver, home))
+            self._families[module] = dict.fromkeys(base for cls in (home, *heirs) for base in resolver.mro(cls))
+        return self._families.get(module, {})
 
-    @lazy
-    def _mixins(self) -> set[Class]:
-        heirs = (cls for cls in self._home.module.classes if cls.node.bases and self._inherits(cls))
-        return {base for cls in heirs for base in self._resolver.mro(cls)}
+
+def _first_row(scope: Scope) -> int:
+    return scope.node.lineno if isinstance(scope, Function | Class) else 0
 
 
 def _grouped(uses: list[StoreUse], by: Callable[[StoreUse], T]) -> dict[T, list[StoreUse]]:

@@ -89,10 +89,11 @@ class FixBuilder:
                 Edit(span, new if isinstance(new, str) else new(_with_lf(source.text_at(span))))
                 for _, span, new in changes
             ]
-            edited = source.edited(edits).text
-            return _with_lf(
-                edited[source.offset(whole.start) : len(edited) - len(source.text) + source.offset(whole.end)]
-            )
+            pieces, done = [], source.offset(whole.start)
+            for edit in sorted(edits, key=lambda edit: edit.span):
+                pieces += [source.text[done : source.offset(edit.span.start)], edit.content]
+                done = source.offset(edit.span.end)
+            return _with_lf("".join(pieces) + source.text[done : source.offset(whole.end)])
 
         return text
 
@@ -163,7 +164,7 @@ def _add_import(builder: FixBuilder, module: Module, line: str) -> None:
     elif leading:
         row, text = (leading[-1].end_lineno or 0) + 1, f"\n{line}\n"
     else:
-        row = _first_row(module, body[0])
+        row = first_row(module, body[0])
         text = f"{line}\n\n" + "\n" * (body[0] in module.children)
     builder.insert(module.source, Position(row, 1), text)
 
@@ -178,7 +179,7 @@ def _is_neighbour(statement: ast.stmt, line: str) -> bool:
     return first == other or {first, other} <= sys.stdlib_module_names
 
 
-def _first_row(module: Module, statement: ast.stmt) -> int:
+def first_row(module: Module, statement: ast.stmt) -> int:
     parts: Sequence[Located] = [*getattr(statement, "decorator_list", ()), statement]
     row = parts[0].lineno
     top = row

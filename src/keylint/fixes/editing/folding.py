@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from keylint.source.positions import Span
 from keylint.source.text import Source
@@ -11,18 +12,27 @@ _NARROWEST, _WIDEST = 88, 120
 New = str | Callable[[str], str]
 
 
+_widths: WeakKeyDictionary[Source, int] = WeakKeyDictionary()
+
+
+def line_length(source: Source) -> int:
+    """The length that the file's lines seem to be kept to."""
+    if source not in _widths:
+        _widths[source] = min(_WIDEST, max(_NARROWEST, *(len(each.rstrip()) for each in source.lines)))
+    return _widths[source]
+
+
 def folded(source: Source, span: Span, new: New) -> Callable[[str], str]:
     """For new text that is a tuple or assigns one; any other is left as it is."""
 
     def text(old: str) -> str:
         line = source.lines[span.start.row - 1]
         indent = line[: len(line) - len(line.lstrip())]
-        width = min(_WIDEST, max(_NARROWEST, *(len(each.rstrip()) for each in source.lines)))
         made = new if isinstance(new, str) else new(old)
         first, _, rest = made.partition("\n")
         after = source.lines[span.end.row - 1][span.end.column - 1 :].partition("#")[0]
         ends_line = bool(rest) or made.endswith("\n") or not after.strip()
-        if rest.strip() or not ends_line or span.start.column - 1 + len(first) <= width:
+        if rest.strip() or not ends_line or span.start.column - 1 + len(first) <= line_length(source):
             return made
         return _fold(first, indent) + made[len(first) :]
 

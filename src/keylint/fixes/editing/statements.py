@@ -1,14 +1,12 @@
 """Edits to statements that the fixes for stale results share."""
 
 import ast
-import re
 from collections.abc import Callable, Iterator
-from itertools import count, islice, takewhile
 
-from keylint.analysis.semantic.scopes import Function, Module, Scope
+from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import among, start
 from keylint.analysis.sites.site import Site
-from keylint.fixes.editing.builder import FixBuilder, is_import
+from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.plan import NoFix, Plan
 from keylint.source.positions import Position
 
@@ -110,40 +108,3 @@ def narrow_hit(
 
 def _operand(text: str, node: ast.expr) -> str:
     return f"({text})" if isinstance(node, ast.NamedExpr | ast.IfExp) else text
-
-
-def is_annotated(module: Module) -> bool:
-    return any(function.node.returns for function in module.functions)
-
-
-def define_helper(
-    builder: FixBuilder, user: Scope, wish: str, summary: str, write: Callable[[], tuple[str, str]]
-) -> str:
-    """Returns the name of the function with that docstring, which is added if the module lacks it.
-
-    `write` gives the rest of the `def` line and the body. The edit depends on the module alone, so that fixes which are
-    applied together add the function once.
-    """
-    module = user.module
-    for child in module.children.values():
-        if isinstance(child, Function) and ast.get_docstring(child.node) == summary:
-            return child.name
-    numbered = (f"{wish}{number if number > 1 else ''}" for number in count(1))
-    name = next(each for each in numbered if not re.search(rf"(?<![\w.]){each}\b", module.source.text))
-    signature, body = write()
-    text = f'def {name}{signature}:\n    """{summary}"""\n{body.replace(wish, name)}\n\n'
-    # Code at the top level may call it before any function is defined.
-    early = (site.node for site in builder.facts.sites if module.scope_at(site.node) is module)
-    needed = [*(child.node for child in module.ordered_children[:1]), *islice(early, 1)]
-    rest = [each for each in module.body[bool(ast.get_docstring(module.tree)) :] if not is_import(each)]
-    top = rest[0] if len(needed) > bool(module.children) else next(each for each in rest if among(needed[0], [each]))
-    row = min(part.lineno for part in (top, *getattr(top, "decorator_list", ())))
-    above = row
-    while above > 1 and module.source.lines[above - 2].startswith("#"):
-        above -= 1
-    # Comments at the very top may be a shebang or a coding line, which must stay there.
-    row = above if above > 1 else row
-    blank = [not line.strip() for line in module.source.lines[max(row - 3, 0) : row - 1]]
-    lacking = 2 - sum(takewhile(bool, reversed(blank))) if top is not module.body[0] else 0
-    builder.insert(module.source, Position(row, 1), "\n" * lacking + text)
-    return name

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from keylint.analysis.models.key_words import is_secret
@@ -111,6 +112,7 @@ def variables_of(additions: Iterable[KeyComponent]) -> list[str]:
     return list(dict.fromkeys(variable for addition in additions for variable in addition.variables))
 
 
+@lru_cache(256)
 def free_names(text: str) -> list[str]:
     """Builtins aside."""
     nodes = list(ast.walk(ast.parse(f"({text})", mode="eval")))

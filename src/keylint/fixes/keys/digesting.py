@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from keylint.analysis.semantic.scopes import Scope
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.statements import define_helper, is_annotated
+from keylint.fixes.editing.helpers import define_helper, is_annotated
 from keylint.fixes.keys.component import KeyComponent
 
 _SUMMARY = "Stands for these values in a cache key or a file name."

@@ -11,7 +11,7 @@ from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name, within
 from keylint.fixes.editing.builder import FixBuilder, text_of
-from keylint.fixes.editing.statements import is_annotated
+from keylint.fixes.editing.helpers import is_annotated
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.keys.missing import additions_for, refusal

@@ -178,7 +178,7 @@ class KeyHolders:
         found: dict[Scope, dict[ast.expr, Keyed]] = {}
         for key in self.own:
             found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), None)
-        near = [each for use in self.own_uses for each in self._keys_of(use)]
+        near = [each for use in self.own_uses for each in self._keys_of(use) if not self._is_eviction(each.key)]
         far = [each for each in self.table.matching(self.pattern) if each.use and each.use.scope not in own_scopes]
         for each in (*near, *far):
             is_own = each.key.scope in self.ways and any(
@@ -190,7 +190,7 @@ class KeyHolders:
 
     def _is_another_key(self, other: Keyed) -> bool:
         is_another_stores = other.pattern is None and isinstance(self.pattern, str) and not self.is_in_memory
-        if are_apart(self.pattern, other.pattern) or is_another_stores or self._is_eviction(other.key):
+        if are_apart(self.pattern, other.pattern) or is_another_stores:
             return True
         return other.pattern is None and other.use is not None and self._is_no_key(other.use)
 

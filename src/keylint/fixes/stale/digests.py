@@ -14,7 +14,7 @@ from keylint.analysis.semantic.types import union_members
 from keylint.analysis.semantic.unparsing import quote_of, spelled
 from keylint.analysis.sites.site import FileSite
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.statements import define_helper, is_annotated
+from keylint.fixes.editing.helpers import define_helper, is_annotated
 from keylint.fixes.plan import NoFix
 
 _ONE_SHOT = ("Iterable", "Iterator", "Generator")

@@ -12,7 +12,8 @@ from keylint.analysis.semantic.types import TypeKind
 from keylint.analysis.sites.site import FileSite, FlagSite, Site, SlotSite, StampSite, TableSite
 from keylint.analysis.sites.version_fields import version_fields
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.statements import is_annotated, planned
+from keylint.fixes.editing.helpers import is_annotated
+from keylint.fixes.editing.statements import planned
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.widening import no_strategy, widen
 from keylint.fixes.plan import NoFix, Plan, first_plan

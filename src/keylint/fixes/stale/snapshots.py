@@ -9,7 +9,7 @@ from keylint.analysis.semantic.syntax import dotted, targets
 from keylint.analysis.semantic.types import PLAIN
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
-from keylint.fixes.editing.statements import define_helper, is_annotated
+from keylint.fixes.editing.helpers import define_helper, is_annotated
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.plan import NoFix

@@ -55,10 +55,13 @@ class _Stamping:
         self._builder, self._site, self._slot = builder, site, slot_of(site)
         self._uses = uses_of(builder.facts, site)
         nodes = {use.store.node for use in self._uses}
+        fillers = [use.scope for use in self._uses if isinstance(use.scope, Function)]
         # A sync and an async method may fill one slot, and must then keep one stamp.
         self._sites = [
             other
-            for other in builder.facts.sites
+            for other in dict.fromkeys(
+                (site, *(each for fill in fillers for each in builder.facts.sites_in.get(fill, ())))
+            )
             if other is site or (type(other) is type(site) and any(w.expr.node in nodes for w in other.writes))
         ]
         self._fills = {write.expr.node for other in self._sites for write in other.writes}
