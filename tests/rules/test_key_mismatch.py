@@ -109,6 +109,7 @@ def get({parameters}):
 """
 
 
+REBUILD = "key = name\n    if lang:\n        key = (name, lang)"
 LOOP = "for key in 'ab':\n        seen.append(key)"
 
 
@@ -167,6 +168,12 @@ def test_a_fuller_key_is_not_given_up_for_the_one_that_was_looked_up(tmp_path):
             "    _cache[(name, other)]", "        _cache[(name, other)]"
         ),
         under_its_own_fields=memo("(name, lang)", "(page.name, page.lang)"),
+        only_cast=taken_over("if name:\n        key = cast(tuple, key)"),
+        rebuilt_alike=taken_over(REBUILD, REBUILD),
+        ruled_out=taken_over("if name == 'a':\n        key = 'b'\n    if key == 'b':\n        return page"),
+        each_form_is_looked_up=taken_over(
+            "if name:\n        key = repr(key)\n        if key in _cache:\n            return _cache[key]"
+        ),
         stored_under_both=taken_over("_cache[key] = page\n    key = name"),
         both_are_looked_up=taken_over("key = (name.lower(), lang)\n    if key in _cache:\n        return _cache[key]"),
         comprehension=taken_over("seen.extend([key for key in 'ab'])"),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet
 from keylint.analysis.models import web_frameworks as web
+from keylint.analysis.models.vocabulary import is_cache_name
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
@@ -91,7 +92,10 @@ def outlives_requests(resolver: Resolver, site: Site, key: DependenceSet) -> boo
     if lifetime == "module" and isinstance(owner := site.place.owner, Module):
         store = _origin(resolver, AccessPath("global", site.place.name, owner))
         return not (store and _is_thread_local(resolver, store.variable))
-    return lifetime in ("module", "class", "elsewhere", "disk")
+    if lifetime == "elsewhere":
+        # What a call returns may be made for this request.
+        return bool(site.backing or site.decoration) or is_cache_name(site.place.name + site.lookup.store.text)
+    return lifetime in ("module", "class", "disk")
 
 
 def _is_made_at_import(cls: Class | None) -> bool:

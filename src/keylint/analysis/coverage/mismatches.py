@@ -3,11 +3,11 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.coverage.takeovers import Takeover, fills_default, takeover_of
+from keylint.analysis.coverage.takeovers import Takeover, lookup_keys, loses_key, takeover_of
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import among, spelling, start, work
+from keylint.analysis.semantic.syntax import among, spelling, start
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import Access, Site, StampSite, TableSite
 
@@ -44,7 +44,7 @@ def mismatch_of(facts: Facts, site: Site) -> Mismatch | None:
         return None
     mismatch, function = odd[-1], site.function
     takeover = takeover_of(site, mismatch.write) if isinstance(site, TableSite) else None
-    if takeover and all(fills_default(function, binding) for binding in takeover.bindings):
+    if takeover and not loses_key(site, takeover, facts.accesses.value_numbers):
         return None
     agreeing = [write for write, other in zip(writes, found, strict=True) if not other]
     is_extra = any(_share_a_path(function, write.node, mismatch.write.node) for write in agreeing)
@@ -60,20 +60,9 @@ def _share_a_path(function: Function, *nodes: ast.expr) -> bool:
 def _is_looked_up(facts: Facts, site: Site, write: Access) -> bool:
     """As after a quick look under the key as it was given, before the one under its canonical form."""
     same = facts.accesses.value_numbers.of
-    function, store = site.function, site.lookup.store.text
-    wanted = list(map(same, write.key))
-    others = (other for other in facts.sites_in[function] if other.place.identity == site.place.identity)
-    if any(list(map(same, other.key)) == wanted for other in others):
-        return True
-    for node in (node for expression in work(site.miss) for node in ast.walk(expression)):
-        match node:
-            case (
-                ast.Compare(left=key, ops=[ast.In() | ast.NotIn()], comparators=[table])
-                | ast.Call(func=ast.Attribute(value=table, attr="get"), args=[key, *_])
-            ) if spelling(table) == store and start(node) < start(write.node):
-                if [same(ScopedExpr(key, function))] == wanted:
-                    return True
-    return False
+    others = [other.key for other in facts.sites_in[site.function] if other.place.identity == site.place.identity]
+    others += ((ScopedExpr(key, site.function),) for key in lookup_keys(site, write.node))
+    return any(list(map(same, key)) == list(map(same, write.key)) for key in others)
 
 
 def _stamp_writes(site: Site) -> list[Access]:

@@ -1,13 +1,15 @@
 """A variable of the key that gets another value between the lookup and the write."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from keylint.analysis.dataflow.value_numbers import ValueNumbering
 from keylint.analysis.semantic.bindings import Binding
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import conjuncts, dotted, is_none, start, within
+from keylint.analysis.semantic.syntax import conjuncts, dotted, is_none, spelling, start, within, work
 from keylint.analysis.sites.site import Access, Site
 
 
@@ -50,6 +52,51 @@ def takeover_of(site: Site, write: Access) -> Takeover | None:
                 is_whole = len(write.key) == 1 and any(each.node is node for each in key.definition_chain())
                 return Takeover(first, node, later, is_whole)
     return None
+
+
+def loses_key(site: Site, takeover: Takeover, numbers: ValueNumbering) -> bool:
+    """Whether some new value can reach the write, differs from the old ones, and is not looked up in its turn."""
+    function = site.function
+
+    def number(definition: Definition) -> int | None:
+        return numbers.of(ScopedExpr(definition.value, function)) if definition.value else None
+
+    before = function.reaching.at(takeover.name, takeover.looked_up).origins()
+    old = {numbers.of(ScopedExpr(takeover.looked_up, function)), *map(number, before)} - {None}
+    keys = (key for key in lookup_keys(site, takeover.written) if dotted(key) == takeover.name)
+    looked_up = {origin for key in keys for origin in function.reaching.at(takeover.name, key).origins()}
+    return any(
+        definition.binding
+        and not fills_default(function, definition.binding)
+        and not _is_ruled_out(function, definition, takeover.written)
+        for definition in takeover.definitions
+        if number(definition) not in old and definition not in looked_up
+    )
+
+
+def lookup_keys(site: Site, before: ast.expr) -> Iterator[ast.expr]:
+    """The keys of every `in` test and `get` call on the site's store, up to some place in its function."""
+    store = site.lookup.store.text
+    for node in (node for expression in work(site.function.body) for node in ast.walk(expression)):
+        match node:
+            case (
+                ast.Compare(left=key, ops=[ast.In() | ast.NotIn()], comparators=[table])
+                | ast.Call(func=ast.Attribute(value=table, attr="get"), args=[key, *_])
+            ) if spelling(table) == store and start(node) < start(before):
+                yield key
+
+
+def _is_ruled_out(function: Function, definition: Definition, written: ast.Name) -> bool:
+    """Whether the value is a constant, and a test on the way to the write says that the variable is not that."""
+    value, tree = definition.value, function.statement_tree
+    for test, truth in tree.conditions(tree.statement_of(written)) if isinstance(value, ast.Constant) else ():
+        match test:
+            case ast.Compare(left=ast.Name(id=written.id) as name, ops=[op], comparators=[ast.Constant(value=other)]):
+                is_unequal = isinstance(op, (ast.NotEq, ast.IsNot) if truth else (ast.Eq, ast.Is))
+                is_later = definition in function.reaching.at(name.id, name).origins()
+                if is_unequal and is_later and other == getattr(value, "value", None):
+                    return True
+    return False
 
 
 def fills_default(function: Function, binding: Binding) -> bool:

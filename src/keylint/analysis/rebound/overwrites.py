@@ -3,7 +3,8 @@
 import ast
 from typing import NamedTuple
 
-from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, AccessPath, DependenceSet, Role, taint_source
+from keylint.analysis.coverage.determination import covers
+from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role, taint_source
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import READING, WRITING, says
 from keylint.analysis.rebound.rebinding import Rebinding
@@ -67,15 +68,11 @@ def _compare(facts: Facts, rebinding: Rebinding, call: Call) -> Caller:
 
 def _beyond(reads: DependenceSet, others: DependenceSet) -> list[str]:
     """The inputs of one key that the other does not hold."""
-    whole = [read.input for read in others if read.projection in LOSSLESS_PROJECTIONS]
-    alike = {(read.input, read.projection) for read in others}
     found = [
         _named(read.input)
         for read in reads
-        if read.input.kind != "global"
-        and read.role is not Role.NOT_IN_RESULT
-        and (read.input, read.projection) not in alike
-        if not any(held.holds(read.input) or (read.projection and _named(held) == _named(read.input)) for held in whole)
+        if read.input.kind != "global" and read.role is not Role.NOT_IN_RESULT
+        if not any(covers(other, read) for other in others)
     ]
     return list(dict.fromkeys(found))
 

@@ -4,6 +4,7 @@ import ast
 
 from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
+from keylint.analysis.models import cache_libraries
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, last_name, within
 from keylint.analysis.sites.hits import HitPath
@@ -14,7 +15,8 @@ from keylint.analysis.verdict.lookalikes import is_named_cache
 
 TAKEN_OVER = Evidence("key-taken-over", Weight.PROVES, "the key's name gets another value between lookup and write")
 _EXTRA = Evidence("extra-entry", Weight.ACCEPTS, "the function also stores under the one key or looks up the other")
-_BULK = Evidence("filled-in-bulk", Weight.ACCEPTS, "a miss stores many entries in a loop, each under its own key")
+_BULK = Evidence("filled-in-bulk", Weight.ACCEPTS, "a miss stores many entries, each under its own key")
+_PASSED_ON = Evidence("passed-on", Weight.ACCEPTS, "a helper spells the same key, from what is passed on to it")
 _OWN_IDENTITY = Evidence("own-identity", Weight.ACCEPTS, "the entry is stored under fields of the value that was found")
 _NO_MEMO = Evidence("entry-unused", Weight.ACCEPTS, "a hit does not stand in for the work")
 _UNRELATED = Evidence("unrelated-keys", Weight.ACCEPTS, "the two keys share nothing, so these are different entries")
@@ -33,8 +35,11 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return [TAKEN_OVER]
     if not hit.is_returned or hit.is_added_to:
         return [_NO_MEMO]
-    if not takeover and _is_in_own_loop(mismatch):
+    if not takeover and (_is_in_own_loop(mismatch) or _is_batch(facts, write.expr.node)):
         return [_BULK]
+    is_spelled_alike = [part.text for part in only_read] == [part.text for part in only_written]
+    if not takeover and only_read and is_spelled_alike and (write.expr.call_stack or site.lookup.expr.call_stack):
+        return [_PASSED_ON]
     if only_read and only_written and all(_is_field_of_value(part, mismatch) for part in only_written):
         return [_OWN_IDENTITY]
     if isinstance(site, StampSite) and only_read and only_written:
@@ -53,12 +58,17 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return {read.input.root for read in facts.dependencies.of_all(exprs) if read.input.kind == "parameter"}
 
     shares_a_part = len(parts(site.key)) > len(only_read)
-    if [part.text for part in only_read] == [part.text for part in only_written]:
+    if is_spelled_alike:
         definitions = [part.definition() for part in only_written]
         origins = [origin for definition in definitions if definition for origin in definition.origins()]
         constants = any(isinstance(origin.value, ast.Constant) for origin in origins)
         return [_CLOBBERED] if constants and shares_a_part else []
     return [] if shares_a_part or inputs(only_read) & inputs(only_written) else [_UNRELATED]
+
+
+def _is_batch(facts: Facts, write: ast.expr) -> bool:
+    offers = cache_libraries.offering(facts.project.conventions, "writes", last_name(write))
+    return isinstance(write, ast.Call) and any(signature.is_batch for signature in offers.values())
 
 
 def _is_in_own_loop(mismatch: Mismatch) -> bool:
