@@ -41,6 +41,16 @@ DISPATCH = f"""@method_decorator({PAGE})
         return super().dispatch(*args, **kwargs)"""
 
 
+@pytest.fixture
+def django_settings():
+    import django
+    from django.conf import settings
+
+    if not settings.configured:
+        settings.configure(ALLOWED_HOSTS=["testserver"])
+        django.setup()
+
+
 def django_pages(module):
     from django.core.cache import cache
     from django.test import RequestFactory
@@ -98,15 +108,51 @@ def django_pages(module):
         ),
     ),
 )
+@pytest.mark.usefixtures("django_settings")
 def test_django(tmp_path, text, missing):
-    import django
-    from django.conf import settings
-
-    if not settings.configured:
-        settings.configure(ALLOWED_HOSTS=["testserver"])
-        django.setup()
     for finding in assert_agrees(tmp_path, DJANGO + text, missing, django_pages):
         assert (finding.code, finding.confidence) == ("KEY205", "high")
+
+
+def api_view(authentication):
+    return f"""
+from types import SimpleNamespace
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
+from rest_framework.renderers import JSONRenderer
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+class TokenAuthentication(BaseAuthentication):
+    def authenticate(self, request):
+        return SimpleNamespace(username=request.headers["Authorization"]), None
+
+class Me(APIView):
+    authentication_classes = [{authentication}]
+    renderer_classes = [JSONRenderer]
+
+    @method_decorator(cache_page(60))
+    def get(self, request):
+        return Response(request.user.username)
+"""
+
+
+@pytest.mark.parametrize(
+    ("authentication", "header", "missing"),
+    [("SessionAuthentication", "Cookie", "request.user"), ("TokenAuthentication", "Authorization", "")],
+)
+@pytest.mark.usefixtures("django_settings")
+def test_rest_framework(tmp_path, authentication, header, missing):
+    def pages(module):
+        from django.core.cache import cache
+        from django.test import RequestFactory
+
+        cache.clear()
+        for name in ("ann", "bob"):
+            request = RequestFactory().get("/", headers={header: name})
+            request.user = SimpleNamespace(username=name, is_active=True)
+            yield module.Me.as_view()(request).render().content
+
+    assert_agrees(tmp_path, DJANGO + api_view(authentication), missing, pages)
 
 
 def flask_view(options, read):
