@@ -121,6 +121,17 @@ def test_spellings_of_the_pairing(tmp_path, paired):
     assert_fix_mends(program(tmp_path, WORK, SPREAD, gather, GRAPH))
 
 
+@pytest.mark.parametrize("best", ["results.index(max(results))", "max(range(len(results)), key=results.__getitem__)"])
+def test_the_item_of_the_best_result(tmp_path, best):
+    gather = f"""
+    def gather(state):
+        results = state["out"]
+        best = {best}
+        return {{"groups": [(state["items"][best], results[best])]}}
+    """
+    assert_fix_mends(program(tmp_path, WORK, SPREAD, gather, GRAPH), [("b", "B")])
+
+
 def test_results_that_the_caller_pairs(tmp_path):
     caller = """
     def run(pages):

@@ -96,3 +96,50 @@ def test_low_where_a_field_of_the_item_may_be_unique(tmp_path):
 def test_no_fix_where_the_old_keys_are_looked_up(tmp_path):
     (finding,) = panel(tmp_path, more='def tally(state):\n    return state["votes"]["ann"]').findings()
     assert "looked up" in finding.declined
+
+
+def gathered(folder, record, table, mark="  # high: KEY306"):
+    source = f"""
+    def vote(task):
+        return {{"out": [{record}]}}
+
+    def spread(state):
+        return [Send("vote", {{"judge": judge}}) for judge in state["items"] for _ in range(3)]{mark}
+
+    def tally(state):
+        {table}
+        return {{"table": table}}
+
+    builder = StateGraph(State).add_node(vote).add_node(tally).add_edge("vote", "tally")
+    graph = builder.add_conditional_edges(START, spread).compile()
+    """
+    return program(folder, source)
+
+
+RECORD = '{"judge": task["judge"], "vote": "yes"}'
+
+
+@pytest.mark.parametrize(
+    ("record", "table"),
+    [
+        (RECORD, 'table = {each["judge"]: each["vote"] for each in state["out"]}'),
+        (RECORD, 'table = {}\n        for each in state["out"]: table[each["judge"]] = each'),
+        ('(task["judge"], "yes")', 'table = dict(state["out"])'),
+        ('("yes", task["judge"])', 'table = {judge: vote for vote, judge in state["out"]}'),
+    ],
+)
+def test_results_that_a_later_node_makes_a_dict_of(tmp_path, record, table):
+    checked = gathered(tmp_path, record, table)
+    checked.assert_marks()
+    assert len(load(checked)["graph"].invoke({"items": ["ann", "bo"]})["table"]) == 2
+    checked.fix("KEY306")
+    assert len(load(checked)["graph"].invoke({"items": ["ann", "bo"]})["table"]) == 6
+
+
+def test_quiet_where_the_later_node_adds_up_equal_keys(tmp_path):
+    table = 'table = {}\n        for each in state["out"]: table[each["judge"]] = table.get(each["judge"], 0) + 1'
+    gathered(tmp_path, RECORD, table, "  # low: KEY302").assert_marks()
+
+
+def test_quiet_for_a_note_that_all_tasks_share(tmp_path):
+    panel(tmp_path, entry='"phase": "voting"', mark="low: KEY302").assert_marks()

@@ -64,6 +64,7 @@ def different_samples(checked):
     "parts",
     **cases(
         task_in_a_comprehension=[entry([f'out = [draft("idea").result() for _ in range(3)]{HIGH}'])],
+        copies_of_an_item=[entry([f'out = [draft(text).result() for text in ["idea"] * 3]{HIGH}'])],
         task_in_a_loop=[
             entry(
                 [
@@ -81,6 +82,19 @@ def different_samples(checked):
         ],
         subgraph=[SUBGRAPH, graph()],
         number_that_the_subgraph_drops=[SUBGRAPH, graph(payload='{"item": "a", "n": n}')],
+        subgraph_that_a_worker_invokes=[
+            SUBGRAPH.replace("job =", "drawing ="),
+            worker('*drawing.invoke({"item": given["item"]})["out"]'),
+            graph(),
+        ],
+        model_that_others_use=[MODEL_CACHE, "other = model.bind()", worker('model.invoke("a").content'), graph()],
+        chain_made_elsewhere=[
+            MODEL_CACHE,
+            "chain = model | StrOutputParser()",
+            "def ask(text):\n    return chain.invoke(text)",
+            worker('ask(given["item"])'),
+            graph(),
+        ],
         model_in_a_worker=[MODEL_CACHE, worker('model.invoke(given["item"]).content'), graph(cache="")],
         model_in_a_chain=[MODEL_CACHE, worker('(model | StrOutputParser()).invoke(given["item"])'), graph(cache="")],
         model_with_its_own_cache=[

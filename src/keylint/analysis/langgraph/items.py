@@ -67,6 +67,8 @@ def _lambdas(fan_out: FanOut, payload: ScopedExpr) -> Iterator[ast.Lambda]:
 
 def _item_names(loop: Loop) -> list[str]:
     match loop.target, loop.iterable:
+        case _ if loop.only_counts:
+            return []
         case _, ast.Call(func=func) if last_name(func) in ("range", "count", "repeat"):
             return []
         case ast.Tuple(elts=[_, item]), ast.Call(func=ast.Name(id="enumerate")):

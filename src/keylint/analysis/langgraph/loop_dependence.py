@@ -13,7 +13,7 @@ from keylint.analysis.dataflow.access_paths import (
     with_role,
 )
 from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
-from keylint.analysis.langgraph.loops import Loop, names_in
+from keylint.analysis.langgraph.loops import Loop, multiplied, names_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.resolver import Resolver
@@ -58,12 +58,16 @@ class LoopDependence(DependenceAnalysis):
                 merge(found, self.of(ScopedExpr(inner.iterable, self._scope)))
         return bool(reads_of(loop, found))
 
+    def _of_variable(self, loop: Loop, name: str, here: ScopedExpr) -> DependenceSet:
+        copies = multiplied(loop.iterable) if loop.iterable else None
+        return self.of(ScopedExpr(copies[0], self._scope)) if copies else {Dependence(variable(loop, name)): here}
+
     def _name(self, node: ast.Name, scope: Scope) -> DependenceSet:
         for loop in reversed(self._loops if scope is self._scope else ()):
             if isinstance(loop.extent, ast.stmt) or not within(node, loop.extent):
                 continue
             if node.id in loop.names and not (loop.iterable and within(node, loop.iterable)):
-                return {Dependence(variable(loop, node.id)): ScopedExpr(node, scope)}
+                return self._of_variable(loop, node.id, ScopedExpr(node, scope))
             for walrus in (inner for test in loop.tests for inner in ast.walk(test)):
                 if isinstance(walrus, ast.NamedExpr) and walrus.target.id == node.id and not within(node, walrus):
                     return self._reads(walrus.value, scope, {})
@@ -72,7 +76,7 @@ class LoopDependence(DependenceAnalysis):
     def _definition(self, definition: Definition, function: Function, here: ScopedExpr) -> DependenceSet:
         for loop in self._loops:
             if definition.binding and loop.target and definition.binding.statement is loop.extent:
-                return {Dependence(variable(loop, definition.name)): here}
+                return self._of_variable(loop, definition.name, here)
             is_head = definition.kind == "merge" and any(_is_header(test, loop) for test in definition.operands[:1])
             if is_head and definition.name in self._advancing:
                 return merge({Dependence(UNIQUE): here}, super()._definition(definition, function, here))

@@ -30,9 +30,9 @@ class Loop(NamedTuple):
 
     @property
     def only_counts(self) -> bool:
-        """Whether it goes through numbers and not through items."""
+        """Whether it goes through numbers, or through copies of one item."""
         is_range = isinstance(self.iterable, ast.Call) and dotted(self.iterable.func) == "range"
-        return is_range or isinstance(self.extent, ast.BinOp)
+        return is_range or bool(multiplied(self.iterable or self.extent))
 
     @property
     def statements(self) -> list[ast.stmt]:

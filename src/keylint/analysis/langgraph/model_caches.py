@@ -21,6 +21,8 @@ _MOST_HOPS = 6
 class CachedModel(NamedTuple):
     model: ScopedExpr
     """The model itself, as the call's receiver or the chain in it spells it."""
+    made: ScopedExpr
+    """The call that makes it."""
     cache: ScopedExpr
     """Where the cache is set."""
     is_near: bool
@@ -40,10 +42,10 @@ class ModelCaches:
         if _is_false(own) or _is_false(temperature):
             return None
         if own and not isinstance(own, ast.Constant):
-            return CachedModel(model, made.to(own), True)
+            return CachedModel(model, made, made.to(own), True)
         modules = {receiver.scope.module, made.scope.module, self._facts.module}
         near = [each for each in self._settings if any(are_related(each.scope.module, other) for other in modules)]
-        return CachedModel(model, (near or self._settings)[0], bool(near)) if self._settings else None
+        return CachedModel(model, made, (near or self._settings)[0], bool(near)) if self._settings else None
 
     @lazy
     def _settings(self) -> list[ScopedExpr]:

@@ -92,10 +92,26 @@ class _Reader:
             match node:
                 case ast.Call(func=func, args=[_, _, *_] as given) if last_name(func) in ("zip", "zip_longest"):
                     yield Pairing(self._scope, node, [Side(self._field(each), each) for each in given])
+                case ast.Subscript(value=sequence, slice=index) if ranked := self._ranked(index):
+                    sides = [Side(self._field(ranked), ranked), Side(self._field(sequence), sequence, index)]
+                    yield Pairing(self._scope, node, sides)
                 case ast.For(target=target, iter=iterable):
                     yield from self._indexed(node, target, iterable)
                 case ast.comprehension(target=target, iter=iterable):
                     yield from self._indexed(parent, target, iterable)
+
+    def _ranked(self, index: ast.expr) -> ast.expr | None:
+        """The sequence in which an index was found, as that of its best entry is."""
+        match ScopedExpr(index, self._scope).resolved().node:
+            case ast.Call(func=ast.Name(id="int"), args=[inner]):
+                return self._ranked(inner)
+            case ast.Call(func=ast.Attribute(value=sequence, attr="index"), args=[_]):
+                return sequence
+            case ast.Call(func=func, args=[sequence]) if last_name(func) in ("argmax", "argmin"):
+                return sequence
+            case ast.Call(ast.Name("max" | "min"), [ast.Call(ast.Name("range"), [limit])]):
+                return _measured(limit)
+        return None
 
     def _indexed(self, loop: ast.AST, target: ast.expr, iterable: ast.expr) -> Iterator[Pairing]:
         match target, iterable:

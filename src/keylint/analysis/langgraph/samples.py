@@ -1,6 +1,7 @@
 """Equal calls that are made to get independent samples, but pass through a cache and so all give one answer."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ from keylint.analysis.langgraph.draws import CachedTask, Draw, draws_in, draws_o
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.graphs import Graph, Graphs, Node
 from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique
-from keylint.analysis.langgraph.loops import Loop, Placed, loops_around, own_calls
+from keylint.analysis.langgraph.loops import Loop, Placed, calls_of, loops_around, own_calls
 from keylint.analysis.langgraph.tasks import lacks_cache
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import within
+
+_COUNTING = re.compile(r"range\(|\] *\*|\* *\[")
 
 
 class Samples(NamedTuple):
@@ -43,7 +46,7 @@ def sent_samples(fan_out: FanOut) -> Samples | None:
 def called_samples(facts: Facts) -> Iterator[Samples]:
     """Tasks and models that a loop calls itself."""
     text = facts.module.source.text
-    if "range(" not in text or not ("langgraph" in text or "langchain" in text):
+    if not ("langgraph" in text or "langchain" in text) or not _COUNTING.search(text):
         return
     for placed in facts.once(own_calls):
         call, loops = ScopedExpr(placed.node, placed.scope), loops_around(placed)
@@ -121,12 +124,12 @@ def _changes_in(expr: ScopedExpr, loop: Loop, seen: set[ast.expr]) -> bool:
 
 def _feeds_a_fresh_draw(facts: Facts, placed: Placed, loops: Sequence[Loop]) -> bool:
     """Whether the loop does other work that differs each time, for which this call may only fetch a common input."""
-    extent = loops[0].extent
-    others = (each for each in facts.once(own_calls) if each.node is not placed.node and within(each.node, extent))
-    for other in others:
+    extent, scope = loops[0].extent, placed.scope
+    statements = loops[0].statements or [scope.statement_tree.statement_of(extent)]
+    turns = LoopDependence(facts.resolver, scope, loops)
+    for other in (call for statement in statements for call in calls_of(facts.resolver, scope, statement)):
         call = ScopedExpr(other.node, other.scope)
-        draws = list(draws_of(facts, call))
-        turns = LoopDependence(facts.resolver, placed.scope, loops)
+        draws = list(draws_of(facts, call)) if within(other.node, extent) else []
         varies = draws and not _unused(turns, loops, turns.of_all(Draw(call, None).arguments))
         if varies or not all(draw.cache for draw in draws):
             return True

@@ -1,22 +1,19 @@
-"""Fan-outs whose tasks write different results under one key of a dict that the graph merges."""
+"""Fan-outs whose tasks write different results under one key of a dict."""
 
 import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from keylint.analysis.dataflow.access_paths import Dependence, DependenceSet, Role
-from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.actions import Action
-from keylint.analysis.langgraph.channels import channel
 from keylint.analysis.langgraph.distinct import Distinctness, is_identifier
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.graphs import Node
 from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique, reads_of, variable
 from keylint.analysis.langgraph.loops import Loop, names_in
-from keylint.analysis.langgraph.updates import Updates
+from keylint.analysis.langgraph.merged_entries import Entry, merged_entries
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import last_name
-from keylint.analysis.semantic.values import alternatives
 
 
 class SharedSlot(NamedTuple):
@@ -24,7 +21,7 @@ class SharedSlot(NamedTuple):
     worker: Node
     action: Action
     field: str
-    keys: list[ScopedExpr]
+    entries: list[Entry]
     loops: list[Loop]
     """Those that can give one key twice."""
     is_sure: bool
@@ -38,29 +35,14 @@ def shared_slots(fan_out: FanOut) -> Iterator[SharedSlot]:
 
 
 def _shared_slots(fan_out: FanOut, worker: Node, action: Action) -> Iterator[SharedSlot]:
-    facts = fan_out.facts
-    for field, entries in _merged_entries(facts, worker, action).items():
-        keys, loops, is_sure = [], dict[Loop, None](), False
-        for key, value in entries:
-            if lost := dict(_lost_loops(fan_out, action, key, value)):
-                keys.append(key)
-                loops |= dict.fromkeys(lost)
-                is_sure |= any(lost.values())
-        if keys:
-            yield SharedSlot(fan_out, worker, action, field, keys, list(loops), is_sure)
-
-
-def _merged_entries(facts: Facts, worker: Node, action: Action) -> dict[str, list[tuple[ScopedExpr, ScopedExpr]]]:
-    """The keys and values that a worker writes to each field whose reducer lets a later entry replace an earlier."""
-    found: dict[str, list[tuple[ScopedExpr, ScopedExpr]]] = {}
-    for update in facts.once(Updates).of(action.function):
-        for field, written in update.fields.items():
-            for made in alternatives(facts.resolver, written):
-                declared = channel(facts.resolver, worker.graph, field) if isinstance(made.node, ast.Dict) else None
-                if declared and declared.reducer == "merges" and isinstance(made.node, ast.Dict):
-                    pairs = zip(made.node.keys, made.node.values, strict=True)
-                    found.setdefault(field, []).extend((made.to(key), made.to(value)) for key, value in pairs if key)
-    return found
+    by_field: dict[str, dict[Entry, dict[Loop, bool]]] = {}
+    for entry in merged_entries(fan_out.facts, worker.graph, action.function):
+        if lost := dict(_lost_loops(fan_out, action, entry.key, entry.value)):
+            by_field.setdefault(entry.field, {})[entry] = lost
+    for field, entries in by_field.items():
+        loops = [loop for loop in fan_out.loops if any(loop in lost for lost in entries.values())]
+        is_sure = any(True in lost.values() for lost in entries.values())
+        yield SharedSlot(fan_out, worker, action, field, list(entries), loops, is_sure)
 
 
 def _lost_loops(fan_out: FanOut, action: Action, key: ScopedExpr, value: ScopedExpr) -> Iterator[tuple[Loop, bool]]:
@@ -68,13 +50,11 @@ def _lost_loops(fan_out: FanOut, action: Action, key: ScopedExpr, value: ScopedE
     function, turns = action.function, fan_out.turns
     own = LoopDependence(fan_out.facts.resolver, function, [Loop(function.node)]).of(key)
     held = fan_out.through(action, own) | turns.of(fan_out.node)
-    if (
-        is_unique(own)
-        or is_unique(held)
-        or (isinstance(key.node, ast.Constant) and isinstance(value.node, ast.Constant))
-    ):
-        return
     needed = fan_out.through(action, fan_out.facts.dependencies.of(value))
+    is_common = not any(reads_of(loop, needed) for loop in fan_out.loops) and _is_plain(value)
+    # A fixed key with a plain value that all tasks share is a note on the run, and no result.
+    if is_unique(own) or is_unique(held) or (is_common and isinstance(key.node, ast.Constant)):
+        return
     repeating = fan_out.facts.once(Distinctness).repeating(fan_out.scope, fan_out.loops, held)
     is_made_for_it = _is_computed(fan_out, action, key)
     for loop in repeating:
@@ -88,6 +68,10 @@ def _lost_loops(fan_out: FanOut, action: Action, key: ScopedExpr, value: ScopedE
                     yield loop, not is_made_for_it and not _has_inner_items(fan_out, loop, held)
             elif lacking := [each for each in reads_of(loop, needed) if not any(_holds(k, each) for k in in_key)]:
                 yield loop, _are_independent(loop, in_key, lacking)
+
+
+def _is_plain(value: ScopedExpr) -> bool:
+    return not any(isinstance(node, ast.Call) for node in ast.walk(value.resolved().node))
 
 
 def _holds(key: Dependence, value: Dependence) -> bool:

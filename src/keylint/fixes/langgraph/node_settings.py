@@ -35,12 +35,13 @@ def cache_as_task(facts: Facts, site: NodeSite, _: list[MissingInput]) -> Plan:
     name = builder.fresh_name(scope, f"cached_{function.name.strip('_')}")
     statement = scope.statement_tree.statement_of(call)
     _define_before(builder, scope, statement, _wrapper(builder, site, node, name))
-    is_named = argument(call, 1, "action")
-    builder.replace(
-        scope, node.given.node, name if is_named else f"{quoted(scope.module.source, min(node.names))}, {name}"
-    )
-    before = max((each for each in arguments(call) if end(each) < start(node.own_policy.node)), key=end)
     source = scope.module.source
+    row, column = source.span(node.given.node).start
+    leading = source.lines[row - 1][: column - 1]
+    gap = " " if leading.strip() else f"\n{leading}"
+    label = "" if argument(call, 1, "action") else f"{quoted(source, min(node.names))},{gap}"
+    builder.replace(scope, node.given.node, label + name)
+    before = max((each for each in arguments(call) if end(each) < start(node.own_policy.node)), key=end)
     policy = next(each for each in call.keywords if each.arg == "cache_policy")
     builder.replace_span(source, Span(source.path, source.span(before).end, source.span(policy).end), "")
     return builder.plan("Cache the node's work as a task that is given the settings")
@@ -73,7 +74,7 @@ def _wrapper(builder: FixBuilder, site: NodeSite, node: Node, name: str) -> list
     is_async, step = isinstance(function.node, ast.AsyncFunctionDef), indent_step(function)
     opening = "async def" if is_async else "def"
     return [
-        f"{opening} {name}({_signature(site, node)}):",
+        f"{opening} {name}{_signature(site, node)}:",
         f"{step}@{task}(cache_policy={_policy(site, state)})",
         f"{step}{opening} run({state}, settings):",
         f"{step * 2}return {'await ' * is_async}{work}",
@@ -87,10 +88,11 @@ def _signature(site: NodeSite, node: Node) -> str:
     function = site.action.function
     parameters = [each for name, each in function.parameters.items() if name != function.receiver]
     if function.module is node.call.scope.module:
-        return ", ".join(map(ast.unparse, parameters))
+        returns = f" -> {text_of(function, function.node.returns)}" if function.node.returns else ""
+        return f"({', '.join(map(ast.unparse, parameters))}){returns}"
     if node.schema is not node.graph.schema:
         raise NoFix("the node's schema is not known by name where the graph is built", function, parameters[0])
-    return ", ".join(each.arg for each in parameters)
+    return f"({', '.join(each.arg for each in parameters)})"
 
 
 def _policy(site: NodeSite, state: str) -> str:

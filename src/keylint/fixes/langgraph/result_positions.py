@@ -187,7 +187,7 @@ def _pair(
         builder.replace(scope, results.sequence, f"[result for _, result in {ordered}]")
     for side in pairing.sides:
         if side.position and side.field == found.items:
-            builder.replace(scope, side.position, f"{slots}[{dotted(side.position)}]")
+            builder.replace(scope, side.position, f"{slots}[{text_of(scope, side.position)}]")
     if pairing.bound:
         builder.replace(scope, pairing.bound, slots)
     elif all(side.position for side in pairing.sides):

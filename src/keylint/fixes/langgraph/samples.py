@@ -14,11 +14,13 @@ from keylint.analysis.langgraph.policies import key_functions
 from keylint.analysis.langgraph.samples import Samples
 from keylint.analysis.langgraph.validation import is_pydantic
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import mentions, modules_saying
 from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import argument, dotted
 from keylint.fixes.editing.builder import FixBuilder, quoted
 from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.langgraph.declarations import declare_field
-from keylint.fixes.langgraph.payload_fields import add_field, field_in, with_keyword
+from keylint.fixes.langgraph.payload_fields import add_field, field_in, with_fields, with_keyword
 from keylint.fixes.langgraph.positions import position
 from keylint.fixes.langgraph.senders import check_senders
 from keylint.fixes.plan import NoFix, Plan
@@ -31,21 +33,44 @@ def draw_afresh(facts: Facts, samples: Samples) -> Plan:
     numbered = [draw for draw in samples.draws if not isinstance(draw.cache, CachedModel)]
     for draw in samples.draws:
         if isinstance(draw.cache, CachedModel):
-            _bypass(builder, draw, draw.cache.model)
+            _bypass(builder, draw, draw.cache)
         elif draw.cache and (policy := draw.cache.policy):
             _check_key(facts, policy, is_task=isinstance(draw.cache, CachedTask))
     if not numbered:
-        return builder.plan("Sample from a copy of the model that has no cache")
+        return builder.plan("Sample from a model that has no cache")
     name = _number_sends(builder, samples, numbered) if samples.fan_out else _number_calls(builder, samples, numbered)
     return builder.plan(f"Hand each sample's number to the cache key as `{name}`")
 
 
-def _bypass(builder: FixBuilder, draw: Draw, model: ScopedExpr) -> None:
+def _bypass(builder: FixBuilder, draw: Draw, cached: CachedModel) -> None:
     """The model's other users keep their cache."""
-    if draw.call.call_stack or model.scope is not draw.call.scope:
-        raise NoFix("the model is called through code that others may use too", model.scope, model.node)
-    source = model.scope.module.source
-    builder.insert(source, source.span(model.node).end, f".model_copy(update={{{quoted(source, 'cache')}: False}})")
+    model, made, facts = cached.model, cached.made, builder.facts
+    func = draw.arguments[0].node
+    assert isinstance(func, ast.Attribute) and isinstance(made.node, ast.Call)
+    for call in draw.call.call_stack:
+        for scope, reference, parent in facts.call_graph.references(call.callee):
+            if parent is not call.node:
+                raise NoFix("other code uses the helper that calls the model", scope, reference)
+    is_own_chain = model.scope is draw.call.scope or _is_only_use(facts, draw.call.to(func.value))
+    if not is_own_chain or model.call_stack != draw.call.call_stack[: len(model.call_stack)]:
+        raise NoFix("other code uses the chain that calls the model", model.scope, model.node)
+    if model.node is not made.node and (made.call_stack or not _is_only_use(facts, model)):
+        source = model.scope.module.source
+        copy = f".model_copy(update={{{quoted(source, 'cache')}: False}})"
+        builder.insert(source, source.span(model.node).end, copy)
+    elif own := argument(made.node, None, "cache"):
+        builder.replace(made.scope, own, "False")
+    else:
+        builder.replace(made.scope, made.node, partial(with_keyword, name="cache", value="False"))
+
+
+def _is_only_use(facts: Facts, variable: ScopedExpr) -> bool:
+    name = dotted(variable.node)
+    owner = variable.scope.owner_of(name) if name.isidentifier() else None
+    if not owner or not all(binding.value for binding in owner.bindings.get(name, ())):
+        return False
+    uses = (node for module in modules_saying(facts.project, owner, name) for _, node, _ in mentions(module, name))
+    return [node for node in uses if isinstance(getattr(node, "ctx", None), ast.Load)] == [variable.node]
 
 
 def _check_key(facts: Facts, policy: ScopedExpr, *, is_task: bool) -> None:
@@ -64,7 +89,7 @@ def _number_calls(builder: FixBuilder, samples: Samples, draws: list[Draw]) -> s
     name = next(names)
     value = position(builder, samples.call, samples.loops, chain([name], names))
     for draw in draws:
-        _pass_to_task(builder, draw, name, value)
+        _pass_on(builder, draw, name, value, None)
     return name
 
 
@@ -77,18 +102,33 @@ def _number_sends(builder: FixBuilder, samples: Samples, draws: list[Draw]) -> s
     for draw in draws:
         if worker.action:
             check_senders(builder.facts, worker, [fan_out.payload.node])
-            _pass_to_task(builder, draw, field, field_in(fan_out, worker.action, field))
+            _pass_on(builder, draw, field, field_in(fan_out, worker.action, field), worker)
         elif isinstance(draw.cache, Node):
             _declare_in_subgraph(builder, worker, draw.cache, field)
     return field
 
 
-def _pass_to_task(builder: FixBuilder, draw: Draw, name: str, value: str) -> None:
-    """With a default, so that the task's other callers stay as they are."""
+def _pass_on(builder: FixBuilder, draw: Draw, name: str, value: str, worker: Node | None) -> None:
     call = draw.call
-    if not isinstance(draw.cache, CachedTask) or call.call_stack:
+    if call.call_stack:
         raise NoFix("the number would have to be passed through this call", call.outermost.scope, call.outermost.node)
-    task = draw.cache.function
+    if isinstance(draw.cache, CachedTask):
+        _pass_to_task(builder, call, draw.cache.function, name, value)
+    elif isinstance(draw.cache, Node):
+        _declare_in_subgraph(builder, worker, draw.cache, name)
+        match call.node:
+            case ast.Call(args=[ast.Dict() as given, *_]):
+                builder.replace(call.scope, given, partial(with_fields, fields={name: value}))
+            case ast.Call(args=[ast.Name(id=given_name), *_]) if (
+                worker and worker.action and given_name == worker.action.state
+            ):
+                pass
+            case _:
+                raise NoFix("the subgraph's input is not written out here", call.scope, call.node)
+
+
+def _pass_to_task(builder: FixBuilder, call: ScopedExpr, task: Function, name: str, value: str) -> None:
+    """With a default, so that the task's other callers stay as they are."""
     if name in task.parameters or name in names_and_texts(task.node):
         raise NoFix(f"the task already uses the name `{name}`", task, task.node)
     is_annotated = any(each.annotation for each in task.parameters.values())
@@ -98,13 +138,13 @@ def _pass_to_task(builder: FixBuilder, draw: Draw, name: str, value: str) -> Non
     builder.replace(call.scope, call.node, partial(with_keyword, name=name, value=value))
 
 
-def _declare_in_subgraph(builder: FixBuilder, worker: Node, cached: Node, field: str) -> None:
+def _declare_in_subgraph(builder: FixBuilder, worker: Node | None, cached: Node, field: str) -> None:
     """A subgraph drops a field that it does not declare. A parent that declares it raises on parallel writes."""
     resolver, schema, made = builder.facts.resolver, cached.graph.schema, cached.graph.origin
     has_own_input = isinstance(made.node, ast.Call) and any("input" in (each.arg or "") for each in made.node.keywords)
     if not schema or has_own_input or cached.schema is not schema:
         raise NoFix("the cached node does not get the subgraph's whole input", cached.call.scope, cached.call.node)
-    if schema in schemas(resolver, worker.graph):
+    if worker and schema in schemas(resolver, worker.graph):
         raise NoFix("the parent graph shares the subgraph's schema, so a new field would clash", schema, schema.node)
     is_dict = not schema.node.decorator_list and not is_pydantic(resolver, schema)
     declare_field(builder, schema, f"{field}: int" if is_dict else f"{field}: int = 0")
