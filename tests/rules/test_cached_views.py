@@ -36,6 +36,22 @@ view = Page.as_view()
 
 
 PAGE = "cache_page(60)"
+GENERIC = """
+from django.views.generic import ListView
+
+class Rows(ListView):
+    {}
+    def get(self, request):
+        return super().get(request)
+
+    def get_queryset(self):
+        return [self.request.user.username]
+
+    def render_to_response(self, context):
+        return HttpResponse(context["object_list"])
+
+view = Rows.as_view()
+"""
 DISPATCH = f"""@method_decorator({PAGE})
     def dispatch(self, *args, **kwargs):
         return super().dispatch(*args, **kwargs)"""
@@ -100,6 +116,8 @@ def django_pages(module):
             "",
         ),
         dispatch=(class_view(more=DISPATCH), "request.user"),
+        hook=(GENERIC.format(f"@method_decorator({PAGE})"), "self.request.user"),
+        hook_with_cookie=(GENERIC.format(f"@method_decorator([{PAGE}, vary_on_cookie])"), ""),
         by_call=(function_view().replace("view", "plain") + f"view = {PAGE}(plain)", "request.user"),
         by_calls=(function_view().replace("view", "plain") + f"view = {PAGE}(vary_on_cookie(plain))", ""),
         url_pattern=(

@@ -8,8 +8,10 @@ from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import argument, dotted, last_name, string, targets
 
-_PAGE_METHODS = ("get", "list", "retrieve", "get_context_data", "get_queryset", "get_object")
-"""The methods of a Django or REST framework view through which `dispatch` makes the answer to a GET request."""
+_HANDLERS = ("get", "list", "retrieve")
+"""The methods of a Django or REST framework view to which `dispatch` hands a GET request."""
+_HOOKS = ("get_context_data", "get_queryset", "get_object")
+"""The methods that the frameworks' own handlers call."""
 _ROUTES = ("path", "re_path", "url")
 
 
@@ -83,7 +85,11 @@ def _by_call(resolver: Resolver, scope: Scope, call: ast.Call) -> Iterator[tuple
     is_local = isinstance(wrapped, ast.Lambda) or (dotted(wrapped) and not scope.qualify(wrapped))
     # An imported function is left alone: a site and its function lie in one module.
     symbol = resolver.resolve(scope, wrapped) if is_local else None
-    functions = _page_methods(symbol) if isinstance(symbol, Class) and last_name(call) == "cache_page" else [symbol]
+    functions = (
+        _called_by_framework(symbol, "dispatch")
+        if isinstance(symbol, Class) and last_name(call) == "cache_page"
+        else [symbol]
+    )
     is_bound = isinstance(scope, Function) and dotted(wrapped).partition(".")[0] == scope.receiver != ""
     # `memory.cache(f, ignore=[...])` takes its options beside the function.
     node = call if call.keywords and not isinstance(call.func, ast.Call) else call.func
@@ -93,21 +99,28 @@ def _by_call(resolver: Resolver, scope: Scope, call: ast.Call) -> Iterator[tuple
 
 
 def _on_class(cls: Class) -> Iterator[tuple[AppliedDecorator, Function]]:
-    """A cache on `dispatch`, whether the class or its `dispatch` method has it, stores what the other methods make."""
+    """A cache on one method of a view also stores what the methods make that the framework calls from there."""
     own = {method.name: method for method in cls.methods}
     for node in cls.node.decorator_list:
         if isinstance(node, ast.Call) and last_name(node) == "method_decorator":
             name = string(argument(node, 1, "name"))
             methods = [own[name]] if name in own else []
-            if name == "dispatch" or (name in _PAGE_METHODS[:3] and not methods):
-                methods += _page_methods(cls)
+            methods += _called_by_framework(cls, name, own.get(name))
             yield from ((each, method) for each in _unwrapped(node, cls.parent or cls) for method in methods)
-    if "dispatch" in own:
-        yield from ((each, method) for each in decorators_above(own["dispatch"]) for method in _page_methods(cls))
+    for name, method in own.items():
+        if "method_decorator" in method.decorators:
+            below = _called_by_framework(cls, name, method)
+            yield from ((each, other) for each in decorators_above(method) for other in below)
 
 
-def _page_methods(cls: Class) -> list[Function]:
-    return [method for method in cls.methods if method.name in _PAGE_METHODS]
+def _called_by_framework(cls: Class, name: str, override: Function | None = None) -> list[Function]:
+    """The view's own methods that the inherited `dispatch` or handler calls. An override may not call that at all."""
+    nodes = ast.walk(override.node) if override else ()
+    if name not in ("dispatch", *_HANDLERS) or (override and "super" not in map(dotted, nodes)):
+        return []
+    return [
+        method for method in cls.methods if method.name in _HOOKS or (name == "dispatch" and method.name in _HANDLERS)
+    ]
 
 
 def _unwrapped(node: ast.expr, scope: Scope) -> list[AppliedDecorator]:
