@@ -80,7 +80,7 @@ class RequestCoverage:
             varies = any(_sets_time_zone(module) for modules in searches for module in modules)
         else:
             varies = part not in _OFTEN_CONSTANT or (self._is_view and part in ("path", "headers"))
-        description = _DESCRIPTIONS.get(part, "part of the request") if getter else "part of the request"
+        description = _DESCRIPTIONS.get(part, "request input") if getter else "request input"
         varies = varies and is_shared and not self._may_be_keyed(part)
         record = Ambient(
             name, description, setters, varies, part in web.IDENTITIES, getter, per_request=part != "locale"
