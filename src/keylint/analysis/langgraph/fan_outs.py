@@ -15,11 +15,21 @@ from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.langgraph.policies import fields_of
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
-from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import argument, string
 from keylint.analysis.semantic.values import alternatives, strings
 
 _SEND = re.compile(r"Send(?:\(| as )")
+
+
+class _Analyses(dict[tuple[Scope, tuple[Loop, ...]], LoopDependence]):
+    """The `Send`s of one loop share theirs."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._resolver = facts.resolver
+
+    def __missing__(self, place: tuple[Scope, tuple[Loop, ...]]) -> LoopDependence:
+        return self.setdefault(place, LoopDependence(self._resolver, *place))
 
 
 class FanOut:
@@ -31,7 +41,7 @@ class FanOut:
         self.place = self.call if self.scope.module is facts.module else send.node
         """Where findings stand: in the checked module, which may hold only the helper."""
         self.node, self.payload = send.to(node), send.to(payload)
-        self.turns = LoopDependence(facts.resolver, self.scope, self.loops)
+        self.turns = facts.once(_Analyses)[self.scope, self.loops]
 
     @lazy
     def carried(self) -> DependenceSet:

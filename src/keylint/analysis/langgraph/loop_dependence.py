@@ -15,10 +15,11 @@ from keylint.analysis.dataflow.access_paths import (
 from keylint.analysis.dataflow.dependence import DependenceAnalysis, Locals
 from keylint.analysis.langgraph.loops import Loop, multiplied, names_in
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Scope
-from keylint.analysis.semantic.syntax import dotted, last_name, unwrap, within
+from keylint.analysis.semantic.syntax import dotted, flatten, last_name, unwrap, within
 
 UNIQUE = taint_source("unique")
 """A value that is new on every turn: a counter, a clock or a random draw."""
@@ -49,6 +50,12 @@ class LoopDependence(DependenceAnalysis):
         self._scope, self._loops = scope, loops
         self._advancing = {name for loop in loops[:1] for each in loop.statements for name in _advanced(each)}
         self._advancing -= {name for loop in loops for name in loop.names}
+
+    @lazy
+    def assigned(self) -> set[str]:
+        """The names that the loops' own statements bind."""
+        statements = flatten(loop.extent for loop in self._loops[:1] if isinstance(loop.extent, ast.stmt))
+        return {binding.name for statement in statements for binding in self._scope.bound_by(statement)}
 
     def reaches(self, loop: Loop, reads: DependenceSet) -> bool:
         """Whether the reads depend on a loop, directly or by the items of a loop inside it."""

@@ -9,7 +9,7 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.statement_tree import LOOPS
-from keylint.analysis.semantic.syntax import dotted, expressions, flatten, last_name, targets, within
+from keylint.analysis.semantic.syntax import dotted, expressions, flatten, last_name, targets
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -100,7 +100,7 @@ def collecting_loops(scope: Scope, node: ast.expr) -> tuple[Loop, ...]:
         last = [inner, *layout.following(inner)][-1] if isinstance(inner, ast.stmt) else None
         if isinstance(last, ast.Return | ast.Raise):
             break
-        if _collects(outer, node, holders) and not isinstance(last, ast.Break):
+        if _collects(outer, statement, holders) and not isinstance(last, ast.Break):
             found.append(loop)
     return tuple(reversed(found))
 
@@ -126,26 +126,41 @@ def _calls(resolver: Resolver, node: ast.AST, scope: Scope, loops: tuple[Loop, .
         yield from _calls(resolver, child, scope, loops if isinstance(child, ast.comprehension) else repeated)
 
 
-def _collects(loop: ast.For | ast.AsyncFor | ast.While, node: ast.expr, holders: set[str]) -> bool:
-    """Whether the value ends up in something that outlasts one turn. Adds each variable that gets it to `holders`."""
-    is_kept = False
-    for statement, collector, names, outlasts in _collections(loop):
-        if within(node, statement) or not holders.isdisjoint(names):
-            holders.add(collector)
-            is_kept |= outlasts
-    return is_kept
+class _Collections(NamedTuple):
+    """The statements of a loop that add to something."""
+
+    collectors: dict[ast.stmt, str]
+    by_name: dict[str, set[str]]
+    """For each name in one of them, what it is added to."""
+    reset: set[str]
+    """The variables that start anew in each iteration."""
+
+
+def _collects(loop: ast.For | ast.AsyncFor | ast.While, statement: ast.stmt, holders: set[str]) -> bool:
+    """Whether a value ends up in something that outlasts an iteration. Adds each variable that gets it to `holders`."""
+    collections = _collections(loop)
+    filled = {collections.collectors[statement]} if statement in collections.collectors else set()
+    pending = [*holders, *filled]
+    while pending:
+        name = pending.pop()
+        new = collections.by_name.get(name, set()) - filled
+        filled |= new
+        pending += new
+    holders |= filled
+    return not filled <= collections.reset
 
 
 @lru_cache(maxsize=4)
-def _collections(loop: ast.For | ast.AsyncFor | ast.While) -> list[tuple[ast.stmt, str, set[str], bool]]:
-    """Each statement that adds to something, what that is, the names that go in, and whether it outlasts a turn."""
-    collectors = {statement: _collector(statement) for statement in flatten(loop.body)}
-    reset = {dotted(target) for each, collector in collectors.items() if not collector for target in targets(each)}
-    return [
-        (each, collector, {name for part in expressions(each) for name in names_in(part)}, collector not in reset)
-        for each, collector in collectors.items()
-        if collector
-    ]
+def _collections(loop: ast.For | ast.AsyncFor | ast.While) -> _Collections:
+    found = _Collections({}, {}, set())
+    for statement in flatten(loop.body):
+        if collector := _collector(statement):
+            found.collectors[statement] = collector
+            for name in (name for part in expressions(statement) for name in names_in(part)):
+                found.by_name.setdefault(name, set()).add(collector)
+        else:
+            found.reset.update(map(dotted, targets(statement)))
+    return found
 
 
 def _collector(statement: ast.stmt) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from keylint.analysis.dataflow.access_paths import is_taint_source
+from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.payloads import is_typed_dict
@@ -45,6 +46,14 @@ class Sharing(NamedTuple):
     mutation: PayloadMutation
     is_deep: bool
     """Whether the change is to something inside the exposed object."""
+
+
+Changes = dict[str, list[tuple[Path, PayloadMutation]]]
+"""The changes that a loop makes to objects from before it, by variable."""
+
+
+def _changes_by_loop(_: Facts) -> dict[tuple[Loop, tuple[Loop, ...]], Changes]:
+    return {}
 
 
 def shared_objects(fan_out: FanOut) -> list[Sharing]:
@@ -125,12 +134,20 @@ class _Turn:
         payload = self._fan_out.payload
         given = payload.resolved() if payload.call_stack else payload
         exposures = [] if given.call_stack else list(self._exposures(given.node, False, _MOST_ALIASES))
-        for mutation in self._changes() if exposures else ():
-            path = self._lasting(mutation.target, _MOST_ALIASES)
-            for exposure in exposures if path else ():
+        for exposure in exposures:
+            for path, mutation in self._lasting_changes().get(exposure.path[0], ()):
                 is_deep = len(path) > len(exposure.path)
                 if path[: len(exposure.path)] == exposure.path and self._shows(exposure, path, is_deep):
                     yield Sharing(exposure, mutation, is_deep)
+
+    def _lasting_changes(self) -> Changes:
+        known, place = self._fan_out.facts.once(_changes_by_loop), (self._loop, self._fan_out.loops)
+        if place not in known:
+            known[place] = {}
+            for mutation in self._changes():
+                if path := self._lasting(mutation.target, _MOST_ALIASES):
+                    known[place].setdefault(path[0], []).append((path, mutation))
+        return known[place]
 
     def _shows(self, exposure: Exposure, changed: Path, is_deep: bool) -> bool:
         if not exposure.copy:
@@ -194,7 +211,7 @@ class _Turn:
         root, steps = _path(node)
         if not root or not hops or any(root.id in loop.names for loop in self._inner_loops()):
             return ()
-        if not any(map(self._is_inside, self._origins(root))):
+        if root.id not in self._fan_out.turns.assigned or not any(map(self._is_inside, self._origins(root))):
             return (root.id, *steps) if _is_fixed(node) else ()
         value = self._fresh_value(root)
         if value and (path := self._lasting(value, hops - 1)):

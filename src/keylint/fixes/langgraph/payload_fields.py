@@ -1,8 +1,9 @@
 """Adds fields to the payload of a `Send`."""
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 
 from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.fan_outs import FanOut
@@ -83,7 +84,12 @@ def own_payload(fan_out: FanOut) -> ScopedExpr:
         or last_name(value) == "dict"
         or record_class(fan_out.facts.resolver, payload.to(value))
     )
-    return payload.to(value) if is_made and names_in(innermost).count(dotted(payload.node)) == 2 else payload
+    return payload.to(value) if is_made and _name_counts(innermost)[dotted(payload.node)] == 2 else payload
+
+
+@lru_cache(maxsize=4)
+def _name_counts(loop: ast.AST) -> Counter[str]:
+    return Counter(names_in(loop))
 
 
 def with_fields(text: str, fields: Mapping[str, str]) -> str:
