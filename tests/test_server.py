@@ -271,6 +271,7 @@ def test_a_fix_is_never_applied_to_newer_text(client: Client, file: Path, log: P
     assert client.response("codeAction/resolve", **fix_all)["error"]["code"] == CONTENT_MODIFIED
     refused = client.response("workspace/executeCommand", command="keylint.applyAutofix", arguments=[old])
     assert refused["error"]["code"] == CONTENT_MODIFIED
+    client.notify("$/cancelRequest", id=1)
     assert settle(client) == []
     assert log.read_text() == logged
 

@@ -110,9 +110,9 @@ def path(tmp_path):
     return tmp_path / "größe 1.ipynb"
 
 
-def test_the_server_asks_for_the_python_cells_of_notebooks(client):
+def test_the_server_asks_for_all_cells_of_notebooks(client):
     sync = client.capabilities["notebookDocumentSync"]
-    assert sync["notebookSelector"][0] == {"notebook": {"scheme": "file"}, "cells": [{"language": "python"}]}
+    assert sync["notebookSelector"][0] == {"notebook": {"scheme": "file"}}
     assert sync["save"] is True
 
 
@@ -169,11 +169,14 @@ def test_quick_fixes_edit_the_findings_own_cell(client, path):
     assert "error" in client.response("codeAction/resolve", **fix_all)
 
 
-def test_fix_all_on_save_is_applied_once_although_every_cell_is_asked(client, path):
+def test_fix_all_is_asked_of_a_markdown_cell_of_each_cell_or_by_command(client, path):
     notebook = Notebook(client, path, "# Notes", STORE, FUNCTION)
     [diagnostic] = notebook.diagnostics()[notebook.cells[2]]
-    [action] = [each for cell in notebook.cells for each in client.actions(cell, diagnostic, ["source.fixAll"])]
+    [action] = client.actions(notebook.cells[0], diagnostic, ["notebook.source.fixAll.keylint"])
     assert notebook.after(action["edit"]) == ["# Notes", STORE, FUNCTION_FIXED]
+    assert client.actions(notebook.cells[0], diagnostic) == []
+    offers = [client.actions(cell, diagnostic, ["source.fixAll"]) for cell in notebook.cells]
+    assert [[each["edit"] for each in own] for own in offers] == [[], [], [action["edit"]]]
     for uri in (path.as_uri(), notebook.cells[2]):
         client.request(
             "workspace/executeCommand", command="keylint.applyAutofix", arguments=[{"uri": uri, "version": 1}]

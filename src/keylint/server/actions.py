@@ -33,16 +33,17 @@ class Actions:
         self._abilities = abilities
 
     def offered(
-        self, document: OpenDocument, part: Buffer, findings: Sequence[Finding], params: types.CodeActionParams
+        self, document: OpenDocument, part: Buffer | None, findings: Sequence[Finding], params: types.CodeActionParams
     ) -> Iterator[types.CodeAction]:
         """Editors ask at every move of the cursor, so a fix is built only for a finding on the cursor's lines."""
         only = params.context.only
-        if _is_wanted(QUICK_FIX, only) and (cursor := document.span(part, params.range)):
+        if part and _is_wanted(QUICK_FIX, only) and (cursor := document.span(part, params.range)):
             first, last = cursor.start.row, cursor.end.row
             here = [each for each in findings if each.span.start.row <= last and first <= each.span.end.row]
             yield from self._quick_fixes(document, here)
-        if (kind := _fix_all_kind(document, part, only)) and self._workspace.options_for(document).offers_fix_all:
-            yield from self._fix_all_action(document, part, kind, asked_for=bool(only))
+        kind = _fix_all_kind(document, part, findings, only)
+        if kind and self._workspace.options_for(document).offers_fix_all:
+            yield from self._fix_all_action(document, part or document, kind, asked_for=bool(only))
 
     def resolved(self, action: types.CodeAction) -> types.CodeAction:
         if action.edit is None and action.disabled is None:
@@ -53,9 +54,8 @@ class Actions:
         """A cell stands for its notebook. Refuses a reference to any version but the present one."""
         if not isinstance(reference, dict) or not isinstance(uri := reference.get("uri"), str):
             raise JsonRpcInvalidParams("expected a document's `uri` and `version`")
-        found = self._workspace.part_at(uri)
-        document, named = found or (self._workspace.documents.get(uri),) * 2
-        if document is None or named is None or reference.get("version") not in (None, named.version):
+        document, part = self._workspace.find(uri)
+        if document is None or reference.get("version") not in (None, (part or document).version):
             raise StaleRequest
         return document
 
@@ -121,7 +121,7 @@ class Actions:
         return types.CodeAction(title=f"keylint ({finding.code}): {title}", kind=QUICK_FIX, diagnostics=shown)
 
     def _fix_all_action(
-        self, document: OpenDocument, part: Buffer, kind: str, *, asked_for: bool
+        self, document: OpenDocument, named: OpenDocument, kind: str, *, asked_for: bool
     ) -> Iterator[types.CodeAction]:
         if not (target := self._workspace.target(document)):
             return
@@ -130,7 +130,7 @@ class Actions:
             return
         action = types.CodeAction(title="keylint: Fix all auto-fixable problems", kind=kind)
         if self._abilities.resolves_edits and not asked_for:
-            action.data = {"uri": part.uri, "version": part.version}
+            action.data = {"uri": named.uri, "version": named.version}
         else:
             action.edit = self.fix_all_edit(document)
         if action.data or action.edit:
@@ -151,14 +151,14 @@ class Actions:
         )
 
 
-def _fix_all_kind(document: OpenDocument, part: Buffer, only: Sequence[str] | None) -> str | None:
-    if only and part is not document:
-        if _is_wanted(NOTEBOOK_FIX_ALL, only):
-            return NOTEBOOK_FIX_ALL
-        # On saving, VS Code asks every cell at once and applies each answer, so one cell answers for all.
-        if part is not document.parts[0]:
-            return None
-    return FIX_ALL if _is_wanted(FIX_ALL, only) else None
+def _fix_all_kind(
+    document: OpenDocument, part: Buffer | None, findings: Sequence[Finding], only: Sequence[str] | None
+) -> str | None:
+    if only and part is not document and _is_wanted(NOTEBOOK_FIX_ALL, only):
+        return NOTEBOOK_FIX_ALL
+    # On saving, VS Code may ask every cell at once.
+    has_finding = any(document.locate(finding.span)[0] is part for finding in findings)
+    return FIX_ALL if has_finding and _is_wanted(FIX_ALL, only) else None
 
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:

@@ -46,6 +46,9 @@ class _Protocol(LanguageServerProtocol):
         if method == types.EXIT:
             # pygls works this out too, and then swallows its own `SystemExit`.
             self.exit_status = 0 if self._shutdown else 1
+        elif method == types.CANCEL_REQUEST:
+            # Each request is answered before the next message is read, and pygls would warn that it is unknown.
+            return
         elif method and (refusal := self._refusal(method)):
             if hasattr(message, "id"):
                 self._send_response(message.id, None, refusal.to_response_error())

@@ -45,6 +45,9 @@ class Buffer:
         """The parts that `source` leaves out."""
         return {}
 
+    def holds(self, uri: str) -> bool:
+        return uri == self.uri
+
     def locate(self, span: Span) -> tuple["Buffer", types.Range]:
         """Where the editor shows a span of `source`."""
         return self, self.range(span)

@@ -11,14 +11,10 @@ from keylint.server.documents import Buffer, Changes
 from keylint.source.positions import Edit, Span
 from keylint.source.text import Source, SourceError
 
-SYNC_OPTIONS = {
-    "notebookSelector": [
-        {"notebook": notebook, "cells": [{"language": "python"}]}
-        # Not the old side of a diff, nor an interactive window, whose cells are a history.
-        for notebook in ({"scheme": "file"}, {"scheme": "untitled", "notebookType": "jupyter-notebook"})
-    ],
-    "save": True,
-}
+# Not the old side of a diff, nor an interactive window, whose cells are a history.
+_NOTEBOOKS = {"scheme": "file"}, {"scheme": "untitled", "notebookType": "jupyter-notebook"}
+SYNC_OPTIONS = {"notebookSelector": [{"notebook": notebook} for notebook in _NOTEBOOKS], "save": True}
+"""Cells of every kind: on saving, VS Code asks the first for the notebook's fixes, even if it is Markdown."""
 
 
 class NotebookBuffer:
@@ -50,6 +46,9 @@ class NotebookBuffer:
                 for each in content.changes:
                     python[uri] = python[uri].changed(content.document.version, each)
         return self._next(params.notebook_document.version, order, python)
+
+    def holds(self, uri: str) -> bool:
+        return uri in self._order
 
     @cached_property
     def parts(self) -> list[Buffer]:

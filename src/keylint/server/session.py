@@ -136,20 +136,19 @@ class Session:
             self._check_all()
 
     def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        if not (found := self._workspace.part_at(params.text_document.uri)):
+        document, part = self._workspace.find(params.text_document.uri)
+        if not document or not part:
             return None
-        document, part = found
         if page := rule_page(part, params.position):
             return page
         pointer = document.span(part, types.Range(start=params.position, end=params.position))
         return declined_fixes(self._workspace, document, self._findings(document), pointer.start) if pointer else None
 
     def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        if not (found := self._workspace.part_at(params.text_document.uri)):
+        document, part = self._workspace.find(params.text_document.uri)
+        if not document or not (findings := self._findings(document)):
             return []
-        document, part = found
-        findings = self._findings(document)
-        return list(self._actions.offered(document, part, findings, params)) if findings else []
+        return list(self._actions.offered(document, part, findings, params))
 
     def _findings(self, document: OpenDocument) -> list[Finding]:
         if document.uri in self._stale:

@@ -58,9 +58,10 @@ class Workspace:
     def new_notebook(self, uri: str, version: int) -> NotebookBuffer:
         return NotebookBuffer(uri, version, self._path(uri, ".ipynb"), self.position_encoding)
 
-    def part_at(self, uri: str) -> tuple[OpenDocument, Buffer] | None:
-        """An open file as both, or a notebook and its cell."""
-        return next(((each, part) for each in self.documents.values() for part in each.parts if part.uri == uri), None)
+    def find(self, uri: str) -> tuple[OpenDocument | None, Buffer | None]:
+        """The open document that is or holds the URI, and the Python text that the URI names, if it names one."""
+        document = self.documents.get(uri) or next((each for each in self.documents.values() if each.holds(uri)), None)
+        return document, next((part for part in document.parts if part.uri == uri), None) if document else None
 
     def buffers(self) -> dict[Path, Source]:
         """The open files that other files can import."""
