@@ -105,6 +105,7 @@ def _fixable_findings(target: Target, analyzer: Analyzer) -> tuple[list[Finding]
             settings.conventions,
             wants_plan=lambda finding: is_enabled(finding, settings),
             wants_fix=lambda finding: can_fix(finding, settings),
+            ignores_comments=settings.ignore_noqa,
         )
     except SourceError as error:
         return [], [str(error)]

@@ -7,7 +7,6 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.sites.site import Site
 from keylint.analysis.verdict.records import JudgedInput, SharedStore, reported
 from keylint.fixes.keys.tagging import tag_with_name
-from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.keys.widening import add_missing
 from keylint.rules.omitted import MissingInputGroup, groups_of
 from keylint.rules.report import Note, Report
@@ -16,7 +15,7 @@ from keylint.rules.report import Note, Report
 def check(facts: Facts) -> Iterator[Report]:
     for group in groups_of(facts, "KEY205"):
         if any(omission.kind == "ambient" for omission in group.omissions):
-            yield _of_request(facts, group)
+            yield _of_request(group)
         elif group.site.decoration and all(
             omission.input.owner is not group.site.function for omission in group.omissions
         ):
@@ -57,7 +56,7 @@ def _of_closure(group: MissingInputGroup) -> Report:
     )
 
 
-def _of_request(facts: Facts, group: MissingInputGroup) -> Report:
+def _of_request(group: MissingInputGroup) -> Report:
     is_by_cookie = group.site.decoration and "vary_on_cookie" in group.site.decoration.row.widened_by
     return group.report(
         _ignores(group, "The view's cache"),
@@ -66,7 +65,7 @@ def _of_request(facts: Facts, group: MissingInputGroup) -> Report:
         "Put `@vary_on_cookie` below the cache's decorator."
         if is_by_cookie
         else f"Pass `query_string=True`, or add {group.listed} to a key that you make yourself.",
-        partial(vary_by_request, facts, group.site),
+        partial(add_missing, group.omissions),
     )
 
 

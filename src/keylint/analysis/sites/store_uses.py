@@ -14,7 +14,7 @@ from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.mentions import Parents, above, modules_saying
 from keylint.analysis.semantic.project import Project
 from keylint.analysis.semantic.resolver import Resolver, Variable
-from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, imported_name
+from keylint.analysis.semantic.scopes import Class, Function, Module, Scope, Script, imported_name
 from keylint.analysis.semantic.syntax import (
     argument,
     arguments,
@@ -107,7 +107,20 @@ class StoreIndex:
     def identity(self) -> tuple[object, ...]:
         """Equal for two indexes that would find the same uses."""
         picked = (string(key.node) for key in self.place.keys)
-        return self.place.identity, self.place.lifetime, self._class or self._home, self._position, *picked
+        return (
+            self.place.identity,
+            self.place.lifetime,
+            self._class or self._home,
+            self._position,
+            self._script,
+            *picked,
+        )
+
+    @property
+    def _script(self) -> Script | None:
+        """The top-level code as a function, where the store is used from there."""
+        scope = self.expr.outermost.scope
+        return scope if isinstance(scope, Script) else None
 
     @lazy
     def _spelled(self) -> ScopedExpr:
@@ -265,7 +278,8 @@ class StoreIndex:
             is_own_attribute = bool(self._class) and len(self.place.path) == 1
             holders = (None, *self._family(module)) if is_own_attribute else by_class
             for scope in sorted((each for cls in holders for each in by_class.get(cls, ())), key=_first_row):
-                for use in self.uses_in(scope, name=name):
+                is_script = self._script and scope is self._script.module
+                for use in self.uses_in(self._script if self._script and is_script else scope, name=name):
                     if use.store.node not in found and use.kind == "alias" and scope is module:
                         aliases = [dotted(target) for target in targets(use.statement)]
                         self._aliases.update(Variable(module, alias) for alias in aliases)

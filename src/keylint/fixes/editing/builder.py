@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Sequence
-from itertools import count, pairwise
+from itertools import count, pairwise, takewhile
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function, Module, Scope, imported_name
@@ -44,6 +44,8 @@ class FixBuilder:
         self.facts = facts
         self.gained: dict[Function, set[ast.Call]] = {}
         """The functions that get a new parameter, each with the calls that now pass it."""
+        self.new_parameters: dict[tuple[Scope, str], tuple[str, str]] = {}
+        """Each with its declaration and the default that it had where it came from."""
         self.dropped: list[tuple[Scope, ast.expr]] = []
         """Repeats of an expression, which a name now stands for."""
         self._changes: dict[tuple[Span, object], PlannedEdit] = {}
@@ -128,6 +130,8 @@ class FixBuilder:
         holder, _, name = full_name.rpartition(".") if is_member else ("", "", full_name)
         if owner := scope.owner_of(name.partition(".")[0]):
             raise _name_is_taken(owner, name.partition(".")[0])
+        if is_member and _join_import(self, module, holder, name):
+            return name
         _add_import(self, module, f"from {holder} import {name}" if is_member else f"import {name}")
         return name
 
@@ -147,6 +151,20 @@ def _name_is_taken(owner: Scope, name: str) -> NoFix:
 
 def _holds(outer: Span, inner: Span) -> bool:
     return outer.path == inner.path and outer.start <= inner.start < inner.end <= outer.end
+
+
+def _join_import(builder: FixBuilder, module: Module, holder: str, name: str) -> bool:
+    """Adds a name to a one-line import from the same module, if there is one."""
+    for statement in takewhile(lambda each: is_import(each) or isinstance(each, ast.Expr), module.body):
+        if isinstance(statement, ast.ImportFrom) and statement.module == holder and not statement.level:
+            source, names = module.source, statement.names
+            if statement.lineno != statement.end_lineno or names[0].name == "*":
+                return False
+            later = next((each for each in names if (each.name.islower(), each.name) > (name.islower(), name)), None)
+            column = later.col_offset if later else names[-1].end_col_offset or 0
+            builder.insert(source, source.position(statement.lineno, column), f"{name}, " if later else f", {name}")
+            return True
+    return False
 
 
 def _add_import(builder: FixBuilder, module: Module, line: str) -> None:

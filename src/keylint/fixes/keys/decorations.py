@@ -8,7 +8,7 @@ from functools import partial
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import argument, dotted, is_none, last_name, string
+from keylint.analysis.semantic.syntax import argument, arguments, dotted, is_none, last_name, string
 from keylint.analysis.sites.site import Decoration, Site
 from keylint.fixes.editing.builder import FixBuilder, formatted, text_of
 from keylint.fixes.keys.component import KeyComponent, variables_of
@@ -25,15 +25,6 @@ from keylint.fixes.keys.templates import check_spelled_nowhere_else
 from keylint.fixes.keys.text_keys import suffixed
 from keylint.fixes.plan import NoFix
 
-_NAMESPACES: dict[tuple[str, str], tuple[str, int | None]] = {
-    ("diskcache", "memoize"): ("name", 0),
-    ("diskcache", "memoize_stampede"): ("name", 2),
-    ("dogpile", "cache_on_arguments"): ("namespace", 0),
-    ("aiocache", "cached"): ("namespace", 2),
-    ("aiocache", "cached_stampede"): ("namespace", None),
-}
-"""The argument by which a function says whose entries are its own."""
-
 
 def takes_no_key(site: Site, omissions: Sequence[MissingInput]) -> bool:
     """Whether the decorator's key is the arguments and nothing else, and what it lacks is no argument of its own."""
@@ -43,7 +34,8 @@ def takes_no_key(site: Site, omissions: Sequence[MissingInput]) -> bool:
     is_ours = all(
         each.kind == "ambient" or (each.input.owner is site.function and each.input.path) for each in omissions
     )
-    return is_ours and not decoration.row.caches_responses
+    has_hook = decoration.row.namespace and decoration.row.namespace.name == "make_name"
+    return is_ours and not decoration.row.caches_responses and not has_hook
 
 
 def widen_decoration(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent], reach: EditDepth) -> None:
@@ -58,19 +50,21 @@ def widen_decoration(builder: FixBuilder, site: Site, additions: Sequence[KeyCom
         function.owner_of(name) not in (function, function.module) for name in variables
     )
     form = decoration.option.form if decoration.option else ""
-    namespace = _NAMESPACES.get((package, last_name(site.node)))
+    namespace = decoration.row.namespace
     check_store_is_private(builder, site)
     if decoration.key_function:
         widen_key_function(builder, site, decoration, additions, reach)
+    elif namespace and namespace.name == "make_name":
+        _make_name(builder, site, additions)
     elif is_captured and namespace and not form:
-        _set_namespace(builder, site, *namespace, additions)
+        _set_namespace(builder, site, namespace.name, namespace.position, additions)
     elif form == "template":
         _fill_template(builder, site, decoration, additions)
     elif package == "flask_caching" and "cached" in decoration.row.names:
         _key_on_arguments(builder, site, decoration, additions)
     elif form == "constant":
         _build_key(builder, site, decoration, additions)
-    elif package == "cachetools" and decoration.row.store:
+    elif package in ("cachetools", "asyncache") and decoration.row.store:
         _give_key_function(builder, site, decoration, additions)
     else:
         raise NoFix("the decorator has no way to take more into its key", function, site.node)
@@ -125,6 +119,23 @@ def _set_namespace(
     fitted = concealed(builder, scope, additions, is_restricted=is_restricted)
     parts += (f"{{{each.field(is_quoted=len(fitted) > 1)}}}" for each in fitted)
     append_items(builder, scope, call, [f"{keyword}={formatted(site.function.module.source, ':'.join(parts))}"])
+
+
+def _make_name(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
+    """Flask-Caching calls this hook for every key, and hashes what it returns."""
+    call, scope, function = decorator_call(site), site.lookup.expr.scope, site.function
+    if given := argument(call, 1, "make_name"):
+        raise NoFix("the decorator has a `make_name` already", scope, given)
+    for each in additions:
+        if any(name == "name" or function.owner_of(name) is function for name in each.variables):
+            raise each.refusal("is not in scope in the decorator's `make_name`")
+    for other, node, parent in builder.facts.call_graph.references(function):
+        if isinstance(parent, ast.Call) and parent.func is not node and len(arguments(parent)) > 1:
+            raise NoFix("other code drops one entry, and would miss the others that take its place", other, parent)
+    fields = "".join(
+        f":{{{each.field(is_quoted=len(additions) > 1)}}}" for each in concealed(builder, scope, additions)
+    )
+    append_items(builder, scope, call, [f"make_name=lambda name: {formatted(scope.module.source, '{name}' + fields)}"])
 
 
 def _fill_template(builder: FixBuilder, site: Site, decoration: Decoration, additions: Sequence[KeyComponent]) -> None:

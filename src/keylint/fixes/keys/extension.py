@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Literal
 
 from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, Role
+from keylint.analysis.models.key_words import IDENTIFYING_FIELDS
 from keylint.analysis.models.vocabulary import KEY, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
@@ -18,7 +19,7 @@ from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.digesting import concealed
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.keys.key_forms import built, is_text, separator
-from keylint.fixes.keys.passing import append_items, is_local, parameter_for, pass_on
+from keylint.fixes.keys.passing import append_items, default_of, is_local, is_own, parameter_for, pass_on
 from keylint.fixes.keys.steps import Step
 from keylint.fixes.keys.store_types import extend_tuple_type
 from keylint.fixes.keys.text_keys import Suffix, add_text, operand
@@ -93,6 +94,8 @@ class Extension:
         self.changed_builders: list[Function] = []
         """Those of them whose results were edited."""
         self.suffix: Suffix | None = model.suffix if model else None
+        self.default_mark = ":"
+        """What goes before a new part of a text that has no separator of its own."""
         self._is_restricted = is_restricted
         self._is_hashed = False
         self._names = builder.facts.resolver
@@ -143,10 +146,21 @@ class Extension:
                 call := self._names.call(expr.scope, node)
             ):
                 return self._builder(call, additions, medium)
+            case ast.JoinedStr() if self.reach is EditDepth.BUILDERS and (call := self.builder_in(expr, additions)):
+                return self._builder(call, additions, "text")
             case ast.JoinedStr() | ast.BinOp(op=ast.Add()) if digest := self.digest_in(expr):
                 # Whoever hashed the key wants it short, and free of what the arguments may hold.
                 return self._into(expr, digest, additions, "text")
         return False
+
+    def builder_in(self, expr: ScopedExpr, additions: Sequence[KeyComponent]) -> Call | None:
+        """The call, in a string, of a function that makes keys and is already given all that the additions need."""
+        for part in text_parts(expr.node):
+            call = self._names.call(expr.scope, part) if isinstance(part, ast.Call) else None
+            names = variables_of(additions)
+            if call and names and says(call.callee.name, KEY) and all(parameter_for(call, name) for name in names):
+                return call
+        return None
 
     def _is_structure(self, expr: ScopedExpr) -> bool:
         found = built(self._names, expr)
@@ -190,7 +204,9 @@ class Extension:
             return False
         summary = self.builder.facts.dependencies.summary(builder)
         read = {each.input.name for each in summary if each.input.owner is builder}
-        variables = [name for addition in additions for name in addition.variables if is_local(call.caller, name)]
+        variables = [
+            name for addition in additions for name in addition.variables if is_own(self.builder, call.caller, name)
+        ]
         given = [parameter_for(call, name) for name in variables]
         is_dropped = bool(given) and all(name and name not in read and name != builder.receiver for name in given)
         if not is_dropped and not says(builder.name, KEY):
@@ -207,10 +223,11 @@ class Extension:
             append_items(self.builder, call.caller, call.node, items)
             return True
         is_local_builder = builder.is_private or isinstance(builder.parent, Function)
-        if not is_local_builder and any(
-            not found and name not in builder.parameters for name, found in zip(variables, given, strict=True)
-        ):
-            # A new parameter would break callers out of sight.
+        new = (
+            name for name, found in zip(variables, given, strict=True) if not found and name not in builder.parameters
+        )
+        if not is_local_builder and not all(default_of(self.builder, call.caller, name) for name in new):
+            # A new parameter without a default would break callers out of sight.
             return False
         self.steps.append(Step("builder", builder))
         inner = pass_on(self.builder, call, additions)
@@ -269,7 +286,11 @@ class Extension:
             self.steps.append(Step("bytes"))
             self._rewrite(expr, f"{operand(expr)} + {_as_bytes(additions)}")
         elif medium == "text" or self._suits_text(expr, additions):
-            self._text(expr, additions, self.suffix_for(expr, additions, (separator(whole), ":", "_", "+")))
+            self._text(
+                expr,
+                additions,
+                self.suffix_for(expr, additions, (separator(whole, self.default_mark), self.default_mark, "_", "+")),
+            )
         elif isinstance(whole, ast.Tuple) and isinstance(node, ast.Name):
             self.steps.append(Step("items", []))
             self._rewrite(expr, f"(*{node.id}, {', '.join(_form(each, medium) for each in additions)})")
@@ -294,7 +315,7 @@ class Extension:
             whole = built(self._names, expr)
             parts = [part for part in text_parts(whole.node) if not isinstance(part, str)]
             kept = [part for part in parts if not any(is_view(part, each) for each in additions)]
-            varying = (part for part in kept if not last_name(part).isupper())
+            varying = (part for part in kept if not last_name(part).isupper() and not _is_identifier(part))
             free = sum(described(self._names, whole.to(part)).marks is None for part in varying)
             held = "".join(each.marks or "" for each in additions) if free else ""
             mark = next((each for each in marks if each not in held), marks[0])
@@ -325,6 +346,10 @@ class Extension:
                 )
             case _:
                 add_text(self.builder, expr, suffix, additions)
+
+
+def _is_identifier(node: ast.expr) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr in IDENTIFYING_FIELDS
 
 
 def _is_whole(read: Dependence) -> bool:

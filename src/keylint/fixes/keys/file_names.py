@@ -46,17 +46,19 @@ def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponen
         outermost = [
             path.to(node) for node in alike if not any(within(node, other) for other in alike if other is not node)
         ]
-        respell(builder, outermost or [path], own, partial(_rename, builder, own), "path", "cache_path")
+        respell(builder, outermost or [path], own, partial(_rename, builder, list(paths), own), "path", "cache_path")
     check_gains(builder)
 
 
-def _rename(builder: FixBuilder, additions: Sequence[KeyComponent], path: ScopedExpr) -> None:
+def _rename(
+    builder: FixBuilder, spellers: Sequence[Function], additions: Sequence[KeyComponent], path: ScopedExpr
+) -> None:
     def into(node: ast.expr) -> None:
-        _rename(builder, additions, origin(path.to(node), additions, [node]))
+        _rename(builder, spellers, additions, origin(path.to(node), additions, [node]))
 
     match path.node:
         case ast.BinOp(op=ast.Div(), right=last):
-            _name(builder, additions, origin(path.to(last), additions, [last]))
+            _name(builder, spellers, additions, origin(path.to(last), additions, [last]))
         case ast.Call(
             func=ast.Attribute(value=whole, attr="with_suffix" | "resolve" | "expanduser"), args=[] | [ast.Constant()]
         ):
@@ -69,7 +71,7 @@ def _rename(builder: FixBuilder, additions: Sequence[KeyComponent], path: Scoped
         case ast.Call(func=func, args=[*_, last]) if last_name(func) in _PATH_MAKERS and not isinstance(
             last, ast.Starred
         ):
-            _name(builder, additions, origin(path.to(last), additions, [last]))
+            _name(builder, spellers, additions, origin(path.to(last), additions, [last]))
         case ast.Call() as node if call := builder.facts.resolver.call(path.scope, node):
             inner_additions = pass_on(builder, call, additions)
             if len(call.callee.results) != 1:
@@ -77,9 +79,14 @@ def _rename(builder: FixBuilder, additions: Sequence[KeyComponent], path: Scoped
             # Every other caller must go on finding the same file.
             builder.gained.setdefault(call.callee, set()).add(node)
             result = call.callee.results[0]
-            _rename(builder, inner_additions, origin(ScopedExpr(result, call.callee), inner_additions, [result]))
+            _rename(
+                builder,
+                [*spellers, call.callee],
+                inner_additions,
+                origin(ScopedExpr(result, call.callee), inner_additions, [result]),
+            )
         case node if template(node) != "{}":
-            _name(builder, additions, path)
+            _name(builder, spellers, additions, path)
         case _:
             raise NoFix(_NO_NAME, path.scope, path.node)
 
@@ -98,9 +105,17 @@ def _hides_ending(builder: FixBuilder, name: ScopedExpr) -> bool:
     )
 
 
-def _name(builder: FixBuilder, additions: Sequence[KeyComponent], name: ScopedExpr) -> None:
+def _name(
+    builder: FixBuilder, spellers: Sequence[Function], additions: Sequence[KeyComponent], name: ScopedExpr
+) -> None:
     function, extension = name.scope, Extension(builder, EditDepth.BUILDERS, is_restricted=True)
-    if extension.digest_in(name) or last_name(name.node) == "hexdigest":
+    maker = extension.builder_in(name, additions) if isinstance(name.node, ast.JoinedStr) else None
+    users = {scope for scope, _, _ in builder.facts.call_graph.references(maker.callee)} if maker else None
+    if (
+        (users and users <= set(spellers))
+        or (not maker and extension.digest_in(name))
+        or last_name(name.node) == "hexdigest"
+    ):
         extension.extend(name, additions, "text")
         return
     if isinstance(name.node, ast.BinOp | ast.Call) and template(name.node) == "{}":

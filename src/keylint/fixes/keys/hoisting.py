@@ -14,7 +14,8 @@ from keylint.fixes.editing.builder import FixBuilder, text_of
 from keylint.fixes.editing.helpers import is_annotated
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.hashability import described
-from keylint.fixes.keys.missing import additions_for, refusal
+from keylint.fixes.keys.input_types import refusal
+from keylint.fixes.keys.missing import additions_for
 from keylint.fixes.keys.rewrite_uses import is_always_reached
 from keylint.fixes.plan import Plan
 from keylint.fixes.stale.delegation import Argument, delegate
@@ -31,6 +32,9 @@ def hoist(facts: Facts, omissions: Sequence[MissingInput]) -> Plan:
         component = additions_for([omission])[0]
         if component.is_secret and site.library and site.library.outside_process:
             raise refusal(omission, "is a secret, which the decorator would put in its key as it is")
+        if omission.ambient and omission.ambient.getter and not _is_read_by_getter(omission):
+            hoisted[omission.name] = _for_the_key_alone(builder, omission, component)
+            continue
         for expr in omission.reads.values():
             node = _reading(omission, expr)
             if ast.dump(node) not in hoisted:
@@ -38,6 +42,26 @@ def hoist(facts: Facts, omissions: Sequence[MissingInput]) -> Plan:
     delegate(builder, site, list(hoisted.values()))
     names = " and ".join(f"`{omission.name}`" for omission in omissions)
     return builder.plan(f"Pass {names} to the cached function as {'arguments' if len(hoisted) > 1 else 'an argument'}")
+
+
+def _is_read_by_getter(omission: MissingInput) -> bool:
+    """As opposed to a function of the library that reads the state inside, as `gettext` reads the language."""
+    reads = omission.reads.values()
+    return all(not expr.call_stack and f"{last_name(expr.node)}()" == omission.name for expr in reads)
+
+
+def _for_the_key_alone(builder: FixBuilder, omission: MissingInput, component: KeyComponent) -> Argument:
+    function, name = omission.site.function, _label(omission.name)
+    if name in function.parameters:
+        raise refusal(omission, f"may be what the parameter `{name}` stands for")
+    for full_name in component.imports:
+        builder.need_import(function, full_name, is_member=True)
+    return Argument(builder.fresh_name(function, name), "object" * is_annotated(function.module), component.text)
+
+
+def _label(text: str) -> str:
+    name: str = re.findall(r"[A-Za-z]\w*", text)[-1]
+    return name.lower().removeprefix("get_").removeprefix("current_")
 
 
 def _reading(omission: MissingInput, expr: ScopedExpr) -> ast.expr:
@@ -76,10 +100,8 @@ def _argument(builder: FixBuilder, omission: MissingInput, component: KeyCompone
     builder.need_builtins(function, value)
     name = _take_variable(builder, function, alike)
     if not name:
-        label = re.findall(r"[A-Za-z]\w*", omission.name if isinstance(node, ast.Call) else ast.unparse(node))[
-            -1
-        ].lower()
-        name = builder.fresh_name(function, label.removeprefix("current_"), f"{label}_value")
+        label = _label(omission.name if isinstance(node, ast.Call) else ast.unparse(node))
+        name = builder.fresh_name(function, label, f"{label}_value")
         for place in alike:
             _substitute(builder, omission, place, name)
     declared = _annotation(builder.facts, omission, node, kind) if is_annotated(function.module) else ""

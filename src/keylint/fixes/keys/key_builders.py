@@ -37,6 +37,9 @@ def _other_uses(
 
 def _reaches_store(holders: KeyHolders, scope: Scope) -> bool:
     """A store outside the process goes by many names, so any code that drops something may mean it."""
+    cache_class = holders.key.call_stack[0].callee.owner_class if holders.key.call_stack else None
+    if isinstance(scope, Function) and cache_class and scope.owner_class is cache_class:
+        return True
     calls = (node.func for node in parents_in(scope) if isinstance(node, ast.Call))
     methods = (func for func in calls if isinstance(func, ast.Attribute))
     return any(last_name(each.value) == holders.store.name or says(each.attr, _REMOVING) for each in methods)

@@ -1,11 +1,13 @@
 """What a store's keys must be, and whether they are the site's to change at all."""
 
 import ast
+import re
 
 from keylint.analysis.models.cache_libraries import Library
 from keylint.analysis.models.file_io import SHELVES
 from keylint.analysis.models.vocabulary import CACHE, KEY, says
-from keylint.analysis.semantic.syntax import last_name
+from keylint.analysis.semantic.mentions import parents_in, scopes_saying
+from keylint.analysis.semantic.syntax import last_name, string
 from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import SeenSetSite
 from keylint.fixes.keys.extension import KeyEncoding
@@ -20,13 +22,22 @@ _ANY_TEXT = ("redis", "diskcache", "cashews")
 
 def medium_of(holders: KeyHolders) -> KeyEncoding:
     names, store, site = holders.facts.resolver, holders.store, holders.site
+    if site.lookup.medium == "sql":
+        _check_table(holders)
+    if site.lookup.medium in ("sql", "file"):
+        return "text"
     _check_ours(holders)
     if isinstance(built(names, holders.key).node, ast.Tuple):
         return "printed" if site.library and site.library.outside_process else "hashable"
     is_saved = any("dump" in last_name(use.operation) for use in holders.of_kind("escape"))
     makers = {store.name, *(last_name(expr.node) for expr in store.made)}
     is_saved |= not makers.isdisjoint(("load", "loads", "open"))
-    if holders.is_text_for_helper or is_saved or (site.library and site.library.outside_process):
+    if (
+        holders.is_text_for_helper
+        or is_saved
+        or site.lifetime == "disk"
+        or (site.library and site.library.outside_process)
+    ):
         return "text"
     if holders.is_in_memory:
         return "hashable"
@@ -53,7 +64,8 @@ def is_restricted(holders: KeyHolders) -> bool:
     made = holders.store.expr.resolved()
     is_shelf = isinstance(made.node, ast.Call) and made.scope.qualify(made.node.func) in SHELVES
     is_loaded = any(last_name(each.node) in ("load", "loads") for each in holders.store.made)
-    if holders.is_in_memory or is_shelf or is_loaded or "redis" in holders.store.name.lower():
+    is_sql = "sql" in (each.lookup.medium for each in (holders.site, holders.site.inner_view) if each)
+    if holders.is_in_memory or is_sql or is_shelf or is_loaded or "redis" in holders.store.name.lower():
         return False
     return medium_of(holders) == "text"
 
@@ -64,6 +76,25 @@ def is_used_as_mapping(holders: KeyHolders) -> bool:
     return isinstance(site, SeenSetSite) or any(
         isinstance(n, ast.Subscript) or last_name(n) == "setdefault" for n in written
     )
+
+
+def _check_table(holders: KeyHolders) -> None:
+    """A column that holds a key made for the purpose can hold a wider one, if no other statement picks rows by it."""
+    site, resolver = holders.site, holders.facts.resolver
+    is_made = template(built(resolver, holders.key).node) != "{}" or "digest" in ast.unparse(
+        built(resolver, holders.key).node
+    )
+    if not is_made:
+        raise NoFix("the table would need a new column", holders.key.scope, holders.key.node)
+    own = (string(node) for node in ast.walk(site.lookup.expr.node))
+    column = next((match[1] for text in own if (match := re.search(r"\sWHERE\s+(\w+)", text, re.I))), r"\w+")
+    table, module = site.place.name.rpartition(" ")[2], site.lookup.expr.scope.module
+    picking = re.compile(rf"\b{re.escape(table)}\b.*\sWHERE\s.*\b{column}\b", re.I | re.S)
+    spellers = {access.expr.scope for access in (site.lookup, *site.writes)} | set(holders.ways)
+    for scope in scopes_saying(module, table):
+        for node in parents_in(scope) if scope not in spellers else ():
+            if isinstance(node, ast.Constant) and picking.search(string(node)):
+                raise NoFix("another statement picks rows of the table by the old key", scope, node)
 
 
 def _check_ours(holders: KeyHolders) -> None:

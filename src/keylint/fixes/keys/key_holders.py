@@ -100,7 +100,8 @@ class KeyHolders:
 
     @property
     def is_in_memory(self) -> bool:
-        return self._inner_store.is_in_memory or self.store.is_in_memory
+        is_backed = self.site.backing is not None and self.site.lifetime in ("disk", "elsewhere")
+        return bool(self.stores) and not is_backed and (self._inner_store.is_in_memory or self.store.is_in_memory)
 
     @lazy
     def ways(self) -> dict[Scope, tuple[Call, ...]]:
@@ -109,7 +110,12 @@ class KeyHolders:
 
     @lazy
     def stores(self) -> list[StoreIndex]:
-        """The store, and tables beside it that go by the same key, such as one of expiry times."""
+        """The store, and tables beside it that go by the same key, such as one of expiry times.
+
+        There are none for files, SQL and functions out of sight: their other users are found by how they spell a key.
+        """
+        if self.site.lookup.medium != "table":
+            return []
         found = {self.store.place.identity: self.store}
         function, same = self.key.scope, self.facts.accesses.value_numbers.of
         for node, parent in parents_in(function).items():
@@ -135,7 +141,12 @@ class KeyHolders:
 
     @lazy
     def _uses_in_helpers(self) -> list[StoreUse]:
-        return [use for scope, stack in self.ways.items() if stack for use in self.store.uses_in(scope, stack)]
+        return [
+            use
+            for scope, stack in self.ways.items()
+            if stack and self.stores
+            for use in self.store.uses_in(scope, stack)
+        ]
 
     @lazy
     def own_uses(self) -> list[StoreUse]:

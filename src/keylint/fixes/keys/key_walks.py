@@ -94,7 +94,10 @@ class _Walk:
             case ast.DictComp() | ast.Call(func=ast.Attribute(attr="append")):
                 is_returned = any(isinstance(outer, ast.Return) for outer in above(self._parents, node))
                 return Exposure.CERTAIN if is_returned else Exposure.POSSIBLE
-        return Exposure.POSSIBLE if any(map(is_logging, above(self._parents, node))) else Exposure.CERTAIN
+        # Any key can be printed, but an operator, a method or a format's width may need the old type.
+        is_worked_on = isinstance(parent, ast.BinOp | ast.Attribute) or getattr(parent, "format_spec", None)
+        is_shown = not is_worked_on and any(map(is_logging, above(self._parents, node)))
+        return Exposure.POSSIBLE if is_shown else Exposure.CERTAIN
 
     def _bound(self, target: ast.expr, *, is_one: bool, is_pair: bool) -> Exposure:
         if is_one and is_pair and isinstance(target, ast.Tuple):

@@ -5,31 +5,23 @@ from collections.abc import Iterator, Sequence
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role
-from keylint.analysis.models.key_words import CONNECTIONS, ENTITIES, IDENTIFYING_FIELDS, is_secret
-from keylint.analysis.models.vocabulary import HANDLES, ends_in
 from keylint.analysis.semantic.bindings import ELEMENT
-from keylint.analysis.semantic.expressions import Call, ScopedExpr
-from keylint.analysis.semantic.mentions import parents_in
-from keylint.analysis.semantic.resolver import Resolver, Variable
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import dotted, last_name, start, string
-from keylint.analysis.semantic.types import PLAIN, bare_type
+from keylint.analysis.semantic.syntax import last_name, start, string
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.fixes.construction import runs_methods_before
 from keylint.fixes.editing.builder import quoted
+from keylint.fixes.keys.ambient_inputs import ambient_input, request_input
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound
-from keylint.fixes.keys.hashability import BY_REPR, CONTAINERS, LOOSE_MAPPING, by_field, described, guessed, narrowed
+from keylint.fixes.keys.hashability import described
+from keylint.fixes.keys.input_types import COARSE, IS_A_CONNECTION, parsed, refusal, typed
 from keylint.fixes.plan import NoFix
 
 _MOST_FIELDS = 3
-_COLLECTIONS = frozenset({"list", "dict", "map", "mapping", "metadata", "payload"})
-_IS_A_CONNECTION = "is a session or a connection, which has no value that a key could hold"
 _MAY_BE_NONE = "is read from something that may be `None` at the lookup"
-_MOST_CALLERS = 20
-_DJANGO = ("django.", "rest_framework.")
 _EXACT_SEQUENCES = ("tuple[int, ...]", "tuple[str, ...]")
-_COARSE = ("none", "truth")
 
 
 def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
@@ -40,21 +32,19 @@ def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
     for omission in sorted(omissions, key=lambda each: places.get(each.input.name, len(places))):
         for addition in _additions(omission):
             found.setdefault(addition.text, addition._replace(use=omission.use))
-    wanted = [each for each in found.values() if each.unfit != _IS_A_CONNECTION] or list(found.values())
+    wanted = [each for each in found.values() if each.unfit != IS_A_CONNECTION] or list(found.values())
     for addition in wanted:
         if addition.unfit:
             raise addition.refusal(addition.unfit)
     return wanted
 
 
-def refusal(omission: MissingInput, reason: str) -> NoFix:
-    """The reason is the rest of a sentence about the input."""
-    return NoFix(f"`{omission.name}` {reason}", omission.use.scope, omission.use.node)
-
-
 def _additions(omission: MissingInput) -> Iterator[KeyComponent]:
+    if of_request := request_input(omission):
+        yield of_request
+        return
     if omission.kind == "ambient":
-        yield _ambient(omission)
+        yield ambient_input(omission)
         return
     yield from _popped(omission)
     reads = {read: expr for read, expr in omission.reads.items() if not _is_popped_early(omission, expr)}
@@ -79,10 +69,6 @@ def _unpacked(omission: MissingInput, name: str, reads: DependenceSet) -> KeyCom
     return KeyComponent(name) if is_at_hand and not omission.site.decoration else _part(omission, omission.input, reads)
 
 
-def _names(omission: MissingInput) -> Resolver:
-    return omission.coverage.facts.resolver
-
-
 def _is_popped_early(omission: MissingInput, use: ScopedExpr) -> bool:
     """Taken out of its mapping before the lookup, where the mapping then no longer shows it."""
     is_pop = isinstance(use.node, ast.Call) and last_name(use.node) == "pop" and use.scope is omission.site.function
@@ -102,7 +88,7 @@ def _popped(omission: MissingInput) -> Iterator[KeyComponent]:
 def _parameter(omission: MissingInput, reads: DependenceSet) -> Iterator[KeyComponent]:
     """An object of which the value takes a few fields is keyed by those, since it may be new on each call."""
     whole = _part(omission, omission.input, reads)
-    parts = list(dict.fromkeys(read.input for read in reads if read.input.path or read.projection not in _COARSE))
+    parts = list(dict.fromkeys(read.input for read in reads if read.input.path or read.projection not in COARSE))
     is_by_fields = 0 < len(parts) <= _MOST_FIELDS and all(part.path and ELEMENT not in part.path for part in parts)
     if is_by_fields and not whole.is_hashable and whole.sort not in ("list", "tuple", "text"):
         try:
@@ -120,11 +106,12 @@ def _parameter(omission: MissingInput, reads: DependenceSet) -> Iterator[KeyComp
 
 def _part(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> KeyComponent:
     function = omission.site.function
-    if function.owner_of(part.name) is not part.owner:
+    owner = function.owner_of(part.name)
+    if owner is not part.owner and not (part.kind == "option" and owner):
         raise refusal(omission, f"is not in scope in `{function.name}`")
     if ELEMENT in part.path:
         return _of_each(omission, part)
-    found = _typed(omission, part, reads)
+    found = typed(omission, part, reads)
     if not part.path:
         return found._replace(text=part.name)
     text = _guarded(omission, part, reads)
@@ -133,100 +120,6 @@ def _part(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> Key
         is_optional=found.is_optional or text.startswith("getattr(") or text.endswith(")"),
         unfit="may be an iterator, which building a key would use up" if found.is_one_shot else found.unfit,
     )
-
-
-def _typed(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> KeyComponent:
-    """From its declaration, from what callers pass, and from the way in which the value reads it."""
-    site, resolver = omission.site, _names(omission)
-    expr = ScopedExpr(_parsed(omission, part.text), site.function)
-    found = described(resolver, expr, at=site.function.body[0] if site.decoration else site.node)
-    if part.owner is site.function and part.kind == "parameter" and not part.path and not part.is_receiver:
-        found = _as_passed(omission, found, part.name)
-    found = _by_use(found, omission, part, reads)
-    if found.sort == "mapping" and _is_order_read(site.function, part.text):
-        found = _in_order(found)
-    if found.sort not in ("unknown", "object"):
-        return found
-    declared = resolver.annotation(site.function, expr.node)
-    names = [part.last_name, *([last_name(bare_type(declared.node))] if declared else [])]
-    if any(ends_in(name, CONNECTIONS) for name in names) and not (found.freezer and declared):
-        return found._replace(unfit=_IS_A_CONNECTION)
-    if part.last_name == "request" and not found.freezer:
-        return found._replace(unfit="is a new object for each call, so no entry would be found again")
-    is_handle = found.sort == "unknown" and ends_in(part.last_name, HANDLES) and not is_secret(part.last_name)
-    if is_handle or (part.is_receiver and not part.path):
-        # Such an object prints as its address, which means nothing to another process or after it is gone.
-        return found._replace(printer=None)
-    return found if found.printer or found.freezer else _by_identifier(omission, found, part, reads)
-
-
-def _as_passed(omission: MissingInput, found: KeyComponent, name: str) -> KeyComponent:
-    """The arguments of calls in view count, where they show what they are."""
-    function, facts = omission.site.function, omission.coverage.facts
-    if function.is_variadic(name) or name in function.bindings:
-        return found
-    calls = facts.call_graph.callers(function)[:_MOST_CALLERS]
-    given = (ScopedExpr(node, call.caller) for call in calls for node in _plain_arguments(call, name))
-    known = [each for each in (described(facts.resolver, expr) for expr in given) if each.sort != "unknown"]
-    if function.parameters[name].annotation:
-        return narrowed(found, [each for each in known if each.sort != found.sort and each.sort in CONTAINERS])
-    # That some callers pass a short word or a number does not show that all do.
-    return guessed([found, *(each for each in known if each.sort not in PLAIN)])
-
-
-def _plain_arguments(call: Call, name: str) -> list[ast.expr]:
-    written = [
-        *getattr(call.node, "args", ()),
-        *(each.value for each in getattr(call.node, "keywords", ()) if each.arg),
-    ]
-    return [node for node in call.arguments.get(name, ()) if node in written]
-
-
-def _by_identifier(omission: MissingInput, found: KeyComponent, part: AccessPath, reads: DependenceSet) -> KeyComponent:
-    """For an object of unknown class, which may print as its address or as a label that others share."""
-    module = omission.site.function.module
-    steps = {read.input.path[len(part.path)] for read in reads if part.holds(read.input) and read.input != part}
-    fields = {step[1:].removesuffix("()") for step in steps if step.startswith(".")} - set(dir(str))
-    is_django = any(module.qualify(ast.Name(name)).startswith(_DJANGO) for name in module.bindings)
-    identifier = next((name for name in IDENTIFYING_FIELDS if name in fields), "")
-    if is_django and ends_in(part.last_name, ENTITIES):
-        if not fields and found.sort == "unknown" and "request" not in part.text:
-            either = f"getattr({{0}}, {quoted(module.source, 'pk')}, {{0}})"
-            return found._replace(freezer=either, printer=either, is_optional=False)
-        identifier = "pk"
-    if identifier:
-        return by_field(identifier)._replace(is_optional=found.is_optional)
-    return found._replace(printer=None) if fields else found
-
-
-def _is_order_read(function: Function, text: str) -> bool:
-    """Whether the function may see in which order a mapping's items come."""
-    parents = parents_in(function)
-    for node, parent in parents.items():
-        if dotted(node) != text or not isinstance(getattr(node, "ctx", None), ast.Load):
-            continue
-        if isinstance(parent, ast.Attribute) and parent.attr in ("items", "keys", "values"):
-            parent = parents.get(parents[parent], parent)
-        match parent:
-            case ast.Subscript() | ast.Attribute() | ast.keyword(arg=None) | ast.Compare() | ast.UnaryOp():
-                pass
-            case ast.If() | ast.Call(func=ast.Name(id="sorted" | "set" | "frozenset" | "len" | "sum" | "bool")):
-                pass
-            case _:
-                return True
-    return False
-
-
-def _in_order(mapping: KeyComponent) -> KeyComponent:
-    freezer = "repr({})" if mapping.freezer.startswith("repr") else "tuple({}.items())"
-    return mapping._replace(freezer=freezer, printer=None if mapping.printer is None else "{}")
-
-
-def _parsed(omission: MissingInput, text: str) -> ast.expr:
-    try:
-        return ast.parse(text, mode="eval").body
-    except SyntaxError:
-        raise refusal(omission, "has no spelling of its own at the lookup") from None
 
 
 def _is_set_by_constructor(omission: MissingInput) -> bool:
@@ -238,7 +131,9 @@ def _is_set_by_constructor(omission: MissingInput) -> bool:
     )
     if not first or not cls or runs_methods_before(first.method, first.statement):
         return False
-    heirs = (other for other in cls.module.classes if other.node.bases and cls in _names(omission).mro(other))
+    heirs = (
+        other for other in cls.module.classes if other.node.bases and cls in omission.coverage.facts.resolver.mro(other)
+    )
     constructors = (
         each for heir in heirs for each in heir.methods if each.name == "__init__" and each is not first.method
     )
@@ -246,30 +141,6 @@ def _is_set_by_constructor(omission: MissingInput) -> bool:
         ".__init__(" in ast.unparse(each.body[min(bool(ast.get_docstring(each.node)), len(each.body) - 1)])
         for each in constructors
     )
-
-
-def _by_use(found: KeyComponent, omission: MissingInput, part: AccessPath, reads: DependenceSet) -> KeyComponent:
-    """Where nothing is declared, the way in which the value reads it may still show a container."""
-    own = [read for read in reads if part.holds(read.input)]
-    steps = {read.input.path[len(part.path)] for read in own if read.input != part}
-    is_optional = found.is_optional or any(read.projection in _COARSE for read in own)
-    owner = part.owner
-    if found.sort == "mapping" and isinstance(owner, Function) and owner.is_variadic(part.name):
-        # Beside positional arguments that are hashed as they come, keyword ones are too.
-        keyed = {read.input.name for read in omission.coverage.key if read.role <= Role.PART and not read.projection}
-        return found._replace(freezer="") if not found.is_hashable and any(map(owner.is_variadic, keyed)) else found
-    if found.sort != "unknown":
-        return found
-    if any(read.projection == "items" for read in own) or any(step.startswith("['") for step in steps):
-        return LOOSE_MAPPING._replace(is_optional=is_optional)
-    is_plural = (part.last_name.endswith("s") and not part.last_name.endswith(("ss", "cls"))) or ends_in(
-        part.last_name, _COLLECTIONS
-    )
-    is_walked = ELEMENT in steps or any(read.projection in ("iteration", "len") for read in own)
-    if is_walked or (is_plural and not found.is_hashable and Role.CALLED not in omission.roles):
-        # It may be a list, a dict or a string, and its items may be anything.
-        return BY_REPR
-    return found
 
 
 def _guarded(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> str:
@@ -294,7 +165,7 @@ def _guarded(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> 
         return part.text
     if may_be_none:
         raise refusal(omission, _MAY_BE_NONE)
-    index = _parsed(omission, step[1:-1])
+    index = parsed(omission, step[1:-1])
     if not string(index):
         return part.text
     name = quoted(function.module.source, string(index))
@@ -311,9 +182,9 @@ def _may_be_none(omission: MissingInput, holder: AccessPath) -> bool:
     is_self = holder.is_receiver and not holder.path
     if is_self or any(read.input != holder and holder.holds(read.input) for read in omission.in_key):
         return False
-    is_tested = any(read.projection in _COARSE and read.input == holder for read in omission.coverage.value)
-    expr = ScopedExpr(_parsed(omission, holder.text), omission.site.function)
-    return is_tested or described(_names(omission), expr, at=omission.site.node).is_optional
+    is_tested = any(read.projection in COARSE and read.input == holder for read in omission.coverage.value)
+    expr = ScopedExpr(parsed(omission, holder.text), omission.site.function)
+    return is_tested or described(omission.coverage.facts.resolver, expr, at=omission.site.node).is_optional
 
 
 def _is_own(default: ast.expr, reads: DependenceSet, function: Function) -> bool:
@@ -346,49 +217,3 @@ def _whole_for_view(omission: MissingInput) -> KeyComponent:
     if any(read.input.path[-1:] in ((".__name__",), (".__qualname__",)) for read in omission.in_key):
         return found._replace(printer=None)
     return found
-
-
-def _ambient(omission: MissingInput) -> KeyComponent:
-    function, use, name = omission.site.function, omission.use, omission.name
-    module = function.module
-    if omission.input.kind == "environment":
-        return _environment(omission)
-    first = name.partition(".")[0].partition("[")[0]
-    if name.startswith("request.") or function.owner_of(first) is not module or omission.input.owner is not module:
-        raise refusal(omission, f"is not in scope in `{function.name}`")
-    node = _parsed(omission, name)
-    if omission.ambient and omission.ambient.description == "context variable":
-        variable = _names(omission).resolve(module, node)
-        made = [value.node for value in variable.values] if isinstance(variable, Variable) else []
-        has_default = any(isinstance(call, ast.Call) and call.keywords for call in made)
-        return KeyComponent(f"{name}.get({'' if has_default else None})", label=name)
-    if isinstance(node, ast.Subscript):
-        return KeyComponent(f"{ast.unparse(node.value)}.get({quoted(module.source, string(node.slice))})", label=name)
-    found = described(_names(omission), ScopedExpr(node, use.scope.module))
-    return _by_use(found, omission, omission.input, omission.reads)._replace(text=name, is_optional=found.is_optional)
-
-
-def _environment(omission: MissingInput) -> KeyComponent:
-    function, use = omission.site.function, omission.use
-    node, source = use.node, function.module.source
-    if isinstance(node, ast.Subscript):
-        reader, variable = f"{dotted(node.value)}.get", node.slice
-    elif isinstance(node, ast.Call) and node.args:
-        reader, variable = dotted(node.func), node.args[0]
-    else:
-        raise refusal(omission, "is not read by its name")
-    found = KeyComponent("", "text", True, label=omission.name, is_optional=True, annotation="str | None")
-    name = quoted(source, string(variable)) if string(variable) else dotted(variable)
-    is_in_reach = use.scope.module is function.module
-    if not string(variable) and not (is_in_reach and use.scope.owner_of(name.partition(".")[0]) is function.module):
-        constant = _names(omission).constant(use.scope, variable)
-        if not constant:
-            raise refusal(omission, "is named by an expression that is not in scope at the lookup")
-        name = quoted(source, constant)
-    if (
-        is_in_reach
-        and reader.split(".")[-1] != "pop"
-        and use.scope.owner_of(reader.partition(".")[0]) is function.module
-    ):
-        return found._replace(text=f"{reader}({name})")
-    return found._replace(text=f"os.environ.get({name})", imports=("os",))

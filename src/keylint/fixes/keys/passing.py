@@ -43,6 +43,20 @@ def is_local(scope: Scope, variable: str) -> bool:
     return isinstance(scope.owner_of(variable), Function)
 
 
+def is_own(builder: FixBuilder, scope: Scope, variable: str) -> bool:
+    """Whether it is a local variable, or a parameter that this fix adds."""
+    return is_local(scope, variable) or (scope, variable) in builder.new_parameters
+
+
+def default_of(builder: FixBuilder, scope: Scope, variable: str) -> str:
+    """The text of a parameter's default, if that is a constant."""
+    owner = scope.owner_of(variable)
+    default = owner.defaults.get(variable) if isinstance(owner, Function) else None
+    if owner and isinstance(default, ast.Constant):
+        return text_of(owner, default)
+    return builder.new_parameters.get((scope, variable), ("", ""))[1]
+
+
 def pass_on(builder: FixBuilder, call: Call, additions: Sequence[KeyComponent]) -> list[KeyComponent]:
     """The additions as the callee spells them. It gains the parameters that it lacks."""
     callee, caller, node = call.callee, call.caller, call.node
@@ -53,10 +67,14 @@ def pass_on(builder: FixBuilder, call: Call, additions: Sequence[KeyComponent]) 
     for variable in variables_of(additions):
         if parameter := parameter_for(call, variable):
             names[variable] = parameter
-        elif callee.owner_of(variable) is caller.owner_of(variable):
+        elif (
+            callee.owner_of(variable) is caller.owner_of(variable) and (caller, variable) not in builder.new_parameters
+        ):
             continue
         elif (
-            not is_local(caller, variable) or variable == getattr(caller, "receiver", "") or variable in call.arguments
+            not is_own(builder, caller, variable)
+            or variable == getattr(caller, "receiver", "")
+            or variable in call.arguments
         ):
             raise NoFix(f"`{variable}` cannot be handed to `{callee.name}`, which makes the key", caller, node)
         elif variable in callee.parameters and not callee.is_variadic(variable):
@@ -78,7 +96,14 @@ def _gain(builder: FixBuilder, call: Call, node: ast.Call, names: list[str]) -> 
     if own.kwarg or not is_plain or any(isinstance(given, ast.Starred) for given in node.args):
         raise NoFix(f"`{callee.name}` makes the key, and cannot take one more argument", call.caller, node)
     is_positional = not (own.defaults or own.vararg or own.kwonlyargs)
-    declarations = [_declaration(call, name) for name in names]
+    defaults = [default_of(builder, call.caller, name) for name in names]
+    # Callers out of sight go on working if the new parameters have defaults.
+    has_defaults = all(defaults) and not callee.is_private and not isinstance(callee.parent, Function)
+    declarations = []
+    for name, default in zip(names, defaults, strict=True):
+        declared = builder.new_parameters.get((call.caller, name), ("", ""))[0] or _declaration(call, name)
+        builder.new_parameters[callee, name] = declared, default
+        declarations.append(f"{declared}{' = ' if ':' in declared else '='}{default}" if has_defaults else declared)
     add_parameters(builder, callee, declarations * is_positional, declarations * (not is_positional))
     builder.gained.setdefault(callee, set()).add(node)
     return is_positional

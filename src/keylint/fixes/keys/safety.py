@@ -39,7 +39,7 @@ def widening_safety(
 
 def _cannot_raise(holders: KeyHolders, additions: Sequence[KeyComponent]) -> bool:
     is_hashable = all(each.is_hashable and not each.may_raise and not each.is_one_shot for each in additions)
-    return is_hashable and all(store.is_standard for store in holders.stores)
+    return is_hashable and holders.is_in_memory and all(store.is_standard for store in holders.stores)
 
 
 def _only_removes_hits(holders: KeyHolders, additions: Sequence[KeyComponent], done: Widening) -> bool:

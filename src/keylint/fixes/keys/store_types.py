@@ -44,6 +44,15 @@ def nest_value_type(builder: FixBuilder, store: StoreIndex, additions: Sequence[
         builder.replace(scope, members[1], f"{_generic(store, 'dict')}[{key}, {text_of(scope, members[1])}]")
 
 
+def partition_type(builder: FixBuilder, store: StoreIndex, additions: Sequence[KeyComponent]) -> None:
+    if store.annotation and len(members := _members(store.annotation.node)) == 2:
+        scope = store.annotation.scope
+        builder.replace(scope, members[0], _key_type(store, [_type_in(scope, each) for each in additions]))
+        builder.replace(
+            scope, members[1], f"{_generic(store, 'dict')}[{', '.join(text_of(scope, each) for each in members)}]"
+        )
+
+
 def _key_type(store: StoreIndex, types: Sequence[str]) -> str:
     return f"{_generic(store, 'tuple')}[{', '.join(types)}]" if types[1:] else types[0]
 

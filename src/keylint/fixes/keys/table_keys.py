@@ -10,6 +10,7 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above, parents_in
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import is_logging
+from keylint.analysis.sites.lifting import key_parameter
 from keylint.analysis.sites.site import Site
 from keylint.analysis.sites.store_uses import StoreUse
 from keylint.fixes.editing.builder import FixBuilder
@@ -37,7 +38,7 @@ def widen_table(facts: Facts, site: Site, additions: Sequence[KeyComponent], mes
     _check_entries_are_ours(holders, additions)
     nested = [partial(_nest, holders, additions, message)]
     flat = [partial(_Widener(holders, additions, medium, reach).plan, message) for reach in reversed(EditDepth)]
-    if holders.store.is_weak:
+    if holders.stores and holders.store.is_weak:
         return first_plan(*nested)
     # Whoever drops an entry means it for every instance and every setting, not only for the present one.
     is_implicit = any(
@@ -51,7 +52,14 @@ def widen_table(facts: Facts, site: Site, additions: Sequence[KeyComponent], mes
 
 
 def _check_entries_are_ours(holders: KeyHolders, additions: Sequence[KeyComponent]) -> None:
-    store = holders.store
+    site, store = holders.site, holders.store
+    if parameter := key_parameter(site):
+        callers = {call.caller for call in holders.facts.call_graph.callers(site.function)}
+        if not holders.is_in_memory or len(callers) > 1:
+            reason = f"the callers of `{site.function.name}` decide on `{parameter}`, so it has to grow there"
+            raise NoFix(reason, site.function, site.function.parameters[parameter])
+    if not holders.stores:
+        return
     if store.is_seeded:
         raise NoFix("the store starts with entries under the old keys", store.made[0].scope, store.made[0].node)
     if store.is_inherited:
@@ -72,7 +80,7 @@ def _refusal(reason: str, use: StoreUse) -> NoFix:
 
 def _nest(holders: KeyHolders, additions: Sequence[KeyComponent], message: str) -> Plan:
     builder, site = FixBuilder(holders.facts), holders.site
-    if len(holders.stores) > 1 or site.lookup.expr.call_stack:
+    if len(holders.stores) != 1 or site.lookup.expr.call_stack:
         raise Unsuitable("the entries are reached through a helper or a second table", site.function, site.node)
     nest(builder, site.function, holders.store, holders.key, additions)
     done = Widening((), [site.function], walks(holders.facts, holders.stores, None))
@@ -134,6 +142,7 @@ class _Widener:
         def extend(expr: ScopedExpr) -> None:
             model = self._done[0][0] if self._done else None
             extension = Extension(builder, self._reach, is_restricted=is_restricted(holders), model=model)
+            extension.default_mark = "-" if holders.site.lifetime == "disk" and is_restricted(holders) else ":"
             self._done.append((extension, expr))
             extension.extend(expr, additions, self._medium)
 

@@ -23,7 +23,7 @@ def check_spelled_nowhere_else(builder: FixBuilder, key: ScopedExpr, edited: Col
     spellings = [f'"{tag}', f"'{tag}"] if own.startswith(tag) else [tag]
     for module in dict.fromkeys(module for each in spellings for module in builder.facts.project.mentioning(each)):
         for scope in scopes_saying(module, tag):
-            parents = {} if scope in edited else parents_in(scope)
+            parents = {} if any(scope.body is each.body for each in edited) else parents_in(scope)
             for node, parent in parents.items():
                 if not isinstance(node, ast.expr) or isinstance(parent, ast.JoinedStr | ast.Expr):
                     continue

@@ -5,19 +5,24 @@ from functools import partial
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
-from keylint.analysis.sites.site import FileSite, SeenSetSite, Site, SlotSite, StampSite, TableSite
+from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.sites.site import BatchSite, FileSite, SeenSetSite, Site, SlotSite, StampSite, TableSite
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import planned
+from keylint.fixes.keys.cache_classes import with_inner_key
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.decorations import takes_no_key, widen_decoration
 from keylint.fixes.keys.digesting import concealed
 from keylint.fixes.keys.extension import EditDepth, Extension
 from keylint.fixes.keys.file_names import rename_file
 from keylint.fixes.keys.hoisting import hoist
+from keylint.fixes.keys.key_holders import KeyHolders
 from keylint.fixes.keys.missing import additions_for
 from keylint.fixes.keys.narrow_keys import check_may_grow
+from keylint.fixes.keys.nesting import partition
 from keylint.fixes.keys.rewrite_uses import respell
 from keylint.fixes.keys.table_keys import widen_table
+from keylint.fixes.keys.web_views import vary_by_request
 from keylint.fixes.plan import NoFix, Plan, first_plan
 from keylint.fixes.stale.stamping import add_stamp
 
@@ -31,6 +36,10 @@ _NO_STRATEGY = {
 def add_missing(omissions: Sequence[MissingInput]) -> Plan:
     """Adds what one site's key was found to leave out."""
     facts, site = omissions[0].coverage.facts, omissions[0].site
+    decoration, package = site.decoration, site.library.package if site.library else ""
+    is_view = decoration and decoration.row.caches_responses and not decoration.key_function
+    if is_view and (package == "django" or (package == "flask_caching" and any(each.ambient for each in omissions))):
+        return vary_by_request(facts, omissions)
     if site.decoration and takes_no_key(site, omissions):
         return hoist(facts, omissions)
     return widen(facts, site, additions_for(omissions))
@@ -50,13 +59,18 @@ def widen(facts: Facts, site: Site, additions: Sequence[KeyComponent]) -> Plan:
     if site.decoration:
         return first_plan(*(partial(attempt, widen_decoration, reach) for reach in reversed(EditDepth)))
     if isinstance(site, FileSite):
+        if all(key.scope is site.function and ends_in(key.text, KEY) for key in KeyHolders(facts, site).own):
+            # Helpers name the file after a key, and know nothing of what is in it.
+            return widen_table(facts, site, additions, message)
         return attempt(rename_file)
+    if isinstance(site, BatchSite):
+        return attempt(partition)
     if isinstance(site, StampSite):
         return attempt(_widen_stamp)
     if isinstance(site, SlotSite):
         return attempt(_stamp_slot)
     if isinstance(site, TableSite | SeenSetSite) and site.key:
-        return widen_table(facts, site, additions, message)
+        return widen_table(facts, with_inner_key(facts, site), additions, message)
     raise no_strategy(site)
 
 
