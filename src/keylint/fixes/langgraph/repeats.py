@@ -12,7 +12,7 @@ from keylint.analysis.langgraph.validation import record_class
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name
 from keylint.fixes.editing.builder import FixBuilder, text_of
-from keylint.fixes.editing.statements import is_elif
+from keylint.fixes.editing.statements import is_elif, lines_before
 from keylint.fixes.langgraph.names import need_builtins
 from keylint.fixes.langgraph.payload_fields import add_field, own_payload
 from keylint.fixes.langgraph.positions import can_be_numbered, position
@@ -57,7 +57,10 @@ def _next_number(builder: FixBuilder, fan_out: FanOut, parts: list[ScopedExpr]) 
         tree = scope.statement_tree
         statement = outermost if isinstance(outermost, ast.stmt) else tree.statement_of(outermost)
         first = next(each for each in tree.outwards(statement) if not is_elif(scope, each))
-        builder.insert_before(scope, first, f"{counters} = {made}")
+        if scope.module.source.lines[first.lineno - 1][: first.col_offset].strip():
+            builder.insert_before(scope, first, f"{counters} = {made}")
+        else:
+            lines_before(builder, scope, first, f"{counters} = {made}")
     elif isinstance(outermost, ast.ListComp) and outermost.elt is fan_out.call:
         builder.insert(scope.module.source, scope.module.source.span(fan_out.call).end, f" for {counters} in [{made}]")
     else:
