@@ -45,6 +45,16 @@ def assert_fix_mends(checked, expected=PAIRS):
         either=['    return {"out": [task["item"].upper()] if task["item"] else []}'],
         comprehension=['    return {"out": [letter.upper() for letter in task["item"]]}'],
         split=['    return {"out": task["item"].upper().split()}'],
+        assigned=[
+            "    update = {}",
+            '    if task["item"]: update["out"] = [task["item"].upper()]',
+            "    return update",
+        ],
+        assigned_any_number=[
+            "    update = {}",
+            '    update["out"] = task["item"].upper().split()',
+            "    return update",
+        ],
         appended=[
             "    found = []",
             '    if task["item"]: found.append(task["item"].upper())',
@@ -250,3 +260,77 @@ def test_quiet_where_langgraph_keeps_the_order(tmp_path, work, router):
 def test_a_notebook_that_defines_its_names_twice(tmp_path):
     quiet = SPREAD.replace("high: KEY305", "low: KEY302")
     program(tmp_path, ONE_EACH, quiet, GATHER, GRAPH, WORK, SPREAD, GATHER, GRAPH).assert_marks()
+
+
+@pytest.mark.parametrize(
+    "paired",
+    **cases(
+        derived_items='zip([item.strip() for item in state["items"]], state["out"])',
+        derived_results='zip(state["items"], map(str, state["out"]))',
+        up_to_the_shorter='[(state["items"][n], state["out"][n]) '
+        'for n in range(min(len(state["items"]), len(state["out"])))]',
+    ),
+)
+def test_sequences_that_follow_the_fields(tmp_path, paired):
+    gather = GATHER.replace('zip(state["items"], state["out"])', paired)
+    assert_fix_mends(program(tmp_path, WORK, SPREAD, gather, GRAPH))
+
+
+@pytest.mark.parametrize("items", ['["a", "", "b"]', '{"a": 1, "": 2, "b": 3}'])
+def test_items_from_outside_the_state(tmp_path, items):
+    spread, gather = (part.replace('state["items"]', "ITEMS") for part in (SPREAD, GATHER))
+    assert_fix_mends(program(tmp_path, f"ITEMS = {items}", WORK, spread, gather, GRAPH))
+
+
+def test_a_node_that_both_stores_and_sends_the_items(tmp_path):
+    plan = """
+    def plan(state):
+        items = "a,,b".split(",")
+        return Command(update={"items": items}, goto=[Send("work", {"item": x}) for x in items])  # high: KEY305
+    """
+    graph = GRAPH.replace("add_conditional_edges(START, spread)", 'add_node(plan).add_edge(START, "plan")')
+    assert_fix_mends(program(tmp_path, WORK, plan, GATHER, graph))
+
+
+def test_quiet_where_every_path_assigns_one_result(tmp_path):
+    work = """
+    def work(task):
+        update = {}
+        if task["item"]:
+            update["out"] = [task["item"].upper()]
+        else:
+            update["out"] = [None]
+        return update
+    """
+    checked = program(tmp_path, work, SPREAD.replace("high: KEY305", "low: KEY302"), GATHER, GRAPH)
+    checked.assert_marks()
+    assert set(PAIRS) < set(pairs(checked))
+
+
+SUBGRAPH = """
+class Output(TypedDict):
+    out: Annotated[list, operator.add]
+
+class Inner(Output):
+    item: str
+
+inner = StateGraph(Inner, output_schema=Output).add_node("step", work).{entry}
+work = inner.compile()
+"""
+ALWAYS = 'add_edge(START, "step")'
+
+
+@pytest.mark.parametrize(
+    ("work", "entry", "is_wrong"),
+    **cases(
+        no_result=(WORK, ALWAYS, True),
+        ends_early=(ONE_EACH, 'add_conditional_edges(START, lambda task: "step" if task["item"] else END)', True),
+        one_each=(ONE_EACH, ALWAYS, False),
+    ),
+)
+def test_a_subgraph_as_the_worker(tmp_path, work, entry, is_wrong):
+    subgraph = "from langgraph.graph import END" + SUBGRAPH.format(entry=entry)
+    graph = GRAPH.replace("add_node(work)", 'add_node("work", subgraph)')
+    checked = program(tmp_path, work, subgraph.replace("work = ", "subgraph = "), SPREAD, GATHER, graph)
+    (finding,) = checked.findings()
+    assert (("b", "B") not in pairs(checked), finding.code == "KEY305") == (is_wrong, is_wrong)

@@ -8,7 +8,12 @@ BOTH = '[Send("vote", {"judge": judge, "essay": essay}) for judge in state["judg
 
 def panel(folder, sends=THRICE, entry='task["judge"]: "yes"', reducer="operator.or_", mark="high: KEY306", more=""):
     source = f"""
-    import itertools, uuid
+    import dataclasses, itertools, uuid
+
+    @dataclasses.dataclass
+    class Ballot:
+        judge: str
+        essay: str
 
     def updated(old, new):
         merged = dict(old or {{}})
@@ -46,6 +51,14 @@ def votes(checked):
         own_reducer={"reducer": "updated"},
         number_only_in_the_payload={"sends": THRICE.replace("judge})", 'judge, "n": n})').replace("_ in", "n in")},
         multiplied={"sends": '[Send("vote", {"judge": "ann"})] * 6'},
+        multiplied_sends={"sends": '[Send("vote", {"judge": judge}) for judge in state["judges"]] * 3'},
+        multiplied_items={"sends": '[Send("vote", {"judge": judge}) for judge in state["judges"] * 3]'},
+        items_written_twice={"sends": '[Send("vote", {"judge": judge}) for judge in ("a", "a", "b", "b", "c", "c")]'},
+        taking_turns={"sends": '[Send("vote", {"judge": state["judges"][n % 2]}) for n in range(6)]'},
+        positional_fields={
+            "sends": BOTH.replace('{"judge": judge, "essay": essay}', "Ballot(judge, essay)"),
+            "entry": "task.judge: task.essay",
+        },
         other_loop={"sends": BOTH, "entry": 'task["judge"]: len(task["essay"])'},
         formatted_key={"sends": BOTH, "entry": "f\"by {task['judge']}\": task['essay']"},
         fixed_key={"sends": BOTH, "entry": '"vote": task["judge"] + task["essay"]'},
@@ -74,6 +87,10 @@ def test_every_vote_survives_after_the_fix(tmp_path, spelled):
         numbered={
             "sends": THRICE.replace("judge})", 'judge, "n": n})').replace("_ in", "n in"),
             "entry": "f\"{task['judge']}{task['n']}\": 1",
+        },
+        remainder_and_quotient={
+            "sends": '[Send("vote", {"judge": n % 2, "round": n // 2}) for n in range(6)]',
+            "entry": '(task["judge"], task["round"]): 1',
         },
         fresh_key={"entry": 'uuid.uuid4().hex: task["judge"]'},
         equal_values={"sends": BOTH, "entry": 'task["judge"]: len(task["judge"])'},
@@ -143,3 +160,31 @@ def test_quiet_where_the_later_node_adds_up_equal_keys(tmp_path):
 
 def test_quiet_for_a_note_that_all_tasks_share(tmp_path):
     panel(tmp_path, entry='"phase": "voting"', mark="low: KEY302").assert_marks()
+
+
+def test_a_dict_that_the_worker_fills(tmp_path):
+    checked = panel(tmp_path)
+    filling = 'votes = {}\n    votes[task["judge"]] = "yes"\n    return {"votes": votes}'
+    checked.paths[0].write_text(checked.text.replace('return {"votes": {task["judge"]: "yes"}}', filling))
+    checked.assert_marks()
+    assert len(votes(checked)) == 2
+    checked.fix("KEY306")
+    assert len(votes(checked)) == 6
+
+
+def test_low_where_the_items_come_back_and_are_gathered_by_a_field(tmp_path):
+    source = """
+    def write(task):
+        section = task["section"]
+        section.text = section.brief.upper()
+        return {"out": [section]}
+
+    def spread(state):
+        return [Send("write", {"section": section}) for section in state["items"]]  # low: KEY306
+
+    def join(state):
+        return {"table": {section.name: section.text for section in state["out"]}}
+
+    graph = StateGraph(State).add_node(write).add_node(join).add_conditional_edges(START, spread)
+    """
+    program(tmp_path, source).assert_marks()

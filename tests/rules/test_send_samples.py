@@ -75,6 +75,31 @@ def different_samples(checked):
                 ]
             )
         ],
+        task_made_by_a_call=[
+            "def write(prompt):\n    return next(draws)",
+            "sample_one = task(write, cache_policy=CachePolicy())",
+            entry([f'out = [sample_one("idea").result() for _ in range(3)]{HIGH}']),
+        ],
+        until_there_are_enough=[
+            entry(["out = []", "while len(out) < 3:", f'    out.append(draft("idea").result()){HIGH}'])
+        ],
+        tallied=[
+            "from collections import Counter",
+            entry(
+                ["out = Counter()", "for _ in range(3):", f'    vote = draft("a").result(){HIGH}', "    out[vote] += 1"]
+            ),
+        ],
+        batch=[MODEL_CACHE, entry([f'out = [each.content for each in model.batch(["idea"] * 3)]{HIGH}'])],
+        model_given_to_a_factory=[
+            MODEL_CACHE,
+            "def make(llm):\n    def job(given):\n        return {'out': [llm.invoke('a').content]}\n    return job",
+            "job = make(model)",
+            graph(),
+        ],
+        item_written_out_thrice=[
+            worker('draft(given["item"]).result()'),
+            graph(payload='{"item": n}').replace("range(3)", '["idea", "idea", "idea"]'),
+        ],
         task_in_a_worker=[worker('draft(given["item"]).result()'), graph()],
         number_that_stops_at_the_worker=[
             worker('draft(given["item"]).result()'),
@@ -121,6 +146,10 @@ def test_samples_differ_after_the_fix(tmp_path, parts):
                 ['out, text = [], "a"', "for _ in range(3):", "    text = draft(text).result()", "    out.append(text)"]
             )
         ],
+        new_input_each_time=[
+            entry(['out, left = [], list("abc")', "for _ in range(3):", "    out.append(draft(left.pop()).result())"])
+        ],
+        numbered_batch=[MODEL_CACHE, entry(["out = [m.content for m in model.batch([str(n) for n in range(3)])]"])],
         common_input=[entry(['out = [model.invoke(draft("a").result()).content for _ in range(3)]'])],
         common_input_of_a_worker=[worker('model.invoke(draft(given["item"]).result()).content'), graph("")],
         shards=[worker('draft("a").result() + "xyz"[given["n"]]'), graph("", '{"n": n}')],

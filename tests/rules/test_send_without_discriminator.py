@@ -299,6 +299,12 @@ def test_a_new_first_item_costs_one_call(tmp_path):
 
 
 MODELS = """
+import dataclasses
+from typing import NamedTuple
+
+class Row(NamedTuple):
+    item: str
+
 from dataclasses import dataclass
 from pydantic import BaseModel, ConfigDict
 
@@ -329,6 +335,9 @@ def reading(item):
     ("payload", "item"),
     [
         ("Job(item)", "task.item"),
+        ("Row(item)", "task.item"),
+        ('dataclasses.replace(Job(""), item=item)', "task.item"),
+        ('Lax(item="").model_copy(update={"item": item})', "task.item"),
         ("Lax(item=item)", "task.item"),
         ('{"item": item}', "Lax(**task).item"),
         ('{"item": item}', "Lax.model_validate(task).item"),
@@ -503,3 +512,74 @@ def test_quiet_loops(tmp_path, turn):
         return sends
     """
     assert program(tmp_path, router, CACHED).findings() == []
+
+
+def test_no_field_is_added_to_a_tuple_that_the_node_unpacks(tmp_path):
+    spread = SPREAD.replace('{"item": item}', "Row(item)")
+    (finding,) = program(tmp_path, MODELS, reading("[*task]"), spread, CACHED).findings()
+    assert "every field" in finding.declined
+
+
+OWN_STATE = """
+from pydantic import BaseModel
+
+class State(BaseModel):
+    items: list = []
+    item: str = ""
+    out: Annotated[list, operator.add] = []
+"""
+COPIES_OF_THE_STATE = """
+def spread(state):
+    return [Send("work", state.model_copy(update={"item": item})) for item in state.items]  # high: KEY301
+"""
+
+
+def test_payloads_that_are_copies_of_the_state(tmp_path):
+    head = HEAD.replace("class State(", "class Unused(")
+    assert_fix_stops_reruns(Program(tmp_path, head + OWN_STATE + reading("task.item") + COPIES_OF_THE_STATE + CACHED))
+
+
+def test_no_field_is_added_to_a_state_that_the_tasks_write_back(tmp_path):
+    head, work = HEAD.replace("class State(", "class Unused("), "def work(task):\n    return task"
+    (finding,) = Program(tmp_path, head + OWN_STATE + work + COPIES_OF_THE_STATE + CACHED).findings()
+    assert "every field" in finding.declined
+
+
+HELD = 'one = Send("work", {"item": "a"})  # high: KEY301'
+
+
+def router_of(lines):
+    return "import itertools\ndef spread(state):\n    " + "\n    ".join(lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    **cases(
+        variable=[HELD, "return [one] * 3"],
+        variable_in_a_comprehension=[HELD, "return [one for _ in range(3)]"],
+        variable_in_a_loop=["sends = []", HELD, "for _ in range(3):", "    sends.append(one)", "return sends"],
+        tuple=['return (Send("work", {"item": "a"}),) * 3  # high: KEY301'],
+        repeat=['return list(itertools.repeat(Send("work", {"item": "a"}), 3))  # high: KEY301'],
+        comprehension=['return [Send("work", {"item": x}) for x in ("a", "b")] * 2  # high: KEY301'],
+        two_items=[
+            'return 2 * [Send("work", {"item": "a"}),  # high: KEY301',
+            'Send("work", dict(item="b"))]  # high: KEY301',
+        ],
+        later_clause=['return [s for x in state["items"] for s in [Send("work", {"item": x})]]  # high: KEY301'],
+    ),
+)
+def test_copies_of_a_send(tmp_path, lines):
+    assert_fix_stops_reruns(program(tmp_path, router_of(lines), CACHED))
+
+
+def test_a_send_is_not_moved_past_other_code(tmp_path):
+    (finding,) = program(tmp_path, router_of([HELD, "state.clear()", "return [one] * 3"]), CACHED).findings()
+    assert "made apart" in finding.declined
+
+
+def test_a_helper_that_is_mapped_over_the_items(tmp_path):
+    helper = 'def send(item):\n    return Send("work", {"item": item})'
+    checked = program(tmp_path, helper, router_of(['return list(map(send, state["items"]))']), CACHED)
+    (finding,) = checked.findings()
+    assert (finding.code, warm_run(checked)[1]) == ("KEY301", ["a"])
+    assert "`map`" in finding.declined

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.fan_outs import send_arguments
-from keylint.analysis.langgraph.graphs import Node
+from keylint.analysis.langgraph.graphs import END, Graphs, Node, node_names
 from keylint.analysis.langgraph.path_counts import times_run
 from keylint.analysis.langgraph.updates import Update, Updates
 from keylint.analysis.semantic.expressions import ScopedExpr
@@ -42,6 +42,7 @@ class Ending(NamedTuple):
 
 def endings(facts: Facts, node: Node, field: str, relays: tuple[Relay, ...] = ()) -> Iterator[Ending]:
     if not node.action:
+        yield from _subgraph_endings(facts, node, field, relays)
         return
     routed = [
         (edge.router.function, ScopedExpr(result, edge.router.function))
@@ -70,12 +71,35 @@ def endings(facts: Facts, node: Node, field: str, relays: tuple[Relay, ...] = ()
 def written_fields(facts: Facts, node: Node) -> list[str]:
     """The fields that a node is seen to write or, if it only passes its payload on, those of its whole graph."""
     updates = facts.once(Updates)
+    if subgraph := None if node.action else facts.once(Graphs).compiled(node.given):
+        return [field for inner in subgraph.nodes if inner.action for field in written_fields(facts, inner)]
     own = updates.of(node.action.function) if node.action else []
     goes_on = any(each.goto for each in own) or any(edge.router for edge in node.edges)
     actions = [each.action for each in (node.graph.nodes if goes_on else [node]) if each.action]
     return list(
         dict.fromkeys(field for each in actions for update in updates.of(each.function) for field in update.fields)
     )
+
+
+def _subgraph_endings(facts: Facts, worker: Node, field: str, relays: tuple[Relay, ...]) -> Iterator[Ending]:
+    """A subgraph writes in one step. Its count is known if one node writes the field, and only the end follows that."""
+    subgraph = facts.once(Graphs).compiled(worker.given)
+    if not subgraph or not all(node.action for node in subgraph.nodes):
+        return
+    updates = {node: facts.once(Updates).of(node.action.function) for node in subgraph.nodes if node.action}
+    writers = [node for node, own in updates.items() if any(each.is_open or field in each.fields for each in own)]
+    if len(writers) != 1:
+        return
+    (writer,) = writers
+    if any(each.goto for each in updates[writer]) or any(edge.targets != {END} for edge in writer.edges):
+        return
+    yield from (end._replace(node=worker, relays=relays) for end in endings(facts, writer, field))
+    others = [edge for name, own in subgraph.edges.items() if name not in writer.names for edge in own]
+    for router in (edge.router.function for edge in others if edge.router):
+        for result in router.results:
+            ways = alternatives(facts.resolver, ScopedExpr(result, router))
+            if any(node_names(facts.resolver, way) == {END} for way in ways):
+                yield Ending(worker, Update(router, result, {}), "none", relays)
 
 
 def _choices(resolver: Resolver, ways: list[tuple[Function, ScopedExpr]]) -> Iterator[tuple[Function, ScopedExpr]]:

@@ -64,6 +64,29 @@ def field_name(resolver: Resolver, expr: ScopedExpr) -> str:
     return read[1] if read else ""
 
 
+def source_sequence(expr: ScopedExpr) -> ScopedExpr:
+    """The sequence of which an expression has one value for each entry, in the same order."""
+    found = expr.resolved()
+    match found.node:
+        case (
+            ast.ListComp(generators=[ast.comprehension(iter=inner, ifs=[])])
+            | ast.GeneratorExp(generators=[ast.comprehension(iter=inner, ifs=[])])
+            | ast.Call(func=ast.Attribute(value=inner, attr="keys" | "values" | "items"), args=[])
+            | ast.Call(func=ast.Name(id="map"), args=[_, inner])
+            | ast.Call(func=ast.Name(id="list" | "tuple"), args=[inner])
+        ):
+            return source_sequence(found.to(inner))
+    return expr
+
+
+def sequence_name(resolver: Resolver, expr: ScopedExpr) -> str:
+    """The field that a sequence follows or, failing that, the outer variable."""
+    source = source_sequence(expr)
+    last = source.resolved()
+    is_outer = isinstance(last.node, ast.Name) and not last.definition()
+    return field_name(resolver, source) or (last_name(last.node) if is_outer else "")
+
+
 def _reducer(resolver: Resolver, annotation: ScopedExpr) -> Reducer:
     found = alternatives(resolver, annotation)[0]
     match found.node:

@@ -58,6 +58,23 @@ class Distinctness:
                 found.append(loop)
         return found
 
+    def has_copies(self, iterable: ScopedExpr) -> bool:
+        """Whether some items are equal on purpose: the sequence is multiplied, or spells an item out twice."""
+        return any(map(self._has_copies, alternatives(self._resolver, iterable)))
+
+    def _has_copies(self, made: ScopedExpr) -> bool:
+        match made.node:
+            case ast.BinOp(op=ast.Mult()):
+                return True
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                return self._has_copies(made.to(left)) or self._has_copies(made.to(right))
+            case ast.Call(func=ast.Name(id="enumerate" | "list" | "sorted"), args=[inner, *_]):
+                return self._has_copies(made.to(inner).resolved())
+            case ast.List(elts=elements) | ast.Tuple(elts=elements):
+                plain = [ast.dump(each) for each in elements if isinstance(each, ast.Constant | ast.Name)]
+                return len(set(plain)) < len(plain)
+        return False
+
     def _separates(self, target: ast.expr, iterable: ScopedExpr, held: set[str]) -> bool:
         """Whether the variables that are held differ between any two turns."""
         found = iterable.resolved()

@@ -8,12 +8,15 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.graphs import Graph, Graphs, Node
 from keylint.analysis.langgraph.loops import calls_of
 from keylint.analysis.langgraph.model_caches import CachedModel, ModelCaches
-from keylint.analysis.langgraph.tasks import task_policy
+from keylint.analysis.langgraph.tasks import task_policy, wrapped_task
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, last_name
+from keylint.analysis.semantic.values import alternatives
 
-_INVOKING = frozenset({"invoke", "ainvoke"})
+BATCHING = frozenset({"batch", "abatch"})
+
+_INVOKING = frozenset({"invoke", "ainvoke", *BATCHING})
 _DRAWING = frozenset({"next", "create", "generate", "completion", "acompletion", "stream", "astream", "uuid4"})
 _DEEPEST = 2
 
@@ -52,7 +55,9 @@ def draws_in(facts: Facts, function: Function, stack: tuple[Call, ...] = ()) -> 
 def draws_of(facts: Facts, call: ScopedExpr) -> Iterator[Draw]:
     node = call.node
     assert isinstance(node, ast.Call)
-    if made := facts.resolver.call(call.scope, node):
+    if wrapped := wrapped_task(facts.resolver, alternatives(facts.resolver, call.to(node.func))[0]):
+        yield Draw(call, CachedTask(*wrapped))
+    elif made := facts.resolver.call(call.scope, node):
         if policy := task_policy(facts.resolver, made.callee):
             yield Draw(call, CachedTask(made.callee, policy))
         elif len(call.call_stack) < _DEEPEST:

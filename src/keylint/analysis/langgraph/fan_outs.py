@@ -8,15 +8,17 @@ from keylint.analysis.dataflow.access_paths import DependenceSet, merge, select_
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.graphs import Graphs, Node
+from keylint.analysis.langgraph.holders import Holder, Holders
 from keylint.analysis.langgraph.library import is_langgraph
 from keylint.analysis.langgraph.loop_dependence import LoopDependence
 from keylint.analysis.langgraph.loops import Loop, Placed, calls_of, loops_around, own_calls
 from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.langgraph.policies import fields_of
+from keylint.analysis.langgraph.records import written_out
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Function, Scope
-from keylint.analysis.semantic.syntax import argument, string
+from keylint.analysis.semantic.syntax import argument
 from keylint.analysis.semantic.values import alternatives, strings
 
 _SEND = re.compile(r"Send(?:\(| as )")
@@ -35,6 +37,7 @@ class _Analyses(dict[tuple[Scope, tuple[Loop, ...]], LoopDependence]):
 class FanOut:
     def __init__(self, facts: Facts, placed: Placed, send: ScopedExpr, node: ast.expr, payload: ast.expr) -> None:
         self.facts = facts
+        self.holder: Holder | None = None
         self.placed = placed
         self.call, self.scope, self.loops = placed
         """The `Send`, or the call of a helper that returns it, with all the loops around it."""
@@ -67,12 +70,7 @@ class FanOut:
     def entries(self) -> dict[str, ScopedExpr]:
         """The fields that are written out where the payload is made."""
         made, *others = alternatives(self.facts.resolver, self.payload)
-        match None if others else made.node:
-            case ast.Dict(keys=keys, values=values):
-                return {string(key): made.to(value) for key, value in zip(keys, values, strict=True) if string(key)}
-            case ast.Call(keywords=keywords):
-                return {keyword.arg: made.to(keyword.value) for keyword in keywords if keyword.arg}
-        return {}
+        return {} if others else written_out(self.facts.resolver, made)
 
     def through(self, action: Action, reads: DependenceSet) -> DependenceSet:
         """What something in a worker takes from the loops, given what it takes from the payload."""
@@ -112,15 +110,31 @@ def _fan_outs(facts: Facts) -> Iterator[FanOut]:
         send = ScopedExpr(placed.node, placed.scope)
         if not (given := send_arguments(facts, send)):
             continue
-        if loops := loops_around(placed):
-            yield FanOut(facts, placed._replace(loops=loops), send, *given)
+        loops = loops_around(placed)
+        holder = facts.once(Holders).of(placed, loops)
+        if holder or loops:
+            found = FanOut(facts, placed._replace(loops=holder.loops if holder else loops), send, *given)
+            found.holder = holder
+            yield found
         elif _is_the_result(send):
-            for call in facts.once(Origins).callers(placed.scope):
-                if loops := _loops_around_call(facts, call):
-                    assert isinstance(call.node, ast.Call)
-                    yield FanOut(
-                        facts, Placed(call.node, call.caller, loops), send._replace(call_stack=(call,)), *given
-                    )
+            for call, loops in _repeated_calls(facts, placed.scope):
+                assert isinstance(call.node, ast.Call)
+                yield FanOut(facts, Placed(call.node, call.caller, loops), send._replace(call_stack=(call,)), *given)
+
+
+def _repeated_calls(facts: Facts, helper: Scope) -> Iterator[tuple[Call, tuple[Loop, ...]]]:
+    """The calls of a helper that stand in loops. `map(helper, items)` is read as a loop around `helper(item)`."""
+    for call in facts.once(Origins).callers(helper):
+        if loops := _loops_around_call(facts, call):
+            yield call, loops
+    if isinstance(helper, Function) and helper.name.isidentifier() and not facts.once(Graphs).running(helper):
+        for scope, reference, parent in facts.call_graph.references(helper):
+            match parent:
+                case ast.Call(func=ast.Name(id="map"), args=[function, items]) if function is reference:
+                    item = ast.copy_location(ast.Name("<item>"), function)
+                    implied = ast.copy_location(ast.Call(function, [item], []), function)
+                    if made := facts.resolver.call(scope, implied):
+                        yield made, (Loop(parent, item, items),)
 
 
 def _is_the_result(send: ScopedExpr) -> bool:

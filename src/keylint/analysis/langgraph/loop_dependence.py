@@ -111,7 +111,7 @@ class LoopDependence(DependenceAnalysis):
                 is_fresh = True
         is_in_loop = scope is self._scope and within(node, self._loops[-1].extent)
         # In `[item] * count`, the item is made once.
-        is_in_loop &= not isinstance(self._loops[-1].extent, ast.BinOp)
+        is_in_loop &= not self._loops[-1].makes_copies
         return merge({Dependence(UNIQUE): ScopedExpr(node, scope)}, reads) if is_fresh and is_in_loop else reads
 
 

@@ -18,7 +18,7 @@ _COLLECTING = frozenset({"append", "extend", "insert", "add", "appendleft"})
 
 class Loop(NamedTuple):
     extent: ast.expr | ast.stmt
-    """A loop statement, a comprehension, a call of `map`, or a list that is multiplied."""
+    """A loop statement, a comprehension, a call of `map`, or an expression that makes copies."""
     target: ast.expr | None = None
     iterable: ast.expr | None = None
     tests: tuple[ast.expr, ...] = ()
@@ -30,9 +30,18 @@ class Loop(NamedTuple):
 
     @property
     def only_counts(self) -> bool:
-        """Whether it goes through numbers, or through copies of one item."""
-        is_range = isinstance(self.iterable, ast.Call) and dotted(self.iterable.func) == "range"
-        return is_range or bool(multiplied(self.iterable or self.extent))
+        """Whether it goes through numbers or copies of one item, or runs until a list is long enough."""
+        match self.iterable or self.extent:
+            case ast.Call(func=ast.Name(id="range")):
+                return True
+            case ast.While(test=ast.Compare(ast.Call(ast.Name("len")), [ast.Lt()])):
+                return True
+        return self.makes_copies or bool(self.iterable and multiplied(self.iterable))
+
+    @property
+    def makes_copies(self) -> bool:
+        """Whether it evaluates its content once and repeats that, as `[item] * count` does."""
+        return not self.target and isinstance(self.extent, ast.expr)
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -62,7 +71,17 @@ def calls_in(resolver: Resolver, module: Module) -> Iterator[Placed]:
 
 def calls_of(resolver: Resolver, scope: Scope, statement: ast.stmt) -> Iterator[Placed]:
     for expression in expressions(statement):
-        yield from _calls(resolver, expression, scope, ())
+        for node, own, loops in _parts(resolver, expression, scope, ()):
+            if isinstance(node, ast.Call):
+                yield Placed(node, own, loops)
+
+
+def loops_around_name(resolver: Resolver, scope: Scope, name: ast.Name) -> tuple[Loop, ...]:
+    """All that make many of a variable's value where it is read, outermost first."""
+    statement = scope.statement_tree.statement_of(name)
+    parts = (part for expression in expressions(statement) for part in _parts(resolver, expression, scope, ()))
+    inner = next((loops for node, _, loops in parts if node is name), ())
+    return (*collecting_loops(scope, name), *inner)
 
 
 def loops_around(call: Placed) -> tuple[Loop, ...]:
@@ -71,10 +90,22 @@ def loops_around(call: Placed) -> tuple[Loop, ...]:
 
 
 def multiplied(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
-    """The item and the count in `[item] * count`."""
+    """The item and the count in `[item] * count` or `repeat(item, count)`."""
     match node:
-        case ast.BinOp(ast.List([item]), ast.Mult(), count) | ast.BinOp(count, ast.Mult(), ast.List([item])):
+        case ast.Call(func=func, args=[item, count]) if dotted(func) in ("repeat", "itertools.repeat"):
             return item, count
+    match repeated_sequence(node):
+        case ast.List(elts=[item]) | ast.Tuple(elts=[item]), count:
+            return item, count
+    return None
+
+
+def repeated_sequence(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    """The sequence and the count in `[...] * count`."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        for sequence, count in ((node.left, node.right), (node.right, node.left)):
+            if isinstance(sequence, ast.List | ast.Tuple | ast.ListComp):
+                return sequence, count
     return None
 
 
@@ -105,25 +136,33 @@ def collecting_loops(scope: Scope, node: ast.expr) -> tuple[Loop, ...]:
     return tuple(reversed(found))
 
 
-def _calls(resolver: Resolver, node: ast.AST, scope: Scope, loops: tuple[Loop, ...]) -> Iterator[Placed]:
+def _parts(
+    resolver: Resolver, node: ast.AST, scope: Scope, loops: tuple[Loop, ...]
+) -> Iterator[tuple[ast.Call | ast.Name, Scope, tuple[Loop, ...]]]:
+    """The calls and the names in an expression, each with the loops of that expression around it."""
+    inner: list[tuple[ast.AST, tuple[Loop, ...]]]
     match node:
+        case ast.Name():
+            yield node, scope, loops
+            return
         case ast.Call(func=ast.Name(id="map"), args=[ast.Lambda(args=ast.arguments(args=[item])) as function, items]):
             target = ast.copy_location(ast.Name(item.arg), item)
-            yield from _calls(resolver, function.body, scope, (*loops, Loop(node, target, items)))
-            yield from _calls(resolver, items, scope, loops)
-            return
-        case ast.Lambda() if isinstance(inner := resolver.resolve(scope, node), Function):
-            yield from _calls(resolver, node.body, inner, ())
-            return
-        case ast.BinOp() if parts := multiplied(node):
-            yield from _calls(resolver, parts[0], scope, (*loops, Loop(node)))
-            yield from _calls(resolver, parts[1], scope, loops)
-            return
-        case ast.Call():
-            yield Placed(node, scope, loops)
-    repeated = (*loops, *clauses(node)) if isinstance(node, Comprehension) else loops
-    for child in ast.iter_child_nodes(node):
-        yield from _calls(resolver, child, scope, loops if isinstance(child, ast.comprehension) else repeated)
+            inner = [(function.body, (*loops, Loop(node, target, items))), (items, loops)]
+        case ast.Lambda() if isinstance(own := resolver.resolve(scope, node), Function):
+            inner, scope = [(node.body, ())], own
+        case ast.BinOp() | ast.Call() if copied := multiplied(node) or repeated_sequence(node):
+            inner = [(copied[0], (*loops, Loop(node))), (copied[1], loops)]
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+            every = (*loops, *clauses(node))
+            inner = [(child, every) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+            for earlier, clause in enumerate(node.generators, len(loops)):
+                inner += [(clause.iter, every[:earlier]), *((test, loops) for test in clause.ifs)]
+        case _:
+            if isinstance(node, ast.Call):
+                yield node, scope, loops
+            inner = [(child, loops) for child in ast.iter_child_nodes(node)]
+    for child, around in inner:
+        yield from _parts(resolver, child, scope, around)
 
 
 class _Collections(NamedTuple):
@@ -156,7 +195,8 @@ def _collections(loop: ast.For | ast.AsyncFor | ast.While) -> _Collections:
     for statement in flatten(loop.body):
         if collector := _collector(statement):
             found.collectors[statement] = collector
-            for name in (name for part in expressions(statement) for name in names_in(part)):
+            keys = [each.slice for each in targets(statement) if isinstance(each, ast.Subscript)]
+            for name in (name for part in (*expressions(statement), *keys) for name in names_in(part)):
                 found.by_name.setdefault(name, set()).add(collector)
         else:
             found.reset.update(map(dotted, targets(statement)))
@@ -170,7 +210,10 @@ def _collector(statement: ast.stmt) -> str:
             return "yield"
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=holder, attr=method))) if method in _COLLECTING:
             return last_name(holder)
-        case ast.AugAssign(target=holder) | ast.Assign(targets=[ast.Subscript(value=holder)]):
+        case (
+            ast.AugAssign(target=ast.Subscript(value=holder) | holder)
+            | ast.Assign(targets=[ast.Subscript(value=holder)])
+        ):
             return last_name(holder)
         case ast.Assign(targets=[ast.Name(id=name)], value=ast.BinOp() | ast.List() | ast.Tuple() as value):
             return name if name in names_in(value) else ""

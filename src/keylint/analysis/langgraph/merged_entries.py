@@ -8,11 +8,13 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.channels import channel, field_name
 from keylint.analysis.langgraph.graphs import Graph, Graphs
 from keylint.analysis.langgraph.pairings import modules_of
-from keylint.analysis.langgraph.updates import Updates
+from keylint.analysis.langgraph.records import written_out
+from keylint.analysis.langgraph.updates import Updates, assigned_items
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in
+from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import dotted, string
+from keylint.analysis.semantic.syntax import dotted
 from keylint.analysis.semantic.values import alternatives
 
 Step = str | int
@@ -41,6 +43,8 @@ def merged_entries(facts: Facts, graph: Graph, worker: Function) -> Iterator[Ent
     resolver = facts.resolver
     for update in facts.once(Updates).of(worker):
         for field, written in update.fields.items():
+            if (assigned := list(assigned_items(written))) and _merges(facts, graph, field):
+                yield from (Entry(field, key, value) for key, value in assigned)
             for made in alternatives(resolver, written):
                 declared = channel(resolver, graph, field) if isinstance(made.node, ast.Dict | ast.List) else None
                 match made.node, declared and declared.reducer:
@@ -50,19 +54,23 @@ def merged_entries(facts: Facts, graph: Graph, worker: Function) -> Iterator[Ent
                     case ast.List(elts=[element]), "concatenates":
                         record = made.to(element).resolved()
                         for gathering in facts.once(_Gatherings).of(graph, field):
-                            if key := _part(record.node, gathering.step):
-                                yield Entry(field, record.to(key), record, gathering)
+                            if key := _part(resolver, record, gathering):
+                                yield Entry(field, key, record, gathering)
 
 
-def _part(record: ast.expr, step: Step) -> ast.expr | None:
-    match record:
-        case ast.Tuple(elts=parts):
-            return dict[Step, ast.expr](enumerate(parts)).get(step)
-        case ast.Dict(keys=keys, values=values):
-            return next((value for key, value in zip(keys, values, strict=True) if string(key) == step), None)
-        case ast.Call(keywords=keywords):
-            return next((keyword.value for keyword in keywords if keyword.arg == step), None)
-    return None
+def _merges(facts: Facts, graph: Graph, field: str) -> bool:
+    declared = channel(facts.resolver, graph, field)
+    return bool(declared and declared.reducer == "merges")
+
+
+def _part(resolver: Resolver, record: ScopedExpr, gathering: Gathering) -> ScopedExpr | None:
+    """The field of a record under which it is gathered."""
+    match record.node, gathering.key:
+        case ast.Tuple(elts=parts), _:
+            return dict[Step, ScopedExpr](enumerate(map(record.to, parts))).get(gathering.step)
+        case ast.Name() | ast.Attribute() | ast.Subscript(), ast.Attribute(attr=name):
+            return record.to(ast.copy_location(ast.Attribute(record.node, name, ast.Load()), record.node))
+    return written_out(resolver, record).get(str(gathering.step))
 
 
 class _Gatherings:

@@ -6,15 +6,16 @@ from typing import Literal, NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.branches import Ending, endings, written_fields
-from keylint.analysis.langgraph.channels import Channel, channel, field_name
+from keylint.analysis.langgraph.channels import Channel, channel, sequence_name
 from keylint.analysis.langgraph.fan_outs import FanOut, fan_outs
 from keylint.analysis.langgraph.graphs import Graph
 from keylint.analysis.langgraph.loops import Loop
 from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.langgraph.pairings import Pairing, Pairings
 from keylint.analysis.langgraph.path_counts import times_run
+from keylint.analysis.langgraph.updates import Updates
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.scopes import Scope
+from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.statement_tree import LOOPS
 from keylint.analysis.semantic.syntax import dotted
 
@@ -75,7 +76,7 @@ def _endings(facts: Facts, fan_out: FanOut, graph: Graph, results: str) -> list[
 
 def _items(facts: Facts, iterable: ScopedExpr) -> tuple[str, ScopedExpr | None]:
     """The field that a loop goes through, and what drops or moves some of its items on the way."""
-    if field := field_name(facts.resolver, iterable):
+    if field := _written_to(facts, iterable) or sequence_name(facts.resolver, iterable):
         return field, None
     found = iterable.resolved()
     match found.node:
@@ -91,7 +92,18 @@ def _items(facts: Facts, iterable: ScopedExpr) -> tuple[str, ScopedExpr | None]:
         case ast.Call(func=func, args=[inner]) if dotted(func) in _REORDERING:
             return _items(facts, found.to(inner))[0], found
     given = facts.once(Origins).given(found)
-    return field_name(facts.resolver, given[0]) if len(given) == 1 else "", None
+    return sequence_name(facts.resolver, given[0]) if len(given) == 1 else "", None
+
+
+def _written_to(facts: Facts, iterable: ScopedExpr) -> str:
+    """The field in which a node leaves the items that it also sends."""
+    definition = iterable.definition()
+    if not definition or not isinstance(iterable.scope, Function):
+        return ""
+    updates = (each for each in facts.once(Updates).of(iterable.scope) if each.goto)
+    return next(
+        (name for each in updates for name, value in each.fields.items() if value.definition() is definition), ""
+    )
 
 
 def _loop_causes(loop: Loop, senders: list[FanOut], reordering: ScopedExpr | None) -> Iterator[Cause]:

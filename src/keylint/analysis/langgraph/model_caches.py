@@ -7,6 +7,7 @@ from typing import NamedTuple
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.graphs import are_related
 from keylint.analysis.langgraph.loops import calls_in
+from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class
@@ -69,6 +70,10 @@ class ModelCaches:
                 return None if "cache" in names else self._model(made.to(inner), hops - 1)
             case ast.Call(func=func) if self._makes_a_model(made.to(func)):
                 return expr, made
+            case ast.Name():
+                given = self._facts.once(Origins).given(made)
+                for model, origin in filter(None, (self._model(each, hops - 1) for each in given)):
+                    return expr if model in given else model, origin
         return None
 
     def _makes_a_model(self, func: ScopedExpr) -> bool:

@@ -12,9 +12,10 @@ from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.captures import captured, keyed_captures
 from keylint.analysis.langgraph.channels import declared_fields
 from keylint.analysis.langgraph.graphs import Graphs, Node
+from keylint.analysis.langgraph.loops import own_calls
 from keylint.analysis.langgraph.node_inputs import node_inputs
 from keylint.analysis.langgraph.policies import KeyFunction, fields_of, key_functions
-from keylint.analysis.langgraph.tasks import keyed_arguments, task_policy
+from keylint.analysis.langgraph.tasks import keyed_arguments, task_policy, wrapped_task
 from keylint.analysis.langgraph.updates import Updates
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
@@ -80,6 +81,9 @@ def node_sites(facts: Facts) -> Iterator[NodeSite]:
     for function in facts.module.functions:
         if policy := task_policy(facts.resolver, function):
             yield _task_site(facts, function, policy)
+    for call, scope, _ in facts.once(own_calls):
+        if wrapped := wrapped_task(facts.resolver, ScopedExpr(call, scope)):
+            yield _task_site(facts, *wrapped)
 
 
 def _node_site(facts: Facts, node: Node, action: Action, policy: ScopedExpr) -> NodeSite:

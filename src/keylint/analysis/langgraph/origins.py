@@ -1,5 +1,6 @@
 """Where the items of a fan-out come from, beyond its own function: a caller, or an earlier node."""
 
+import ast
 from collections.abc import Iterator
 
 from keylint.analysis.facts import Facts
@@ -30,6 +31,9 @@ class Origins:
     def given(self, expr: ScopedExpr) -> list[ScopedExpr]:
         """What the callers of a helper pass for one of its parameters."""
         last = expr.resolved()
+        owner = last.scope.owner_of(last.node.id) if isinstance(last.node, ast.Name) else None
+        if isinstance(owner, Function) and owner is not last.scope:
+            last = ScopedExpr(last.node, owner)
         definition = last.definition()
         if last.call_stack or not definition or definition.kind != "parameter":
             return []

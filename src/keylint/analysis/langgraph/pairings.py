@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.langgraph.channels import field_name
+from keylint.analysis.langgraph.channels import sequence_name
 from keylint.analysis.langgraph.graphs import Graph, Graphs
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in
@@ -25,8 +25,8 @@ class Pairing(NamedTuple):
     node: ast.expr
     """The `zip`, or the indexing."""
     sides: list[Side]
-    bound: ast.expr | None = None
-    """In `range(len(items))`, the sequence."""
+    limit: ast.expr | None = None
+    """The end of the index's range, if it is the length of one sequence or the least of several."""
 
     def side(self, field: str) -> Side | None:
         return next((side for side in self.sides if side.field == field), None)
@@ -110,21 +110,21 @@ class _Reader:
             case ast.Call(func=func, args=[sequence]) if last_name(func) in ("argmax", "argmin"):
                 return sequence
             case ast.Call(ast.Name("max" | "min"), [ast.Call(ast.Name("range"), [limit])]):
-                return _measured(limit)
+                return next(iter(_measured(limit)), None)
         return None
 
     def _indexed(self, loop: ast.AST, target: ast.expr, iterable: ast.expr) -> Iterator[Pairing]:
         match target, iterable:
             case ast.Tuple(elts=[ast.Name(id=index), _]), ast.Call(ast.Name("enumerate"), [sequence], []):
-                sides, bound = [Side(self._field(sequence), sequence)], None
+                sides, length = [Side(self._field(sequence), sequence)], None
             case ast.Name(id=index), ast.Call(ast.Name("range"), [limit]):
-                sides, bound = [], _measured(limit)
+                sides, length = [], limit if _measured(limit) else None
             case _:
                 return
         reads = [each for each in ast.walk(loop) if isinstance(each, ast.Subscript) and dotted(each.slice) == index]
         if reads:
             sides += (Side(self._field(each.value), each.value, each.slice) for each in reads)
-            yield Pairing(self._scope, reads[-1], sides, bound)
+            yield Pairing(self._scope, reads[-1], sides, length)
 
     def _field(self, node: ast.expr) -> str:
         """Also for a variable that the graph is invoked with, and for a parameter of a helper."""
@@ -139,12 +139,15 @@ class _Reader:
             and len(values := self._scope.statement_index.assigned.get(dotted(node), ())) == 1
         ):
             given = [expr.to(value) for value in values]
-        fields = {field_name(self._facts.resolver, each) for each in given}
-        return self._inputs.get(dotted(node)) or (fields.pop() if len(fields) == 1 else "")
+        fields = {sequence_name(self._facts.resolver, each) for each in given}
+        field = fields.pop() if len(fields) == 1 else ""
+        return self._inputs.get(dotted(node)) or field or sequence_name(self._facts.resolver, expr)
 
 
-def _measured(limit: ast.expr) -> ast.expr | None:
+def _measured(limit: ast.expr) -> tuple[ast.expr, ...]:
     match limit:
         case ast.Call(func=ast.Name(id="len"), args=[sequence]):
-            return sequence
-    return None
+            return (sequence,)
+        case ast.Call(func=ast.Name(id="min"), args=limits) if all(map(_measured, limits)):
+            return tuple(sequence for each in limits for sequence in _measured(each))
+    return ()

@@ -8,17 +8,20 @@ from typing import NamedTuple
 from keylint.analysis.dataflow.access_paths import DependenceSet, Role
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.channels import declared_fields, schemas
-from keylint.analysis.langgraph.draws import CachedTask, Draw, draws_in, draws_of, graph_draws
+from keylint.analysis.langgraph.distinct import Distinctness
+from keylint.analysis.langgraph.draws import BATCHING, CachedTask, Draw, draws_in, draws_of, graph_draws
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.graphs import Graph, Graphs, Node
 from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique
-from keylint.analysis.langgraph.loops import Loop, Placed, calls_of, loops_around, own_calls
+from keylint.analysis.langgraph.loops import Loop, Placed, calls_of, clauses, loops_around, multiplied, own_calls
+from keylint.analysis.langgraph.model_caches import CachedModel
 from keylint.analysis.langgraph.tasks import lacks_cache
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import within
+from keylint.analysis.semantic.syntax import last_name, within
 
-_COUNTING = re.compile(r"range\(|\] *\*|\* *\[")
+_COUNTING = re.compile(r"range\(|repeat\(|while len\(|[])] *\*|\* *\[")
+_TAKING = frozenset({"input", "interrupt", "next", "pop", "popleft", "readline", "recv", "receive"})
 
 
 class Samples(NamedTuple):
@@ -33,11 +36,18 @@ class Samples(NamedTuple):
 
 def sent_samples(fan_out: FanOut) -> Samples | None:
     """For workers that are not cached themselves, and in which nothing draws afresh."""
+    distinctness, scope = fan_out.facts.once(Distinctness), fan_out.scope
     counting = [loop for loop in fan_out.loops if loop.only_counts]
-    for worker in fan_out.named_workers if counting else ():
+    copying = [
+        loop
+        for loop in fan_out.loops
+        if loop.iterable and not loop.only_counts and distinctness.has_copies(ScopedExpr(loop.iterable, scope))
+    ]
+    for worker in fan_out.named_workers if counting or copying else ():
         subgraph = fan_out.facts.once(Graphs).compiled(worker.given)
         draws, used = _subgraph_work(fan_out, worker, subgraph) if subgraph else _work(fan_out, worker)
-        loops = _unused(fan_out.turns, counting, used | fan_out.turns.of(fan_out.node))
+        used = used | fan_out.turns.of(fan_out.node)
+        loops = [*_unused(fan_out.turns, counting, used), *distinctness.repeating(scope, copying, used)]
         if loops and _are_all_cached(draws, has_task_cache=worker.graph.has_cache):
             return Samples(fan_out.placed, loops, draws, fan_out, worker)
     return None
@@ -50,7 +60,10 @@ def called_samples(facts: Facts) -> Iterator[Samples]:
         return
     for placed in facts.once(own_calls):
         call, loops = ScopedExpr(placed.node, placed.scope), loops_around(placed)
-        counting = [loop for loop in loops if loop.only_counts and loop.iterable]
+        if batched := _batched_samples(facts, placed):
+            yield batched
+            continue
+        counting = [loop for loop in loops if loop.only_counts and not loop.makes_copies]
         draws = list(draws_of(facts, call)) if counting else []
         if not _are_all_cached(draws, has_task_cache=_may_cache_tasks(facts, call)):
             continue
@@ -59,6 +72,24 @@ def called_samples(facts: Facts) -> Iterator[Samples]:
         unused = [loop for loop in _unused(turns, counting, used) if not _changes_in(call, loop, set())]
         if unused and not _feeds_a_fresh_draw(facts, placed, loops):
             yield Samples(placed._replace(loops=loops), unused, draws)
+
+
+def _batched_samples(facts: Facts, placed: Placed) -> Samples | None:
+    """`model.batch([prompt] * n)`, and the same with a comprehension."""
+    call = ScopedExpr(placed.node, placed.scope)
+    if last_name(placed.node.func) not in BATCHING or not placed.node.args:
+        return None
+    inputs = call.to(placed.node.args[0]).resolved().node
+    if copies := multiplied(inputs):
+        item, loops = copies[0], [Loop(inputs)]
+    elif isinstance(inputs, ast.ListComp):
+        item, loops = inputs.elt, list(clauses(inputs))
+    else:
+        return None
+    turns, draws = LoopDependence(facts.resolver, placed.scope, loops), list(draws_of(facts, call))
+    unused = _unused(turns, [loop for loop in loops if loop.only_counts], turns.of(call.to(item)))
+    is_cached = draws and all(isinstance(draw.cache, CachedModel) for draw in draws)
+    return Samples(placed, unused, draws) if unused and is_cached else None
 
 
 def _are_all_cached(draws: list[Draw], *, has_task_cache: bool) -> bool:
@@ -104,10 +135,12 @@ def _may_cache_tasks(facts: Facts, call: ScopedExpr) -> bool:
 
 
 def _changes_in(expr: ScopedExpr, loop: Loop, seen: set[ast.expr]) -> bool:
-    """Whether an expression reads a variable that an earlier iteration may have changed."""
+    """Whether an expression reads a variable that an earlier iteration may have changed, or takes a new input."""
     function = expr.scope
     if not isinstance(function, Function) or not isinstance(loop.extent, ast.stmt):
         return False
+    if any(isinstance(node, ast.Call) and last_name(node.func) in _TAKING for node in ast.walk(expr.node)):
+        return True
     for name in (node for node in ast.walk(expr.node) if isinstance(node, ast.Name)):
         definition = expr.to(name).definition()
         if not definition or definition is function.reaching.at(name.id, loop.extent):

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from keylint.analysis.dataflow.access_paths import Dependence, DependenceSet, Role
@@ -55,19 +56,37 @@ def _lost_loops(fan_out: FanOut, action: Action, key: ScopedExpr, value: ScopedE
     # A fixed key with a plain value that all tasks share is a note on the run, and no result.
     if is_unique(own) or is_unique(held) or (is_common and isinstance(key.node, ast.Constant)):
         return
-    repeating = fan_out.facts.once(Distinctness).repeating(fan_out.scope, fan_out.loops, held)
+    distinctness = fan_out.facts.once(Distinctness)
+    repeating = distinctness.repeating(fan_out.scope, fan_out.loops, held)
     is_made_for_it = _is_computed(fan_out, action, key)
     for loop in repeating:
         in_key = reads_of(loop, held)
         if loop.only_counts:
-            if not turns.reaches(loop, held):
+            if not turns.reaches(loop, held) or _wraps_around(loop):
                 yield loop, not is_made_for_it
+        elif loop.iterable and distinctness.has_copies(ScopedExpr(loop.iterable, fan_out.scope)):
+            yield loop, not is_made_for_it
         elif loop.iterable and turns.reaches(loop, needed):
             if not in_key:
                 if not _is_told_by_inner_items(fan_out, loop, held):
                     yield loop, not is_made_for_it and not _has_inner_items(fan_out, loop, held)
             elif lacking := [each for each in reads_of(loop, needed) if not any(_holds(k, each) for k in in_key)]:
                 yield loop, _are_independent(loop, in_key, lacking)
+
+
+@lru_cache(maxsize=4)
+def _wraps_around(loop: Loop) -> bool:
+    """Whether the only thing worked out from the count is one remainder, as in `judges[n % len(judges)]`."""
+    uses = [
+        node
+        for node in ast.walk(loop.extent)
+        if isinstance(node, ast.BinOp | ast.Subscript | ast.Call | ast.Compare)
+        and any(isinstance(child, ast.Name) and child.id in loop.names for child in ast.iter_child_nodes(node))
+    ]
+    match uses:
+        case [ast.BinOp(left=ast.Name(), op=ast.Mod())]:
+            return True
+    return False
 
 
 def _is_plain(value: ScopedExpr) -> bool:

@@ -20,6 +20,18 @@ def task_policy(resolver: Resolver, function: Function) -> ScopedExpr | None:
     return _option(resolver, function, "task", "cache_policy")
 
 
+def wrapped_task(resolver: Resolver, expr: ScopedExpr) -> tuple[Function, ScopedExpr] | None:
+    """The function and the policy in `task(function, cache_policy=...)` or `task(cache_policy=...)(function)`."""
+    if not isinstance(expr.node, ast.Call) or not expr.node.args:
+        return None
+    call = expr.node.func if isinstance(expr.node.func, ast.Call) else expr.node
+    policy = argument(call, None, "cache_policy")
+    if not policy or is_none(policy) or not is_langgraph(resolver, expr.scope, call.func, "task"):
+        return None
+    function = resolver.resolve(expr.scope, expr.node.args[0])
+    return (function, expr.to(policy)) if isinstance(function, Function) else None
+
+
 def lacks_cache(resolver: Resolver, function: Function) -> bool:
     """Whether a function is an `@entrypoint` without a cache, so that its tasks' policies do nothing."""
     is_entry = _decorator(resolver, function, "entrypoint")

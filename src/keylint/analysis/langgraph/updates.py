@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.statement_tree import LOOPS
 from keylint.analysis.semantic.syntax import argument, blocks, dotted, is_none, last_name, terminates
 from keylint.analysis.semantic.values import alternatives
+
+_MOST_PATHS = 64
 
 
 class Update(NamedTuple):
@@ -23,7 +26,7 @@ class Update(NamedTuple):
     is_open: bool = False
     """Whether it may write other fields too."""
     display: ScopedExpr | None = None
-    """The expression that spells all of `fields`, if there is one."""
+    """The expression that spells `fields`, apart from those that are assigned to it afterwards."""
     goto: ScopedExpr | None = None
 
 
@@ -48,7 +51,8 @@ class Updates:
     def _given(self, ending: Update, value: ScopedExpr) -> Iterator[Update]:
         last = value.resolved()
         is_changed = bool((definition := last.definition()) and definition.previous and _is_changed(last))
-        later = dict(_assigned_items(self._resolver, last)) if is_changed else {}
+        filled = _filled(self._resolver, last) if is_changed else None
+        later = dict(_assigned_fields(self._resolver, last)) if is_changed else {}
         for made in alternatives(self._resolver, value):
             node = made.node
             if isinstance(node, ast.Call) and last_name(node.func) in ("Command", "Send"):
@@ -60,8 +64,11 @@ class Updates:
                 yield ending
             else:
                 fields, is_open = self._fields(made)
-                display = None if is_changed else made
-                yield ending._replace(fields=fields | later, is_open=is_open or is_changed, display=display)
+                if filled is None:
+                    display = None if is_changed else made
+                    yield ending._replace(fields=fields | later, is_open=is_open or is_changed, display=display)
+                else:
+                    yield from (ending._replace(fields=fields | more, is_open=is_open, display=made) for more in filled)
 
     def _fields(self, made: ScopedExpr) -> tuple[dict[str, ScopedExpr], bool]:
         pairs: list[tuple[str, ast.expr]] = [("", made.node)]
@@ -82,12 +89,41 @@ def _is_changed(name: ScopedExpr) -> bool:
     return any(each.kind in ("mutation", "removal") or (each.binding and each.previous) for each in found)
 
 
-def _assigned_items(resolver: Resolver, name: ScopedExpr) -> Iterator[tuple[str, ScopedExpr]]:
-    for statement in name.scope.statement_index.written.get(dotted(name.node), ()):
+def _filled(resolver: Resolver, name: ScopedExpr) -> list[dict[str, ScopedExpr]] | None:
+    """The fields that each path assigns to a local dict. Nothing if the dict is also changed in another way."""
+    scope, last = name.scope, name.definition()
+    assert last
+    values = {value.node: field for field, value in _assigned_fields(resolver, name)}
+    found: dict[tuple[ast.expr, ...], None] = {}
+    pending: list[tuple[Definition, tuple[ast.expr, ...]]] = [(last, ())]
+    seen = set(pending)
+    while pending and len(seen) < _MOST_PATHS and len(last.origins()) == 1:
+        definition, assigned = pending.pop()
+        if definition.kind == "mutation":
+            statement = scope.statement_tree.statement_of(definition.operands[0]) if definition.operands else None
+            if not isinstance(statement, ast.Assign) or statement.value not in values:
+                return None
+            assigned = assigned if statement.value in assigned else (statement.value, *assigned)
+        elif not definition.previous:
+            found[assigned] = None
+        elif definition.kind not in ("branch", "merge"):
+            return None
+        earlier = [(each, assigned) for each in definition.previous if (each, assigned) not in seen]
+        seen.update(earlier)
+        pending += earlier
+    return None if pending else [{values[each]: name.to(each) for each in assigned} for assigned in found]
+
+
+def assigned_items(name: ScopedExpr) -> Iterator[tuple[ScopedExpr, ScopedExpr]]:
+    """The keys and values that a function assigns to a dict in one of its variables."""
+    for statement in name.scope.statement_index.written.get(dotted(name.node), ()) if name.definition() else ():
         match statement:
             case ast.Assign(targets=[ast.Subscript(value=ast.Name(), slice=key)], value=value):
-                if field := resolver.constant(name.scope, key):
-                    yield field, name.to(value)
+                yield name.to(key), name.to(value)
+
+
+def _assigned_fields(resolver: Resolver, name: ScopedExpr) -> list[tuple[str, ScopedExpr]]:
+    return [(field, value) for key, value in assigned_items(name) if (field := resolver.constant(name.scope, key.node))]
 
 
 def _falls_through(block: list[ast.stmt]) -> bool:

@@ -1,9 +1,10 @@
-"""The classes of payloads, and the code in a worker that would raise on one more field."""
+"""The code in a worker that would raise on one more field in its payload."""
 
 import ast
 from collections.abc import Iterator
 
 from keylint.analysis.langgraph.actions import defined
+from keylint.analysis.langgraph.records import is_pydantic
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function
@@ -12,21 +13,7 @@ from keylint.analysis.semantic.syntax import arguments, dotted, last_name, strin
 _VALIDATING = frozenset(
     {"model_validate", "parse_obj", "validate", "validate_python", "load", "from_dict", "structure"}
 )
-_DATACLASSES = frozenset({"dataclass", "define", "frozen"})
 _DEEPEST = 2
-
-
-def is_pydantic(resolver: Resolver, cls: Class) -> bool:
-    return any(last_name(base) == "BaseModel" for above in resolver.mro(cls) for base in above.node.bases)
-
-
-def record_class(resolver: Resolver, made: ScopedExpr) -> Class | None:
-    """The dataclass or pydantic model that a call makes an instance of."""
-    cls = defined(resolver, made.to(made.node.func)) if isinstance(made.node, ast.Call) else None
-    if not isinstance(cls, Class) or any(above.binds("__init__") for above in resolver.mro(cls)):
-        return None
-    is_dataclass = any(last_name(node) in _DATACLASSES for node in cls.node.decorator_list)
-    return cls if is_dataclass or is_pydantic(resolver, cls) else None
 
 
 def rejections(resolver: Resolver, function: Function, name: str, depth: int = _DEEPEST) -> Iterator[ScopedExpr]:

@@ -8,7 +8,7 @@ from keylint.analysis.dataflow.access_paths import is_taint_source
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.faults import Repeat
 from keylint.analysis.langgraph.payloads import is_typed_dict, unused_fields
-from keylint.analysis.langgraph.validation import record_class
+from keylint.analysis.langgraph.records import changed_copy, record_class
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name
 from keylint.fixes.editing.builder import FixBuilder, text_of
@@ -31,7 +31,7 @@ def number_repeats(repeat: Repeat) -> Plan:
             raise NoFix("`key_func` would skip a new field", key.expr.scope, key.expr.node)
     builder, unused = FixBuilder(fan_out.facts), unused_fields(fan_out, *FIELDS)
     field, parts = next(unused), list(_varying_parts(fan_out))
-    is_unrolled = any(isinstance(loop.extent, ast.BinOp) for loop in repeat.loops)
+    is_unrolled = any(loop.makes_copies for loop in repeat.loops)
     only_counts = all(
         can_be_numbered(loop) and not fan_out.turns.reaches(loop, fan_out.carried) for loop in repeat.loops
     )
@@ -110,6 +110,8 @@ def _varying_parts(fan_out: FanOut) -> Iterator[ScopedExpr]:
 def _parts(fan_out: FanOut, payload: ScopedExpr) -> Iterator[ScopedExpr]:
     resolver, inner = fan_out.facts.resolver, list[ast.expr]()
     match payload.node:
+        case ast.Call() as call if copy := changed_copy(payload):
+            inner = arguments(call) if copy[1] is payload else [copy[0].node, copy[1].node]
         case ast.Dict(keys=keys, values=values):
             inner = [*filter(None, keys), *values]
         case ast.BinOp(left=left, op=ast.BitOr(), right=right):

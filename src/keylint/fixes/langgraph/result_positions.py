@@ -8,7 +8,7 @@ from functools import partial
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.branches import Ending, Relay
-from keylint.analysis.langgraph.channels import declared_fields, field_read, schemas
+from keylint.analysis.langgraph.channels import channel, declared_fields, field_read, schemas, source_sequence
 from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.langgraph.misalignment import Misalignment
 from keylint.analysis.langgraph.pairings import Pairing
@@ -16,8 +16,10 @@ from keylint.analysis.langgraph.payloads import names_and_texts, unused_fields
 from keylint.analysis.langgraph.updates import Updates
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Scope
-from keylint.analysis.semantic.syntax import dotted, last_name
+from keylint.analysis.semantic.syntax import dotted, last_name, within
+from keylint.analysis.semantic.values import alternatives
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
+from keylint.fixes.editing.statements import line_after
 from keylint.fixes.langgraph.declarations import declare_field
 from keylint.fixes.langgraph.names import need_builtins
 from keylint.fixes.langgraph.payload_fields import (
@@ -31,6 +33,9 @@ from keylint.fixes.langgraph.payload_fields import (
 from keylint.fixes.langgraph.positions import can_be_numbered, index_of
 from keylint.fixes.langgraph.senders import check_senders
 from keylint.fixes.plan import NoFix, Plan
+
+_INDEXED = frozenset({"list", "tuple", "sequence"})
+_NOT_INDEXED = frozenset({"dict", "mapping", "set", "frozenset"})
 
 
 def pair_by_position(facts: Facts, found: Misalignment) -> Plan:
@@ -57,6 +62,8 @@ def pair_by_position(facts: Facts, found: Misalignment) -> Plan:
 
 def _check(facts: Facts, found: Misalignment) -> None:
     loop, scope = found.fan_outs[0].loops[0], found.fan_outs[0].scope
+    for worker in (worker for each in found.fan_outs for worker in each.named_workers if not worker.action):
+        raise NoFix("the position would have to pass through this subgraph", worker.given.scope, worker.given.node)
     for cause in found.causes:
         if cause.slip == "reordered":
             raise NoFix("an item's position is lost here, before it is sent", cause.scope, cause.node)
@@ -145,17 +152,27 @@ def _return_with_results(builder: FixBuilder, found: Misalignment, end: Ending, 
     if not action or not display or display.scope is not action.function:
         raise NoFix("the result is put together where the position is not at hand", results.scope, results.node)
     value, text = f"[{field_in(found.fan_outs[0], action, field)}]", None
+    statement = display.scope.statement_tree.statement_of(results.node)
+    is_assigned = not within(results.node, display.node)
     if (
         not isinstance(results.node, ast.List)
         or len(results.node.elts) > 1
         or isinstance(results.node.elts[0], ast.Starred)
     ):
         need_builtins(display.scope, "len")
-        name = dotted(results.node) or next(unused_fields(found.fan_outs[0], "results", "found"))
-        if not dotted(results.node):
+        name = dotted(results.node)
+        if is_assigned and isinstance(statement, ast.Assign):
+            name = text_of(display.scope, statement.targets[0])
+        if not name:
+            name = next(unused_fields(found.fan_outs[0], "results", "found"))
             builder.replace(results.scope, results.node, f"({name} := {text_of(results.scope, results.node)})")
             text = builder.take(display.scope, display.node)
         value += f" * len({name})"
+    match statement:
+        case ast.Assign(targets=[ast.Subscript(value=update)]) if is_assigned:
+            key = quoted(display.scope.module.source, positions)
+            line_after(builder, display.scope, statement, f"{dotted(update)}[{key}] = {value}")
+            return
     change = (
         partial(with_keyword, name=positions, value=value)
         if isinstance(display.node, ast.Call)
@@ -173,7 +190,10 @@ def _pair(
         raise NoFix("a third sequence is paired by the same position", scope, pairing.node)
     slots = _beside(builder, ScopedExpr(results.sequence, scope), positions)
     own = text_of(scope, items.sequence)
-    if not isinstance(items.sequence, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+    if not items.position and not _has_positions(builder.facts, found, ScopedExpr(items.sequence, scope)):
+        need_builtins(scope, "list")
+        own = f"list({own})"
+    elif not isinstance(items.sequence, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
         own = f"({own})"
     if not items.position:
         builder.replace(
@@ -188,15 +208,30 @@ def _pair(
     for side in pairing.sides:
         if side.position and side.field == found.items:
             builder.replace(scope, side.position, f"{slots}[{text_of(scope, side.position)}]")
-    if pairing.bound:
-        builder.replace(scope, pairing.bound, slots)
+    if pairing.limit:
+        builder.replace(scope, pairing.limit, f"len({slots})")
     elif all(side.position for side in pairing.sides):
         raise NoFix("the loop's count does not come from the items or the results", scope, pairing.node)
 
 
+def _has_positions(facts: Facts, found: Misalignment, items: ScopedExpr) -> bool:
+    """Whether the items can be indexed, unlike a dict, a view of one or a set."""
+    made = alternatives(facts.resolver, items)[0].node
+    if isinstance(made, ast.GeneratorExp) or (isinstance(made, ast.Call) and last_name(made.func) == "map"):
+        raise NoFix("the items can be gone through only once here", items.scope, items.node)
+    if isinstance(made, ast.List | ast.ListComp | ast.Tuple) or last_name(made) in ("list", "tuple"):
+        return True
+    declared = channel(facts.resolver, found.graph, found.items)
+    annotation = ast.walk(declared.owner.annotations[found.items]) if declared else ()
+    kinds = (last_name(each).lower() for each in annotation if isinstance(each, ast.Name | ast.Attribute))
+    kind = next((each for each in kinds if each in _INDEXED | _NOT_INDEXED), "")
+    is_view = isinstance(made, ast.Call) and last_name(made.func) in ("keys", "values", "items")
+    return not (kind in _NOT_INDEXED or is_view or isinstance(made, ast.Dict | ast.Set))
+
+
 def _beside(builder: FixBuilder, results: ScopedExpr, positions: str) -> str:
     """The list of positions, read from the state that the results are read from."""
-    read = field_read(builder.facts.resolver, results)
+    read = field_read(builder.facts.resolver, source_sequence(results))
     match read and read[0].node:
         case ast.Attribute(value=state):
             return f"{dotted(state)}.{positions}"

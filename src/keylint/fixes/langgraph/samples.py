@@ -9,14 +9,16 @@ from keylint.analysis.langgraph.channels import schemas
 from keylint.analysis.langgraph.draws import CachedTask, Draw
 from keylint.analysis.langgraph.graphs import Node
 from keylint.analysis.langgraph.model_caches import CachedModel
+from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.langgraph.payloads import names_and_texts, unused_fields
 from keylint.analysis.langgraph.policies import key_functions
+from keylint.analysis.langgraph.records import is_pydantic
 from keylint.analysis.langgraph.samples import Samples
-from keylint.analysis.langgraph.validation import is_pydantic
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import mentions, modules_saying
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import argument, dotted
+from keylint.analysis.semantic.syntax import argument, dotted, last_name, within
+from keylint.analysis.semantic.values import sources
 from keylint.fixes.editing.builder import FixBuilder, quoted
 from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.langgraph.declarations import declare_field
@@ -54,7 +56,7 @@ def _bypass(builder: FixBuilder, draw: Draw, cached: CachedModel) -> None:
     is_own_chain = model.scope is draw.call.scope or _is_only_use(facts, draw.call.to(func.value))
     if not is_own_chain or model.call_stack != draw.call.call_stack[: len(model.call_stack)]:
         raise NoFix("other code uses the chain that calls the model", model.scope, model.node)
-    if model.node is not made.node and (made.call_stack or not _is_only_use(facts, model)):
+    if not _is_made_for(facts, model, made):
         source = model.scope.module.source
         copy = f".model_copy(update={{{quoted(source, 'cache')}: False}})"
         builder.insert(source, source.span(model.node).end, copy)
@@ -64,13 +66,29 @@ def _bypass(builder: FixBuilder, draw: Draw, cached: CachedModel) -> None:
         builder.replace(made.scope, made.node, partial(with_keyword, name="cache", value="False"))
 
 
+def _is_made_for(facts: Facts, model: ScopedExpr, made: ScopedExpr) -> bool:
+    """Whether the model gets here through variables and parameters that nothing else reads."""
+    seen = set()
+    while model.node is not made.node:
+        if model in seen or not _is_only_use(facts, model):
+            return False
+        seen.add(model)
+        earlier = sources(facts.resolver, model) or facts.once(Origins).given(model)
+        if len(earlier) != 1:
+            return False
+        (model,) = earlier
+    return True
+
+
 def _is_only_use(facts: Facts, variable: ScopedExpr) -> bool:
-    name = dotted(variable.node)
-    owner = variable.scope.owner_of(name) if name.isidentifier() else None
-    if not owner or not all(binding.value for binding in owner.bindings.get(name, ())):
+    """An attribute is taken by its name alone."""
+    name = last_name(variable.node) if dotted(variable.node) else ""
+    owner = variable.scope.owner_of(name) if isinstance(variable.node, ast.Name) else variable.scope.module
+    if not name or not owner or not all(binding.value for binding in owner.bindings.get(name, ())):
         return False
     uses = (node for module in modules_saying(facts.project, owner, name) for _, node, _ in mentions(module, name))
-    return [node for node in uses if isinstance(getattr(node, "ctx", None), ast.Load)] == [variable.node]
+    reads = [node for node in uses if isinstance(getattr(node, "ctx", None), ast.Load)]
+    return [node for node in reads if not isinstance(owner, Function) or within(node, owner.node)] == [variable.node]
 
 
 def _check_key(facts: Facts, policy: ScopedExpr, *, is_task: bool) -> None:
