@@ -102,7 +102,7 @@ class Session:
             self._check_all()
 
     def _closed(self, uri: str) -> None:
-        if document := self._workspace.documents.pop(uri, None):
+        if document := self._workspace.close(uri):
             for by_uri in (self._reports, self._stale, self._settings_errors):
                 by_uri.pop(uri, None)
             self._publish(document.parts, [])

@@ -1,5 +1,6 @@
 """The open buffers and folders, and what keylint finds in them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from keylint.reporting.baseline import Baseline
 from keylint.reporting.findings import Finding
 from keylint.reporting.selection import select
 from keylint.server.documents import Buffer, path_of
+from keylint.server.incremental_parser import IncrementalParser
 from keylint.server.notebooks import NotebookBuffer, OpenDocument
 from keylint.server.options import EditorOptions, Options
 from keylint.source.files import FileQuery, Files
@@ -50,6 +52,7 @@ class Workspace:
         """The baselines and named configuration files that checks have needed so far."""
         self.searches = Searches(_SEARCHED_FOLDERS_KEPT, indexes_at_once=True)
         self._analyzer = Analyzer()
+        self._parsers: defaultdict[str, IncrementalParser] = defaultdict(IncrementalParser)
         self._baselines: dict[Path, tuple[bytes | None, Baseline]] = {}
 
     def new_buffer(self, uri: str, version: int, text: str) -> Buffer:
@@ -57,6 +60,10 @@ class Workspace:
 
     def new_notebook(self, uri: str, version: int) -> NotebookBuffer:
         return NotebookBuffer(uri, version, self._path(uri, ".ipynb"), self.position_encoding)
+
+    def close(self, uri: str) -> OpenDocument | None:
+        self._parsers.pop(uri, None)
+        return self.documents.pop(uri, None)
 
     def find(self, uri: str) -> tuple[OpenDocument | None, Buffer | None]:
         """The open document that is or holds the URI, and the Python text that the URI names, if it names one."""
@@ -102,8 +109,9 @@ class Workspace:
             return CheckedBuffer([], [], {})
         source, settings, baseline = target
         try:
+            tree = self._parsers[document.uri].parse(source)
             outcome = self._analyzer.with_files(Files(self.buffers(), self.searches)).check(
-                source, settings.conventions, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
+                source, settings.conventions, tree=tree, wants_plan=wants_plan or wants_fix, wants_fix=wants_fix
             )
         except SourceError as error:
             return CheckedBuffer([], [], {}, dict.fromkeys(document.parts[:1], error))
