@@ -278,7 +278,6 @@ def test_prefects_key_function_wins_over_its_policy(tmp_path):
     assert list(finding.missing) == ["lang"]
 
 
-@pytest.mark.xfail(strict=True, reason="a call is taken for a lookup only by the words in its name")
 @pytest.mark.parametrize(
     ("read", "write"), [("hgetall(name)", "hset(name, mapping=found)"), ("getex(name, 9)", "set(name, found)")]
 )

@@ -31,7 +31,10 @@ def is_cache_name(name: str) -> bool:
 
 
 KEY = _set("key keys fingerprint digest hash signature sig checksum")
-READING = _set("get aget hget load read lookup fetch find has contains exists hexists retrieve check is cached already")
+READING = _set(
+    """get aget hget hgetall getex load read lookup fetch find has contains exists hexists retrieve check is cached
+    already"""
+)
 WRITING = _set(
     """set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump
     cache"""

@@ -56,7 +56,11 @@ def _loop_selections(function: Function, guard: ast.If) -> Iterator[Selection]:
 def _may_be_a_store(function: Function, pattern: LookupPattern) -> bool:
     module, name = function.module, last_name(pattern.store)
     if pattern.kind == "table":
-        return is_cache_name(name) or (name in module.writers and name not in function.statement_index.assigned)
+        if name not in function.statement_index.assigned:
+            return is_cache_name(name) or name in module.writers
+        # One of several tables that a store holds.
+        made = (binding.value for binding in function.bindings.get(name, ()))
+        return is_cache_name(name) or any(last_name(each) == "setdefault" for each in made if each)
     holder = last_name(pattern.store.value) if isinstance(pattern.store, ast.Attribute) else ""
     is_table = name == "get" and holder in module.writers and holder not in function.statement_index.assigned
     return pattern.kind == "file" or is_table or is_cache_name(holder + name) or _is_near_helper(function, name)

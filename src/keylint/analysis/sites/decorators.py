@@ -186,7 +186,10 @@ def _parameters(function: Function, names: list[str]) -> list[ScopedExpr]:
 
 def _template(function: Function, template: ast.expr) -> list[ScopedExpr]:
     found = []
-    for name, attributes in _PLACEHOLDER.findall(string(template)):
+    own = function.node.args
+    stars = {field: star.arg for field, star in (("__args__", own.vararg), ("__kwargs__", own.kwarg)) if star}
+    for field, attributes in _PLACEHOLDER.findall(string(template)):
+        name = stars.get(field, field)
         if name in function.parameters:
             node: ast.expr = _name(function, name)
             for attribute in attributes.split(".")[1:]:
