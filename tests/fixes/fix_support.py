@@ -10,6 +10,7 @@ import textwrap
 from rule_support import Program
 
 from keylint.config.settings import Settings
+from keylint.engine.analyzer import Analyzer
 from keylint.engine.fixing import Target, fix_all
 from keylint.source.text import Source
 
@@ -78,13 +79,20 @@ def assert_fixes_keep(folder, text, script, *, unsafe=False, **others):
 
 
 def assert_mended(folder, text, script, **others):
-    """The script's last line is false before the fixes and true after them, and no finding is left."""
+    """The script's last line is false before the fixes and true after them, and the analysis sees why."""
     program = Program(folder, text, **others)
     assert (before := values(program, script))[-1] == "False", before
+    count = len(sites(program))
     fix(program, unsafe=True)
     assert (after := values(program, script))[-1] == "True", (after, program.text)
     assert [finding.message for finding in program.findings()] == [], program.text
+    assert len(sites(program)) >= count, program.text
     return program
+
+
+def sites(program):
+    outcomes = (Analyzer().check(Source.read(path), program.conventions, wants_sites=True) for path in program.paths)
+    return [site for outcome in outcomes for site in outcome.sites]
 
 
 def assert_declined(folder, text, reason, line, **others):

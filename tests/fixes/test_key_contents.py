@@ -135,3 +135,110 @@ def test_a_mapping_whose_order_is_not_read_hits_in_any_order(tmp_path):
             return _cache[name]
     """
     assert_mended(tmp_path, text, "first = get('a', x=1, y=2); get('a', x=2) != first and get('a', y=2, x=1) is first")
+
+
+def test_what_is_passed_on_as_a_secret_is_one(tmp_path):
+    text = remote("vendor: str", "dict(url=url, api_key=vendor)")
+    script = "get('u', 'other'); get('u', 'hunter2')['api_key'] == 'hunter2' and 'hunter2' not in ' '.join(cache.data)"
+    assert_mended(tmp_path, text, script, redis=SERVER)
+
+
+def test_a_mapping_does_not_enter_a_server_as_text(tmp_path):
+    text = remote("config: dict[str, str]", "[url, dict(config)]")
+    script = "get('u', {}); get('u', {'pw': 'hunter2'})[1] != {} and 'hunter2' not in ' '.join(cache.data)"
+    assert_mended(tmp_path, text, script, redis=SERVER)
+
+
+def test_a_switch_enters_a_file_name_as_its_truth(tmp_path):
+    text = """
+        from pathlib import Path
+        def report(year, gross):
+            path = Path("cache") / f"report-{year}.txt"
+            if path.exists():
+                return path.read_text()
+            path.parent.mkdir(exist_ok=True)
+            text = f"{year} gross" if gross else f"{year} net"
+            path.write_text(text)
+            return text
+    """
+    program = assert_mended(tmp_path, text, "report(1, []); report(1, '../x') == '1 gross'")
+    assert "{bool(gross)}" in program.text
+
+
+def test_the_name_of_a_database_is_no_connection(tmp_path):
+    text = """
+        _cache = {}
+        def address(conf):
+            key = (conf["host"], conf["port"])
+            if key not in _cache:
+                _cache[key] = f"{conf['host']}:{conf['port']}/{conf['database']}"
+            return _cache[key]
+    """
+    script = "address(dict(host='h', port=1, database='a')); address(dict(host='h', port=1, database='b')) == 'h:1/b'"
+    assert_mended(tmp_path, text, script)
+
+
+def test_a_lookup_in_a_loop_takes_the_field_of_its_own_item(tmp_path):
+    text = """
+        from types import SimpleNamespace as Label
+        _cache = {}
+        def draw(labels):
+            for label in labels:
+                if label.text not in _cache:
+                    _cache[label.text] = [label.text, label.colour]
+                yield _cache[label.text]
+    """
+    assert_mended(tmp_path, text, "list(draw(Label(text='a', colour=each) for each in 'rg'))[1] == ['a', 'g']")
+
+
+DIGESTED = """
+import hashlib, json, shelve
+def sha({parameters}):
+    return hashlib.sha256({parts}.encode()).hexdigest()
+def ask(prompt, system):
+    name = sha({arguments})
+    with shelve.open("replies") as db:
+        if name not in db:
+            db[name] = prompt + system
+        return db[name]
+"""
+
+
+@pytest.mark.parametrize(
+    ("parameters", "parts", "arguments"),
+    named(
+        by_position=("*parts", "'|'.join(parts)", "prompt"),
+        by_keyword=("**parts", "json.dumps(parts)", "prompt=prompt"),
+    ),
+)
+def test_a_digest_of_any_parts_is_handed_one_more(tmp_path, parameters, parts, arguments):
+    text = DIGESTED.format(parameters=parameters, parts=parts, arguments=arguments)
+    program = assert_mended(tmp_path, text, "ask('a', 'x'); ask('a', 'y') == 'ay'")
+    assert f"name = sha({arguments}, " in program.text
+
+
+def test_text_is_added_before_it_is_encoded(tmp_path):
+    text = """
+        import hashlib
+        _cache = {}
+        def say(words, rate):
+            key = hashlib.md5(" ".join(words).encode()).hexdigest()
+            if key not in _cache:
+                _cache[key] = [*words, rate]
+            return _cache[key]
+    """
+    assert_mended(tmp_path, text, "say('a', 1); say('a', 2) == ['a', 2]")
+
+
+def test_the_annotations_of_a_key_stay_true(tmp_path):
+    text = """
+        Key = tuple[str, int]
+        _cache: dict[Key, list] = {}
+        def get(name: str, size: int, bold: bool):
+            key: tuple[str, int] = (name, size)
+            if key not in _cache:
+                _cache[key] = [name, size, bold]
+            return _cache[key]
+    """
+    program = assert_mended(tmp_path, text, "get('a', 1, False); get('a', 1, True)[2]")
+    assert program.text.count("tuple[str, int, bool]") == 2

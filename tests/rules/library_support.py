@@ -16,19 +16,32 @@ def load(program):
     spec = importlib.util.spec_from_file_location(f"program_{program.folder.name}", program.paths[0])
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     with chdir(program.folder):
-        spec.loader.exec_module(module)
+        # From its text, since Python's own cache misses an edit that keeps the size within one second.
+        exec(compile(program.text, spec.origin, "exec"), vars(module))
     return module
 
 
-def assert_agrees(folder, text, missing, answers):
-    """`answers` runs two calls that should differ. They collide just where keylint names something as missing."""
-    program = Program(folder, text)
+def answers_of(program, answers):
     module = load(program)
-    with chdir(folder):
-        first, second = answers(module)
+    with chdir(program.folder):
+        found = list(answers(module))
     del sys.modules[module.__name__]
+    return found
+
+
+def assert_agrees(folder, text, missing, answers):
+    """`answers` runs two calls that should differ. They collide just where keylint names something as missing.
+
+    The fix keeps them apart, or is declined with a reason.
+    """
+    program = Program(folder, text)
+    first, second = answers_of(program, answers)
     assert (first == second) == bool(missing), (first, second)
     findings = program.findings()
     named = [name for finding in findings for name in finding.missing]
     assert named == ([missing] if missing else []), [(finding.confidence, finding.message) for finding in findings]
+    assert all(finding.fix or finding.declined for finding in findings)
+    if program.fix():
+        fixed = answers_of(program, answers)
+        assert fixed[0] == first != fixed[1], program.text
     return findings

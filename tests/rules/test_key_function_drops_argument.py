@@ -51,7 +51,7 @@ def get({signature}):
                     return [name, lang]
             get = Pages().get
             """,
-            'lang="en": (name, lang))',
+            'lang="en": (name, lang)\n',
         ),
     ),
 )
@@ -169,7 +169,7 @@ PROFILE = "\ndef profile(request):\n    return render(request.user)\n"
         ),
         constant=(
             'from aiocache import cached\n@cached(ttl=60, key="page:{name}")' + PAGE,
-            """key_builder=lambda _, name, lang='en': f"page:{name}:{_key_digest(lang)}")""",
+            """key_builder=lambda _, name, lang='en': f"page:{name}:{_key_digest(lang)}"\n)""",
         ),
         builder_given_the_function_first=(
             'from aiocache import cached\n@cached(key_builder=lambda f, name, **k: f"page:{name}")' + PAGE,

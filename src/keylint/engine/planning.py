@@ -29,7 +29,7 @@ def with_fix(
             raise NoFix("too many modules spell the names that it would have to follow")
         fixable = finding._replace(fixable=plan.applicability)
         if wants_fix and wants_fix(fixable):
-            return fixable._replace(fix=build(plan, lambda path: project.load(str(path))))
+            return fixable._replace(fix=build(plan, facts))
         return fixable
     except NoFix as refusal:
         return _declined(finding, refusal)

@@ -1,28 +1,38 @@
 """Writes a plan out as text edits, and checks that the result parses."""
 
 import ast
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
+from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Function, Module
+from keylint.fixes.layout.line_length import line_length
+from keylint.fixes.layout.statements import Layout
 from keylint.fixes.plan import Plan
 from keylint.reporting.findings import Fix
 from keylint.source.positions import Edit, Span
 from keylint.source.text import Source, SourceError
 
 
-def build(plan: Plan, module_at: Callable[[Path], Module | None]) -> Fix:
+def build(plan: Plan, facts: Facts) -> Fix:
     """Raises if an edited file would no longer parse."""
-    edits: dict[Source, dict[Edit, None]] = {}
+    planned: dict[Source, dict[Edit, None]] = {}
     for source, span, new in plan.changes:
         old = source.text_at(span)
         content = new if isinstance(new, str) else new(old.replace("\r\n", "\n").replace("\r", "\n"))
-        edits.setdefault(source, {})[Edit(span, content.replace("\n", source.newline))] = None
-    for source, own in edits.items():
-        module = module_at(source.path)
-        if not module or not _parses_in_parts(module, list(own)):
-            source.edited(own).parse()
-    return Fix(plan.message, plan.applicability, tuple(edit for own in edits.values() for edit in own))
+        planned.setdefault(source, {})[Edit(span, content.replace("\n", source.newline))] = None
+    edits, layouts = [], facts.once(_layouts)
+    for source, own in planned.items():
+        if source not in layouts:
+            layouts[source] = Layout(source, line_length(facts.project, source))
+        laid_out, module = layouts[source].applied_to(list(own)), facts.project.load(str(source.path))
+        if not module or not _parses_in_parts(module, laid_out):
+            source.edited(laid_out).parse()
+        edits += laid_out
+    return Fix(plan.message, plan.applicability, tuple(edits))
+
+
+def _layouts(_: Facts) -> dict[Source, Layout]:
+    return {}
 
 
 def _parses_in_parts(module: Module, edits: Sequence[Edit]) -> bool:

@@ -7,6 +7,7 @@ import os
 import re
 import stat
 import warnings
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -122,6 +123,10 @@ class Source:
 
     def offset(self, position: Position) -> int:
         return self._line_starts[position.row - 1] + position.column - 1
+
+    def position_at(self, offset: int) -> Position:
+        row = bisect_right(self._line_starts, offset)
+        return Position(row, offset - self._line_starts[row - 1] + 1)
 
     def text_at(self, span: Span) -> str:
         return self.text[self.offset(span.start) : self.offset(span.end)]

@@ -12,7 +12,7 @@ _SECRETS = SECRETS | _set(
     "secrets passwd pwd passphrase credential credentials creds authorization auth bearer jwt cookie cookies otp dsn "
     "headers"
 )
-_SECRET_KEYS = _set("api private secret access signing encryption auth license master session")
+_SECRET_KEYS = _set("api private secret access signing encryption auth license master session subscription")
 _ABOUT_A_SECRET = _set("name type kind url endpoint count length limit mode method scheme file path")
 
 CONNECTIONS = _set(
@@ -23,6 +23,11 @@ RESOURCES = CONNECTIONS | _set("sessions connections conns engines pools clients
 """What a program makes once and then finds by name."""
 ENTITIES = _set("user owner author member customer tenant account organization organisation org team group site")
 """Rows of a database, in a web application."""
+PLAIN_VALUES = _set(
+    """name id size width height length len count dim dtype device path file filename dir folder url lang language
+    locale mode encoding version level rate format"""
+)
+"""Nearly always a number, a string or something else that compares as one and does not change."""
 IDENTIFYING_FIELDS = ("pk", "id", "uuid", "uid")
 """The best first."""
 _REPLAY = _set("idempotency idempotent idempotence idem nonce dedup dedupe deduplication")

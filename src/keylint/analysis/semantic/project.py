@@ -39,6 +39,13 @@ class Project:
                 self._loaded[path] = None
         return self._loaded[path]
 
+    def text_of(self, path: Path) -> str:
+        """Of a file that is no module, such as another tool's settings. Empty if it cannot be read."""
+        source = self._files.source(path) if self._exists(str(path)) else None
+        if source:
+            self._ask(FileQuery("content", str(path)))
+        return source.text if source else ""
+
     def locate(self, importer: Module, name: str) -> tuple[Module | None, list[str]]:
         """For an imported dotted name, the module that its longest prefix names, and the parts that are left."""
         level = len(name) - len(name.lstrip("."))

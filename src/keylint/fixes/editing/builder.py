@@ -2,15 +2,15 @@
 
 import ast
 import re
-import sys
-from collections.abc import Callable, Sequence
-from itertools import count, pairwise, takewhile
+from collections.abc import Callable
+from itertools import count, pairwise
 
 from keylint.analysis.facts import Facts
+from keylint.analysis.semantic.mentions import Parents, parents_in
 from keylint.analysis.semantic.scopes import Function, Module, Scope, imported_name
-from keylint.analysis.semantic.syntax import Located, string
 from keylint.analysis.semantic.unparsing import quote_of
-from keylint.fixes.editing.folding import folded
+from keylint.fixes.editing.imports import joined_import, new_imports
+from keylint.fixes.editing.precedence import in_place_of
 from keylint.fixes.plan import NoFix, Plan, PlannedEdit, Safety, applicability
 from keylint.source.positions import Edit, Position, Span
 from keylint.source.text import Source
@@ -49,12 +49,23 @@ class FixBuilder:
         self.dropped: list[tuple[Scope, ast.expr]] = []
         """Repeats of an expression, which a name now stands for."""
         self._changes: dict[tuple[Span, object], PlannedEdit] = {}
+        self._imports: dict[Module, set[str]] = {}
+        self._parents: dict[Scope, Parents] = {}
         self._names: dict[Scope, set[str]] = {}
 
     def replace(self, scope: Scope, node: ast.expr | ast.keyword, new: str | Callable[[str], str]) -> None:
         """The first change of a node stands: a helper that two ways lead to is edited once."""
         source = scope.module.source
-        self.replace_span(source, source.span(node), folded(source, source.span(node), new))
+
+        def text(old: str) -> str:
+            made = new if isinstance(new, str) else new(old)
+            if isinstance(node, ast.keyword) or made.isidentifier():
+                return made
+            if scope not in self._parents:
+                self._parents[scope] = parents_in(scope)
+            return in_place_of(node, self._parents[scope].get(node), made)
+
+        self.replace_span(source, source.span(node), text)
 
     def replace_span(self, source: Source, span: Span, new: str | Callable[[str], str]) -> None:
         self._changes.setdefault((span, None), PlannedEdit(source, span, new))
@@ -77,7 +88,7 @@ class FixBuilder:
         ending = "; " if indent.strip() else f"\n{indent}"
         span = Span(source.path, place, place)
         new = line + ending if isinstance(line, str) else lambda _: line() + ending
-        self._changes.setdefault((span, line), PlannedEdit(source, span, folded(source, span, new)))
+        self._changes.setdefault((span, line), PlannedEdit(source, span, new))
 
     def take(self, scope: Scope, node: ast.expr) -> Text:
         """The node's text with the changes made to it so far, which no longer apply where it stands."""
@@ -130,14 +141,21 @@ class FixBuilder:
         holder, _, name = full_name.rpartition(".") if is_member else ("", "", full_name)
         if owner := scope.owner_of(name.partition(".")[0]):
             raise _name_is_taken(owner, name.partition(".")[0])
-        if is_member and _join_import(self, module, holder, name):
-            return name
-        _add_import(self, module, f"from {holder} import {name}" if is_member else f"import {name}")
+        if is_member and (insertion := joined_import(module, holder, name)):
+            self.insert(module.source, *insertion)
+        else:
+            line = f"from {holder} import {name}" if is_member else f"import {name}"
+            self._imports.setdefault(module, set()).add(line)
         return name
 
     def plan(self, message: str, safety: Safety | None = None) -> Plan:
         """The fix is unsafe unless the caller shows all conditions of `safety`."""
-        changes = sorted(self._changes.values(), key=lambda change: change.span)
+        imports = [
+            PlannedEdit(module.source, Span(module.source.path, place, place), text)
+            for module, lines in self._imports.items()
+            for place, text in new_imports(module, lines)
+        ]
+        changes = sorted(dict.fromkeys([*imports, *self._changes.values()]), key=lambda change: change.span)
         if not changes or any(a.span.path == b.span.path and a.span.end > b.span.start for a, b in pairwise(changes)):
             raise NoFix("the edits that it needs would overlap" if changes else "there is nothing to edit here")
         return Plan(message, applicability(safety), changes)
@@ -151,57 +169,3 @@ def _name_is_taken(owner: Scope, name: str) -> NoFix:
 
 def _holds(outer: Span, inner: Span) -> bool:
     return outer.path == inner.path and outer.start <= inner.start < inner.end <= outer.end
-
-
-def _join_import(builder: FixBuilder, module: Module, holder: str, name: str) -> bool:
-    """Adds a name to a one-line import from the same module, if there is one."""
-    for statement in takewhile(lambda each: is_import(each) or isinstance(each, ast.Expr), module.body):
-        if isinstance(statement, ast.ImportFrom) and statement.module == holder and not statement.level:
-            source, names = module.source, statement.names
-            if statement.lineno != statement.end_lineno or names[0].name == "*":
-                return False
-            later = next((each for each in names if (each.name.islower(), each.name) > (name.islower(), name)), None)
-            column = later.col_offset if later else names[-1].end_col_offset or 0
-            builder.insert(source, source.position(statement.lineno, column), f"{name}, " if later else f", {name}")
-            return True
-    return False
-
-
-def _add_import(builder: FixBuilder, module: Module, line: str) -> None:
-    """In order among the leading imports of its kind, where they are sorted."""
-    body = module.body[bool(isinstance(module.body[0], ast.Expr) and string(module.body[0].value)) :]
-    leading = next((body[:index] for index, each in enumerate(body) if not is_import(each)), body)
-    own = [each for each in leading if getattr(each, "module", "") != "__future__"]
-    is_member = line.startswith("from")
-    alike = [each for each in own if isinstance(each, ast.ImportFrom) == is_member]
-    earlier = [each for each in alike if ast.unparse(each) < line and _is_neighbour(each, line)]
-    if earlier or (is_member and own):
-        row, text = ((earlier or own)[-1].end_lineno or 0) + 1, f"{line}\n"
-    elif own:
-        row, text = own[0].lineno, f"{line}\n"
-    elif leading:
-        row, text = (leading[-1].end_lineno or 0) + 1, f"\n{line}\n"
-    else:
-        row = first_row(module, body[0])
-        text = f"{line}\n\n" + "\n" * (body[0] in module.children)
-    builder.insert(module.source, Position(row, 1), text)
-
-
-def is_import(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Import | ast.ImportFrom)
-
-
-def _is_neighbour(statement: ast.stmt, line: str) -> bool:
-    """From the same package, or like the new one from the standard library."""
-    first, other = (text.split()[1].partition(".")[0] for text in (line, ast.unparse(statement)))
-    return first == other or {first, other} <= sys.stdlib_module_names
-
-
-def first_row(module: Module, statement: ast.stmt) -> int:
-    parts: Sequence[Located] = [*getattr(statement, "decorator_list", ()), statement]
-    row = parts[0].lineno
-    top = row
-    while top > 1 and module.source.lines[top - 2].startswith("#"):
-        top -= 1
-    # Comments at the very top may be a shebang or a coding line, which must stay there.
-    return top if top > 1 else row

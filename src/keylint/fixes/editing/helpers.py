@@ -9,7 +9,8 @@ from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Function, Module, Scope
 from keylint.analysis.semantic.syntax import among
-from keylint.fixes.editing.builder import FixBuilder, first_row, is_import
+from keylint.fixes.editing.builder import FixBuilder
+from keylint.fixes.editing.imports import first_row, is_import
 from keylint.source.positions import Position
 
 

@@ -46,6 +46,8 @@ class KeyComponent(NamedTuple):
     """A length, a name or a slice of it in the key makes way for it."""
     use: ScopedExpr | None = None
     """Where the value reads it."""
+    is_used_as_secret: bool = False
+    """It is passed on under a secret's name, whatever its own."""
 
     @property
     def name(self) -> str:
@@ -53,7 +55,12 @@ class KeyComponent(NamedTuple):
 
     @property
     def is_secret(self) -> bool:
-        return self.marks is None and self.sort != "bool" and is_secret(self.name)
+        return self.marks is None and self.sort != "bool" and (self.is_used_as_secret or is_secret(self.name))
+
+    @property
+    def may_hold_secret(self) -> bool:
+        """A mapping or a record prints all that is in it."""
+        return self.is_secret or self.sort == "mapping" or "repr({})" in (self.freezer, self.printer)
 
     def refusal(self, reason: str) -> NoFix:
         """The reason is the rest of a sentence about it."""

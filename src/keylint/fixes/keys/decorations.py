@@ -15,7 +15,7 @@ from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.digesting import concealed
 from keylint.fixes.keys.extension import EditDepth, Extension
 from keylint.fixes.keys.hashability import described
-from keylint.fixes.keys.key_encoding import restricts_keys
+from keylint.fixes.keys.key_encoding import place_in
 from keylint.fixes.keys.key_forms import separator
 from keylint.fixes.keys.key_functions import widen_key_function
 from keylint.fixes.keys.key_holders import store_index
@@ -107,16 +107,16 @@ def _set_namespace(
     call, scope = decorator_call(site), site.lookup.expr.scope
     if alias := argument(call, None, "alias"):
         raise NoFix("a cache that is named by its alias takes no namespace", scope, alias)
-    is_restricted = restricts_keys(site.library)
+    place = place_in(site.library)
     if given := argument(call, position, keyword):
         if is_none(given) or any(name in ast.unparse(given) for each in additions for name in each.variables):
             raise NoFix(f"`{keyword}` is given in a form that cannot be added to", scope, given)
-        extension = Extension(builder, EditDepth.OUTSIDE, is_restricted=is_restricted)
+        extension = Extension(builder, EditDepth.OUTSIDE, place=place)
         extension.extend(ScopedExpr(given, scope), additions, "text")
         return
     # A `name` takes the place of the function's own, where a namespace goes beside it.
     parts = [f"{{__name__}}.{site.function.qualified_name}"] * (keyword == "name")
-    fitted = concealed(builder, scope, additions, is_restricted=is_restricted)
+    fitted = concealed(builder, scope, additions, place)
     parts += (f"{{{each.field(is_quoted=len(fitted) > 1)}}}" for each in fitted)
     append_items(builder, scope, call, [f"{keyword}={formatted(site.function.module.source, ':'.join(parts))}"])
 
@@ -155,7 +155,7 @@ def _fill_template(builder: FixBuilder, site: Site, decoration: Decoration, addi
         root = field.partition(".")[0]
         if not re.fullmatch(r"[\w.]+", field) or root not in function.parameters or each.printer is None:
             raise each.refusal("cannot be named in the key's template")
-        is_hashed = each.is_secret or (may_run_together and each.marks is None)
+        is_hashed = each.may_hold_secret or (may_run_together and each.marks is None)
         suffix += f":{{{stars.get(field, field)}{':hash(sha256)' * is_hashed}}}"
     builder.replace(given.scope, given.node, partial(suffixed, suffix=suffix, before="", is_formatted=False))
 
@@ -208,7 +208,7 @@ def _build_key(builder: FixBuilder, site: Site, decoration: Decoration, addition
     _check_unique(builder, site, given)
     mark = separator(given.node)
     new = [each for each in additions if each.text not in fields]
-    parts = concealed(builder, given.scope, new, is_restricted=restricts_keys(site.library))
+    parts = concealed(builder, given.scope, new, place_in(site.library))
     is_quoted = len(fields) + len(parts) > 1
     body = text + "".join(f"{mark}{{{each.field(is_quoted=is_quoted)}}}" for each in parts)
     own = function.node.args

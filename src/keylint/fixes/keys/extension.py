@@ -16,12 +16,12 @@ from keylint.analysis.semantic.templates import template, text_parts
 from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent, variables_of
-from keylint.fixes.keys.digesting import concealed
+from keylint.fixes.keys.digesting import KeyPlace, concealed
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.keys.key_forms import built, is_text, separator
 from keylint.fixes.keys.passing import append_items, default_of, is_local, is_own, parameter_for, pass_on
 from keylint.fixes.keys.steps import Step
-from keylint.fixes.keys.store_types import extend_tuple_type
+from keylint.fixes.keys.store_types import extend_tuple_type, retype_variable
 from keylint.fixes.keys.text_keys import Suffix, add_text, operand
 from keylint.fixes.keys.views import is_view
 from keylint.fixes.plan import NoFix
@@ -83,9 +83,9 @@ def is_bound(function: Function, variable: str, place: ast.expr | ast.stmt) -> b
 
 class Extension:
     def __init__(
-        self, builder: FixBuilder, reach: EditDepth, *, is_restricted: bool = False, model: "Extension | None" = None
+        self, builder: FixBuilder, reach: EditDepth, *, place: KeyPlace = "process", model: "Extension | None" = None
     ) -> None:
-        """A restricted key takes no free text. The model is the edit of another spelling of the same key."""
+        """The model is the edit of another spelling of the same key."""
         self.builder = builder
         self.reach = reach
         self.steps: list[Step] = []
@@ -96,7 +96,7 @@ class Extension:
         self.suffix: Suffix | None = model.suffix if model else None
         self.default_mark = ":"
         """What goes before a new part of a text that has no separator of its own."""
-        self._is_restricted = is_restricted
+        self._place = place
         self._is_hashed = False
         self._names = builder.facts.resolver
 
@@ -106,7 +106,7 @@ class Extension:
 
     def _fitted(self, expr: ScopedExpr, additions: Sequence[KeyComponent]) -> Sequence[KeyComponent]:
         if not self._is_hashed:
-            return concealed(self.builder, expr.scope, additions, is_restricted=self._is_restricted)
+            return concealed(self.builder, expr.scope, additions, self._place)
         for name in (name for each in additions for name in each.imports):
             self.builder.need_import(expr.scope, name, is_member="." in name)
         return additions
@@ -209,19 +209,12 @@ class Extension:
         ]
         given = [parameter_for(call, name) for name in variables]
         is_dropped = bool(given) and all(name and name not in read and name != builder.receiver for name in given)
-        if not is_dropped and not says(builder.name, KEY):
+        stars = [star.arg for star in (builder.node.args.vararg, builder.node.args.kwarg) if star and star.arg in read]
+        is_digest = "digest" in ast.unparse(built(self._names, ScopedExpr(results[0], builder)).node)
+        if not is_dropped and not says(builder.name, KEY) and not (stars and is_digest):
             return False
-        rest = builder.node.args.vararg
-        if rest and rest.arg in read and not all(given) and isinstance(call.node, ast.Call):
-            if len(call.node.args) < len(builder.node.args.args) - bool(builder.receiver):
-                return False
-            is_joined = is_text(self._names, ScopedExpr(results[0], builder))
-            self._is_hashed |= "digest" in ast.unparse(built(self._names, ScopedExpr(results[0], builder)).node)
-            fitted = self._fitted(ScopedExpr(call.node, call.caller), additions)
-            items = [each.string(is_quoted=True) if is_joined else each.hashable for each in fitted]
-            self.steps.append(Step("builder", builder))
-            append_items(self.builder, call.caller, call.node, items)
-            return True
+        if stars and not all(given) and isinstance(call.node, ast.Call):
+            return self._more_parts(call, call.node, additions, stars, is_digest=is_digest)
         is_local_builder = builder.is_private or isinstance(builder.parent, Function)
         new = (
             name for name, found in zip(variables, given, strict=True) if not found and name not in builder.parameters
@@ -250,6 +243,30 @@ class Extension:
             extend_tuple_type(self.builder, ScopedExpr(builder.node.returns, builder), inner)
         return True
 
+    def _more_parts(
+        self, call: Call, node: ast.Call, additions: Sequence[KeyComponent], stars: Sequence[str], *, is_digest: bool
+    ) -> bool:
+        """For a builder that takes any number of parts, in those variadic parameters."""
+        builder, own = call.callee, call.callee.node.args
+        is_by_position = own.vararg is not None and own.vararg.arg in stars
+        labels = [_label(each) for each in additions]
+        taken = {*builder.parameters, *(each.arg for each in node.keywords)}
+        if is_by_position and len(node.args) < len(own.args) - bool(builder.receiver):
+            return False
+        if not is_by_position and (None in taken or len({*labels} - taken) < len(labels) or not is_digest):
+            return False
+        result = ScopedExpr(next(each for each in builder.results if not is_none(each)), builder)
+        self._is_hashed |= is_digest
+        fitted = self._fitted(ScopedExpr(node, call.caller), additions)
+        if is_by_position:
+            is_joined = is_text(self._names, result)
+            items = [each.string(is_quoted=True) if is_joined else each.hashable for each in fitted]
+        else:
+            items = [f"{label}={_form(each, 'json')}" for label, each in zip(labels, fitted, strict=True)]
+        self.steps.append(Step("builder", builder))
+        append_items(self.builder, call.caller, node, items)
+        return True
+
     def _is_open(self, result: ScopedExpr) -> bool:
         return is_text(self._names, result) or isinstance(built(self._names, result).node, ast.Tuple | ast.Call)
 
@@ -265,6 +282,7 @@ class Extension:
                 new.append(_form(addition, medium))
         self.steps.append(Step("items", sorted(replaced), not replaced))
         append_items(self.builder, expr.scope, expr.node, new, replaced)
+        retype_variable(self.builder, expr, additions, self.steps[-1])
         return True
 
     def _around(self, expr: ScopedExpr, additions: Sequence[KeyComponent], medium: KeyEncoding) -> None:
@@ -275,7 +293,7 @@ class Extension:
         elif isinstance(node, ast.Dict) and medium in ("json", "printed"):
             source = scope.module.source
             taken = set(map(string, node.keys))
-            labels = [re.findall(r"\w+", each.name)[-1] for each in additions]
+            labels = [_label(each) for each in additions]
             labels = [each.name if label in taken else label for each, label in zip(additions, labels, strict=True)]
             entries = [
                 f"{quoted(source, label)}: {_form(each, medium)}" for each, label in zip(additions, labels, strict=True)
@@ -299,6 +317,7 @@ class Extension:
             items = [*kept, *(_form(each, medium) for each in additions)]
             self.steps.append(Step("pair", keeps_old_parts=bool(kept)))
             self._rewrite(expr, ", ".join(items).join("[]" if medium == "json" else "()" if items[1:] else ("", "")))
+            retype_variable(self.builder, expr, additions, self.steps[-1])
 
     def _suits_text(self, expr: ScopedExpr, additions: Sequence[KeyComponent]) -> bool:
         """A string that is put together from parts stays a string, if the additions can be printed."""
@@ -350,6 +369,11 @@ class Extension:
 
 def _is_identifier(node: ast.expr) -> bool:
     return isinstance(node, ast.Attribute) and node.attr in IDENTIFYING_FIELDS
+
+
+def _label(addition: KeyComponent) -> str:
+    label: str = re.findall(r"\w+", addition.name)[-1]
+    return label
 
 
 def _is_whole(read: Dependence) -> bool:

@@ -34,7 +34,7 @@ def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponen
     same = builder.facts.accesses.value_numbers.of
     paths: dict[Function, tuple[ScopedExpr, Sequence[KeyComponent]]] = {}
     for access in (site.lookup, *site.writes):
-        path, own = access.key[0].resolved(), outer
+        path, own = _as_made(access.key[0].resolved()), outer
         for call in reversed(path.call_stack):
             own = pass_on(builder, call, own)
         if not isinstance(path.scope, Function) or isinstance(path.node, ast.Name):
@@ -48,6 +48,14 @@ def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponen
         ]
         respell(builder, outermost or [path], own, partial(_rename, builder, list(paths), own), "path", "cache_path")
     check_gains(builder)
+
+
+def _as_made(path: ScopedExpr) -> ScopedExpr:
+    """A call such as `path.parent.mkdir()` counts as a change of the variable, but leaves the path as it is."""
+    bound = path.scope.bindings.get(path.node.id, []) if isinstance(path.node, ast.Name) else []
+    is_plain = len(bound) == 1 and isinstance(bound[0].statement, ast.Assign | ast.AnnAssign) and not bound[0].steps
+    is_local = path.text not in getattr(path.scope, "parameters", ())
+    return path.to(bound[0].value).resolved() if is_plain and is_local and bound[0].value else path
 
 
 def _rename(
@@ -108,7 +116,7 @@ def _hides_ending(builder: FixBuilder, name: ScopedExpr) -> bool:
 def _name(
     builder: FixBuilder, spellers: Sequence[Function], additions: Sequence[KeyComponent], name: ScopedExpr
 ) -> None:
-    function, extension = name.scope, Extension(builder, EditDepth.BUILDERS, is_restricted=True)
+    function, extension = name.scope, Extension(builder, EditDepth.BUILDERS, place="restricted")
     maker = extension.builder_in(name, additions) if isinstance(name.node, ast.JoinedStr) else None
     users = {scope for scope, _, _ in builder.facts.call_graph.references(maker.callee)} if maker else None
     if (
@@ -123,7 +131,7 @@ def _name(
     if _hides_ending(builder, name):
         raise NoFix("the file's extension is in a variable, so text after it would change it", function, name.node)
     check_spelled_nowhere_else(builder, name, [function])
-    parts = concealed(builder, function, additions, is_restricted=True)
+    parts = concealed(builder, function, additions, "restricted")
     ending, mark = _ENDING.search(template(name.node)), separator(name.node, "-")
     suffix = extension.suffix_for(name, parts, (mark if mark in "-_" else "-", "_", "+"))
     add_text(builder, name, suffix, parts, ending[0] if ending else "")

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import dotted, last_name
+from keylint.analysis.semantic.syntax import dotted, last_name, string
 from keylint.analysis.semantic.types import PLAIN, bare_type
 from keylint.fixes.editing.builder import quoted
 from keylint.fixes.keys.component import KeyComponent
@@ -60,7 +61,9 @@ def typed(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> Key
     found = by_use(found, omission, part, reads)
     if found.sort == "mapping" and _is_order_read(site.function, part.text):
         found = _in_order(found)
-    if found.sort not in ("unknown", "object"):
+    if found.sort == "unknown" and _is_only_tested(omission, part):
+        return found._replace(printer="bool({})", marks="", is_optional=False)
+    if found.sort not in ("unknown", "object") or (found.sort == "unknown" and _is_used_as_text(omission)):
         return found
     declared = resolver.annotation(site.function, expr.node)
     names = [part.last_name, *([last_name(bare_type(declared.node))] if declared else [])]
@@ -73,6 +76,46 @@ def typed(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> Key
         # Such an object prints as its address, which means nothing to another process or after it is gone.
         return found._replace(printer=None)
     return found if found.printer or found.freezer else identified(omission, found, part.text)
+
+
+def _holders_of_reads(omission: MissingInput) -> Iterator[ast.AST]:
+    """The node around each read of the input."""
+    for scope in dict.fromkeys(expr.scope for expr in omission.reads.values()):
+        parents = parents_in(scope)
+        reads = [expr.node for read, expr in omission.reads.items() if read.input == omission.input]
+        yield from (parents[node] for node in reads if node in parents)
+
+
+def _is_used_as_text(omission: MissingInput) -> bool:
+    """Then a `database` or an `engine` is the name of one, and not the thing itself."""
+    return any(
+        isinstance(holder, ast.FormattedValue) or any(map(string, getattr(holder, "comparators", ())))
+        for holder in _holders_of_reads(omission)
+    )
+
+
+def _is_only_tested(omission: MissingInput, part: AccessPath) -> bool:
+    """Whether it is a switch: nothing but its truth counts, whatever its type."""
+    is_own = all(expr.scope is omission.site.function and not expr.call_stack for expr in omission.reads.values())
+    tests = (
+        (isinstance(user, ast.UnaryOp) and isinstance(user.op, ast.Not))
+        or (isinstance(user, ast.IfExp) and part.text not in (dotted(user.body), dotted(user.orelse)))
+        or isinstance(user, ast.If)
+        for user in _users_of(omission, part.text)
+    )
+    is_parameter = part.text in omission.site.function.parameters and not is_secret(part.text)
+    return is_own and is_parameter and all(tests)
+
+
+def is_used_as_secret(omission: MissingInput) -> bool:
+    """As in `api_key=value`, or under a secret's name in a dict."""
+    nodes = {expr.node for expr in omission.reads.values()}
+    for holder in _holders_of_reads(omission):
+        pairs = zip(holder.keys, holder.values, strict=True) if isinstance(holder, ast.Dict) else ()
+        names = [string(key) for key, value in pairs if value in nodes]
+        if any(map(is_secret, [holder.arg or ""] if isinstance(holder, ast.keyword) else names)):
+            return True
+    return False
 
 
 def _as_passed(omission: MissingInput, found: KeyComponent, name: str) -> KeyComponent:
@@ -115,7 +158,8 @@ def by_use(found: KeyComponent, omission: MissingInput, part: AccessPath, reads:
         part.last_name, _COLLECTIONS
     )
     is_walked = ELEMENT in steps or any(read.projection in ("iteration", "len") for read in own)
-    if is_walked or (is_plural and not found.is_hashable and Role.CALLED not in omission.roles):
+    is_object = Role.CALLED in omission.roles or bool(_fields_read(omission, part.text))
+    if is_walked or (is_plural and not found.is_hashable and not is_object):
         # It may be a list, a dict or a string, and its items may be anything.
         return BY_REPR
     return found
@@ -124,20 +168,14 @@ def by_use(found: KeyComponent, omission: MissingInput, part: AccessPath, reads:
 def identified(omission: MissingInput, found: KeyComponent, text: str) -> KeyComponent:
     """For an object of unknown class, which may print as its address or as a label that others share."""
     module = omission.site.function.module
-    scopes = dict.fromkeys((omission.site.function, *(expr.scope for expr in omission.reads.values())))
-    pairs = [(node, parent) for scope in scopes for node, parent in parents_in(scope).items() if dotted(node) == text]
-    fields = {parent.attr for _, parent in pairs if isinstance(parent, ast.Attribute)} - _BUILTIN_MEMBERS
-    paths = (
-        read.input.text.removeprefix(f"{text}.") for read in omission.reads if read.input.text.startswith(f"{text}.")
-    )
-    fields |= {re.split(r"\W", path)[0] for path in paths} - _BUILTIN_MEMBERS
+    fields = _fields_read(omission, text)
     # The module's other functions mean the same kind of thing by the same name.
     spelled = (
         name for name in IDENTIFYING_FIELDS if re.search(rf"(?<![\w.]){re.escape(text)}\.{name}\b", module.source.text)
     )
     if identifier := next((name for name in IDENTIFYING_FIELDS if name in fields), None) or next(spelled, None):
         return by_field(identifier)._replace(is_optional=found.is_optional)
-    is_entity = ends_in(text, ENTITIES) or any(_is_relation(module, parent) for _, parent in pairs)
+    is_entity = ends_in(text, ENTITIES) or any(_is_relation(module, parent) for parent in _users_of(omission, text))
     if is_entity and _DJANGO.search(module.source.text):
         if fields or found.sort != "unknown" or "request" in text:
             return by_field("pk")._replace(is_optional=found.is_optional)
@@ -145,6 +183,19 @@ def identified(omission: MissingInput, found: KeyComponent, text: str) -> KeyCom
         either = f"getattr({{0}}, {quoted(module.source, 'pk')}, {{0}})"
         return found._replace(freezer=either, printer=either, is_optional=False)
     return found._replace(printer=None) if fields else found
+
+
+def _users_of(omission: MissingInput, text: str) -> Iterator[ast.AST]:
+    """The node around each place that spells it, in the site's function and in those that read the input."""
+    scopes = dict.fromkeys((omission.site.function, *(expr.scope for expr in omission.reads.values())))
+    return (parent for scope in scopes for node, parent in parents_in(scope).items() if dotted(node) == text)
+
+
+def _fields_read(omission: MissingInput, text: str) -> set[str]:
+    """Those that no string, number or container has."""
+    fields = {parent.attr for parent in _users_of(omission, text) if isinstance(parent, ast.Attribute)}
+    paths = (read.input.text for read in omission.reads if read.input.text.startswith(f"{text}."))
+    return (fields | {re.split(r"\W", path.removeprefix(f"{text}."))[0] for path in paths}) - _BUILTIN_MEMBERS
 
 
 def _is_relation(module: Module, use: ast.AST) -> bool:

@@ -7,9 +7,10 @@ from keylint.analysis.models.cache_libraries import Library
 from keylint.analysis.models.file_io import SHELVES
 from keylint.analysis.models.vocabulary import CACHE, KEY, says
 from keylint.analysis.semantic.mentions import parents_in, scopes_saying
-from keylint.analysis.semantic.syntax import last_name, string
+from keylint.analysis.semantic.syntax import dotted, is_empty, last_name, string
 from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import SeenSetSite
+from keylint.fixes.keys.digesting import KeyPlace
 from keylint.fixes.keys.extension import KeyEncoding
 from keylint.fixes.keys.hashability import described
 from keylint.fixes.keys.key_forms import built, is_text
@@ -35,6 +36,7 @@ def medium_of(holders: KeyHolders) -> KeyEncoding:
     if (
         holders.is_text_for_helper
         or is_saved
+        or _is_shelf(holders)
         or site.lifetime == "disk"
         or (site.library and site.library.outside_process)
     ):
@@ -52,22 +54,28 @@ def medium_of(holders: KeyHolders) -> KeyEncoding:
     raise NoFix("the store is an object of unknown kind, which may care what its keys are", site.function, site.node)
 
 
-def restricts_keys(library: Library | None) -> bool:
-    return bool(library and library.outside_process and library.package not in _ANY_TEXT)
+def place_in(library: Library | None) -> KeyPlace:
+    if not library or not library.outside_process:
+        return "process"
+    return "outside" if library.package in _ANY_TEXT else "restricted"
 
 
-def is_restricted(holders: KeyHolders) -> bool:
-    """Whether the store may use a key as a file's name, or limit its characters and length as memcached does."""
-    library = holders.site.library
-    if library and library.outside_process:
-        return restricts_keys(library)
-    made = holders.store.expr.resolved()
-    is_shelf = isinstance(made.node, ast.Call) and made.scope.qualify(made.node.func) in SHELVES
+def place_of(holders: KeyHolders) -> KeyPlace:
+    """A store of unknown kind may use a key as a file's name, or hand it to memcached."""
+    if (place := place_in(holders.site.library)) != "process" or holders.is_in_memory:
+        return place
     is_loaded = any(last_name(each.node) in ("load", "loads") for each in holders.store.made)
     is_sql = "sql" in (each.lookup.medium for each in (holders.site, holders.site.inner_view) if each)
-    if holders.is_in_memory or is_sql or is_shelf or is_loaded or "redis" in holders.store.name.lower():
-        return False
-    return medium_of(holders) == "text"
+    if is_sql or _is_shelf(holders) or is_loaded or "redis" in holders.store.name.lower():
+        return "outside"
+    return "restricted" if medium_of(holders) == "text" else "process"
+
+
+def _is_shelf(holders: KeyHolders) -> bool:
+    store = holders.store.expr.resolved()
+    bound = store.scope.bindings.get(dotted(store.node), ())
+    made = (store.node, *(each.value for each in bound))
+    return any(isinstance(node, ast.Call) and store.scope.qualify(node.func) in SHELVES for node in made)
 
 
 def is_used_as_mapping(holders: KeyHolders) -> bool:
@@ -111,6 +119,7 @@ def _check_ours(holders: KeyHolders) -> None:
     if not is_named_key and len(site.key) > 1 and not site.library:
         raise NoFix("the store takes its key in several parts, and has no place for another", site.function, site.node)
     is_theirs = store.place.lifetime in ("argument", "elsewhere") and is_used_as_mapping(holders)
+    is_theirs &= not _is_shelf(holders) and not _is_made_on_the_spot(holders)
     said = (store.name, last_name(store.expr.node), last_name(holders.key.node))
     if (
         is_theirs
@@ -119,3 +128,10 @@ def _check_ours(holders: KeyHolders) -> None:
         and not any(says(name, CACHE) for name in said)
     ):
         raise NoFix("the mapping belongs to other code, which reads it by the old keys", site.function, site.node)
+
+
+def _is_made_on_the_spot(holders: KeyHolders) -> bool:
+    """As in `table = vars(self).setdefault(name, {})`, where nothing but the site's own code knows the name."""
+    made = holders.store.expr.resolved().node
+    is_table = isinstance(made, ast.Call) and last_name(made) == "setdefault" and len(made.args) == 2
+    return is_table and isinstance(made, ast.Call) and is_empty(made.args[1]) and not string(made.args[0])

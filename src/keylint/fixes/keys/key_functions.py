@@ -13,7 +13,7 @@ from keylint.fixes.editing.builder import FixBuilder, quoted, text_of
 from keylint.fixes.editing.parameters import add_parameters
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding, origin
-from keylint.fixes.keys.key_encoding import restricts_keys
+from keylint.fixes.keys.key_encoding import place_in
 from keylint.fixes.keys.key_forms import is_text
 from keylint.fixes.keys.passing import check_gains
 from keylint.fixes.plan import NoFix
@@ -45,7 +45,7 @@ def widen_key_function(
         is_string = is_text(builder.facts.resolver, expr) or bool(site.library and site.library.outside_process)
         medium: KeyEncoding = "text" if is_string else "hashable"
         if not is_none(result):
-            extension = Extension(builder, reach, is_restricted=restricts_keys(site.library))
+            extension = Extension(builder, reach, place=place_in(site.library))
             extension.extend(origin(expr, inner, [result]), inner, medium)
     check_gains(builder)
 

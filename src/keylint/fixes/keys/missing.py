@@ -7,8 +7,10 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import last_name, start, string
+from keylint.analysis.semantic.syntax import dotted, last_name, start, string
+from keylint.analysis.semantic.unparsing import spelled
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.fixes.construction import runs_methods_before
 from keylint.fixes.editing.builder import quoted
@@ -16,7 +18,7 @@ from keylint.fixes.keys.ambient_inputs import ambient_input, request_input
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound
 from keylint.fixes.keys.hashability import described
-from keylint.fixes.keys.input_types import COARSE, IS_A_CONNECTION, parsed, refusal, typed
+from keylint.fixes.keys.input_types import COARSE, IS_A_CONNECTION, is_used_as_secret, parsed, refusal, typed
 from keylint.fixes.plan import NoFix
 
 _MOST_FIELDS = 3
@@ -31,7 +33,9 @@ def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
     found: dict[str, KeyComponent] = {}
     for omission in sorted(omissions, key=lambda each: places.get(each.input.name, len(places))):
         for addition in _additions(omission):
-            found.setdefault(addition.text, addition._replace(use=omission.use))
+            found.setdefault(
+                addition.text, addition._replace(use=omission.use, is_used_as_secret=is_used_as_secret(omission))
+            )
     wanted = [each for each in found.values() if each.unfit != IS_A_CONNECTION] or list(found.values())
     for addition in wanted:
         if addition.unfit:
@@ -193,6 +197,8 @@ def _is_own(default: ast.expr, reads: DependenceSet, function: Function) -> bool
 
 def _of_each(omission: MissingInput, part: AccessPath) -> KeyComponent:
     """A field of every item, where the key already walks the same items."""
+    if of_item := _of_present_item(omission, part):
+        return of_item
     index = part.path.index(ELEMENT)
     items, rest = part._replace(path=part.path[:index]), part.path[index + 1 :]
     each = part._replace(path=part.path[: index + 1])
@@ -200,6 +206,23 @@ def _of_each(omission: MissingInput, part: AccessPath) -> KeyComponent:
         raise refusal(omission, "is read from each item of a collection that the key does not walk")
     item = "each" if part.name == "item" else "item"
     return KeyComponent(f"tuple({item}{''.join(rest)} for {item} in {items.text})", "tuple", may_raise=True)
+
+
+def _of_present_item(omission: MissingInput, part: AccessPath) -> KeyComponent | None:
+    """Where the lookup is inside the loop, and so is about one item."""
+    site, facts = omission.site, omission.coverage.facts
+    tree, last = site.function.statement_tree, len(part.path) - part.path[::-1].index(ELEMENT)
+    item = part._replace(path=part.path[:last])
+    loops = (each for each in tree.outwards(tree.statement_of(site.node)) if isinstance(each, ast.For | ast.AsyncFor))
+    variables = {dotted(loop.target) for loop in loops} - {""}
+    for node in parents_in(site.function):
+        if isinstance(node, ast.Name) and node.id in variables and isinstance(node.ctx, ast.Load):
+            if {read.input for read in facts.dependencies.of(ScopedExpr(node, site.function))} == {item}:
+                expr = ScopedExpr(parsed(omission, node.id + "".join(part.path[last:])), site.function)
+                found = described(facts.resolver, expr, at=site.node)
+                return found._replace(text=spelled(site.function, expr.node), may_raise=True)
+            variables.remove(node.id)
+    return None
 
 
 def _whole_for_view(omission: MissingInput) -> KeyComponent:

@@ -11,6 +11,7 @@ from keylint.fixes.editing.builder import FixBuilder, Text
 from keylint.fixes.editing.statements import insertion_point
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import is_bound, is_locals, origin
+from keylint.fixes.keys.views import is_view
 from keylint.fixes.plan import NoFix
 
 
@@ -35,7 +36,8 @@ def respell(
     variables = [variable for addition in additions for variable in addition.variables]
     if any(isinstance(node, ast.NamedExpr) for node in readers) and len(origins) > 1:
         raise NoFix("the key is named by a walrus, and other code needs its old value", function, readers[0])
-    anchor = common_start(function, readers, variables) if len(origins) > 1 else None
+    becomes_name = len(additions) == 1 and additions[0].hashable.isidentifier() and is_view(readers[0], additions[0])
+    anchor = common_start(function, readers, variables) if len(origins) > 1 and not becomes_name else None
     if anchor:
         spread = (node for node in parents_in(function) if isinstance(node, ast.keyword) and not node.arg)
         if passed := next((node for node in spread if is_locals(node.value)), None):

@@ -3,13 +3,14 @@
 import ast
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above, parents_in
 from keylint.analysis.semantic.scopes import Function, Scope
-from keylint.analysis.semantic.syntax import is_logging
+from keylint.analysis.semantic.syntax import is_logging, within
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.analysis.sites.site import Site
 from keylint.analysis.sites.store_uses import StoreUse
@@ -17,7 +18,7 @@ from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.extension import EditDepth, Extension, KeyEncoding
 from keylint.fixes.keys.key_builders import check_builders
-from keylint.fixes.keys.key_encoding import is_restricted, is_used_as_mapping, medium_of
+from keylint.fixes.keys.key_encoding import is_used_as_mapping, medium_of, place_of
 from keylint.fixes.keys.key_forms import built, is_text
 from keylint.fixes.keys.key_holders import KeyHolders
 from keylint.fixes.keys.key_table import Keyed
@@ -139,10 +140,15 @@ class _Widener:
         for each in keys:
             groups.setdefault(builder.facts.accesses.value_numbers.of(each.key), []).append(each.key)
 
+        for key, other in product(keys, repeat=2):
+            if _decides_on(other.key, key.key):
+                raise NoFix("a lookup in the store decides which key is used", other.key.scope, other.key.node)
+
         def extend(expr: ScopedExpr) -> None:
             model = self._done[0][0] if self._done else None
-            extension = Extension(builder, self._reach, is_restricted=is_restricted(holders), model=model)
-            extension.default_mark = "-" if holders.site.lifetime == "disk" and is_restricted(holders) else ":"
+            place = place_of(holders)
+            extension = Extension(builder, self._reach, place=place, model=model)
+            extension.default_mark = "-" if holders.site.lifetime == "disk" and place == "restricted" else ":"
             self._done.append((extension, expr))
             extension.extend(expr, additions, self._medium)
 
@@ -192,6 +198,11 @@ def _in_messages(key: ScopedExpr) -> list[ast.expr]:
     parents = parents_in(key.scope)
     reads = (node for node in parents if isinstance(node, ast.Name) and node.id == key.text)
     return [node for node in reads if any(is_logging(up) or isinstance(up, ast.Raise) for up in above(parents, node))]
+
+
+def _decides_on(inner: ScopedExpr, key: ScopedExpr) -> bool:
+    made = key.resolved()
+    return made.scope is inner.scope and isinstance(made.node, ast.IfExp) and within(inner.node, made.node.test)
 
 
 def _check_key_stays_here(holders: KeyHolders) -> None:

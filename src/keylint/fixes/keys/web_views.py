@@ -62,9 +62,7 @@ def _flask(builder: FixBuilder, site: Site, parts: dict[RequestPart, MissingInpu
             raise each.refusal("is not in scope in a key function")
     request = builder.need_import(scope, "flask.request", is_member=True)
     path = KeyComponent(f"{request}.{'full_path' if any(part.part == 'query' for part in parts) else 'path'}", "text")
-    fields = ":".join(
-        f"{{{each.field()}}}" for each in concealed(builder, scope, [path, *additions], is_restricted=True)
-    )
+    fields = ":".join(f"{{{each.field()}}}" for each in concealed(builder, scope, [path, *additions], "restricted"))
     key = formatted(scope.module.source, f"{site.function.name}:{fields}")
     append_items(builder, scope, call, [f"make_cache_key=lambda *args, **kwargs: {key}"])
     return f"Add {' and '.join(f'`{each.name}`' for each in others)} to the key"

@@ -25,7 +25,8 @@ _BODY = """\
         for file in sorted(root.rglob({q}*{q})) if root.is_dir() else [root]:
             if file.is_file():
                 name = file.relative_to(root.parent).as_posix()
-                digest.update(ascii((name, {hashlib}.sha256(file.read_bytes()).hexdigest())).encode())
+                content = {hashlib}.sha256(file.read_bytes()).hexdigest()
+                digest.update(ascii((name, content)).encode())
     return digest.hexdigest()
 """
 

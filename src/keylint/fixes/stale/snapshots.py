@@ -4,6 +4,8 @@ import ast
 from collections.abc import Sequence
 
 from keylint.analysis.coverage.key_coverage import MissingInput
+from keylint.analysis.models.key_words import PLAIN_VALUES
+from keylint.analysis.models.vocabulary import ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, targets
 from keylint.analysis.semantic.types import PLAIN
@@ -69,6 +71,8 @@ def snapshot(builder: FixBuilder, site: Site, part: KeyComponent) -> str:
     if not function.owner_of(variable) or variable in map(dotted, deleted):
         raise NoFix(f"`{variable}` is not bound where the stamp would be made", function, site.node)
     if part.sort in PLAIN or (part.sort == "tuple" and part.is_hashable):
+        return part.text
+    if part.sort == "unknown" and ends_in(part.text, PLAIN_VALUES):
         return part.text
     is_flat = part.is_hashable and not part.is_optional and not part.is_one_shot
     if is_flat and part.sort in _COPIES and not function.owner_of(_COPIES[part.sort]):
