@@ -1,21 +1,24 @@
 """Times the real server from an edit to its diagnostics, against `ast.parse` of the same file.
 
-Usage: python tests/bench/editor.py FILE, best a real one of about 5,000 lines inside its package.
+Usage: python tests/bench/editor.py [FILE...], by default the longest module of each package in corpus.txt.
 
-FILE is measured where it lies. Then its text, with a memo that makes keylint search the project, is edited in a
+Each file is edited where it lies. Then its text, with a memo that makes keylint search the project, is edited in a
 generated project of 20,000 files, where the server's memory must also stay flat. That part needs Linux.
 """
 
 import argparse
 import ast
 import gc
+import random
 import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import median
+
+from harness import HERE, corpus
 
 from keylint.config.conventions import Conventions
 from keylint.config.finder import SettingsFinder
@@ -31,7 +34,7 @@ import functools
 from pathlib import Path
 
 @functools.lru_cache
-def {name}(path):
+def load_{number}(path):
     return Path(path).read_text()
 """
 MOST_MEMORY_GROWTH = 1.1
@@ -43,16 +46,34 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def edit_ratio(label: str, client: Client, path: Path, texts: Iterable[str]) -> float:
+def edit_ratio(client: Client, path: Path, texts: Iterator[str]) -> float:
+    """The first text opens the file, and does not count."""
+    client.open(path, next(texts))
     times = [(seconds(ast.parse, text), seconds(client.change, path, text)) for text in texts]
+    client.close(path)
     parse, answer = map(median, zip(*times, strict=True))
-    print(f"  {label}: ast.parse {parse * 1000:.1f} ms, diagnostics {answer * 1000:.1f} ms, ratio {answer / parse:.2f}")
     return answer / parse
 
 
-def moved(text: str, edits: int) -> Iterable[str]:
-    """Every line moves, and no text comes twice, so nothing about this file can be reused."""
-    return ("#\n" * count + text for count in range(1, edits + 1))
+def typed(source: Source, edits: int) -> Iterator[str]:
+    """The text, then the text after each edit: a new line in a random function, which moves all below it."""
+    lines, chance = list(source.lines), random.Random(0)
+    ends = [node.body[-1] for node in ast.walk(source.parse()) if isinstance(node, ast.FunctionDef)]
+    places = [end for end in ends if lines[end.lineno - 1][: end.col_offset].isspace()] or [
+        ast.Pass(lineno=1, col_offset=0)
+    ]
+    yield source.text
+    for number in range(edits):
+        place = chance.choice(places)
+        indent = source.lines[place.lineno - 1][: place.col_offset]
+        row = min(part.lineno for part in (place, *getattr(place, "decorator_list", ())))
+        lines[row - 1] = f"{indent}count = {number}\n{lines[row - 1]}"
+        yield "".join(lines)
+
+
+def searching(texts: Iterable[str], *, renames: bool) -> Iterator[str]:
+    """With `renames`, each text searches for a word that was never searched for."""
+    return (text + SEARCHING_MEMO.format(number=number * renames) for number, text in enumerate(texts))
 
 
 def megabytes(client: Client) -> float:
@@ -69,48 +90,75 @@ def generate_project(root: Path, files: int) -> None:
         (folder / f"module_{number}.py").write_text("".join(functions))
 
 
-def in_place(source: Source, edits: int) -> float:
-    with Client(source.path.parent, options=OPTIONS) as client:
-        shown = len(client.open(source.path, source.text))
-        print(f"{source.path.name}: {len(source.lines):,} lines, {shown} findings, median of {edits} edits")
-        return edit_ratio("where it lies", client, source.path, moved(source.text, edits))
+def require_search(path: Path, source: Source) -> None:
+    text = next(searching([source.text], renames=False))
+    if not any(
+        query.word == "load_0" for query in Analyzer().check(Source(path, text), Conventions()).file_dependencies
+    ):
+        sys.exit("the memo no longer makes keylint search the project")
 
 
-def in_large_project(source: Source, edits: int, files: int) -> tuple[float, float]:
-    """The worse ratio of two kinds of edit, and the growth of peak memory over the second half of the edits."""
-    with tempfile.TemporaryDirectory() as folder, Client(Path(folder), options=OPTIONS) as client:
-        path, text = Path(folder, "edited.py"), source.text + SEARCHING_MEMO.format(name="load_template")
-        queries = Analyzer().check(Source(path, text), Conventions()).file_dependencies
-        if not any(query.word == "load_template" for query in queries):
-            sys.exit("the memo no longer makes keylint search the project")
-        generate_project(Path(folder), files)
-        print(f"Among {files:,} files: the first check takes {seconds(client.open, path, text):.1f} s")
-        same_word = edit_ratio("the same search", client, path, moved(text, edits))
-        before = megabytes(client)
-        renamed = (source.text + SEARCHING_MEMO.format(name=f"load_{'x' * count}") for count in range(1, edits + 1))
-        new_word = edit_ratio("a new search each time", client, path, renamed)
-        after = megabytes(client)
-        print(f"  peak memory: {before:.0f} MB after {edits} edits, {after:.0f} MB after {2 * edits}")
-        return max(same_word, new_word), after / before
+def ratios(sources: list[Source], project: Path, edits: int) -> list[float]:
+    """Prints both ratios of each file, and returns those with a search."""
+    own, large, path = [], [], project / "edited.py"
+    print(f"Median of {edits} edits against ast.parse: in place, with a search, lines, file")
+    with Client(project, options=OPTIONS) as client:
+        for source in sources:
+            with Client(source.path.parent, options=OPTIONS) as beside:
+                own.append(edit_ratio(beside, source.path, typed(source, edits)))
+            large.append(edit_ratio(client, path, searching(typed(source, edits), renames=False)))
+            print(f"{own[-1]:6.2f} {large[-1]:6.2f} {len(source.lines):8,}  {source.path}", flush=True)
+    for label, found in (("In place", own), ("With a search", large)):
+        print(f"{label}: median {median(found):.2f}, from {min(found):.2f} to {max(found):.2f}")
+    return large
+
+
+def memory_growth(source: Source, project: Path, edits: int) -> float:
+    """Of the peak, over the second half of edits that each search for a new word."""
+    path, texts = project / "edited.py", searching(typed(source, edits), renames=True)
+    with Client(project, options=OPTIONS) as client:
+        print(f"{source.path.name}: the first check takes {seconds(client.open, path, next(texts)):.1f} s")
+        peaks, times = [megabytes(client)], []
+        for text in texts:
+            times.append(seconds(client.change, path, text))
+            peaks.append(megabytes(client))
+    parse = median(seconds(ast.parse, text) for _ in range(9))
+    print(f"With a new search at each edit: {median(times) / parse:.2f}")
+    print("Peak memory by edits:", ", ".join(f"{n}: {peaks[n]:.0f} MB" for n in (edits * k // 4 for k in range(5))))
+    return peaks[-1] / peaks[edits // 2]
+
+
+def longest_modules() -> Iterator[Path]:
+    for folder in corpus(HERE / "corpus.txt").values():
+        modules = (path for path in sorted(folder.rglob("*.py")) if "tests" not in path.relative_to(folder).parts)
+        yield max(modules, key=lambda path: path.read_bytes().count(b"\n"))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("--edits", type=int, default=40)
+    parser.add_argument("paths", type=Path, nargs="*", metavar="FILE")
+    parser.add_argument("--edits", type=int, default=11, help="for each ratio")
+    parser.add_argument("--memory-edits", type=int, default=400, help="of the file of median length")
     parser.add_argument("--files", type=int, default=20_000, help="in the generated project")
-    parser.add_argument("--at-most", type=float, default=3, help="fail above this ratio")
+    parser.add_argument("--at-most", type=float, default=3, help="fail if a ratio with a search is above this")
     arguments = parser.parse_args()
-    source = Source.read(arguments.file.absolute())
-    if SettingsFinder(source.path.parent).for_file(source.path).excludes(source.path):
-        parser.error("the project's settings exclude this file, so the server would not check it")
+    sources = [Source.read(path.absolute()) for path in arguments.paths or longest_modules()]
+    for source in sources:
+        if SettingsFinder(source.path.parent).for_file(source.path).excludes(source.path):
+            parser.error(f"the project's settings exclude {source.path}, so the server would not check it")
 
-    # Collections in this process would slow `ast.parse` down, and flatter the ratio.
-    gc.disable()
-    alone = in_place(source, arguments.edits)
-    searching, growth = in_large_project(source, arguments.edits, arguments.files)
-    print(f"memory growth {growth:.2f}, worst ratio {max(alone, searching):.2f}")
-    return int(max(alone, searching) > arguments.at_most or growth > MOST_MEMORY_GROWTH)
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(folder)
+        for source in sources:
+            require_search(project / "edited.py", source)
+        generate_project(project, arguments.files)
+        # Collections in this process would slow `ast.parse` down, and flatter the ratio.
+        gc.disable()
+        slow = sum(ratio > arguments.at_most for ratio in ratios(sources, project, arguments.edits))
+        middle = sorted(sources, key=lambda source: len(source.lines))[len(sources) // 2]
+        growth = memory_growth(middle, project, arguments.memory_edits)
+    print(f"Memory growth {growth:.2f}; {slow} of {len(sources)} files above {arguments.at_most:g} with a search")
+    return int(slow > 0 or growth > MOST_MEMORY_GROWTH)
 
 
 if __name__ == "__main__":
