@@ -81,8 +81,8 @@ def edit(text: str, chance: random.Random, newline: str) -> str:
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_random_edits(newline, seed=0):
-    chance, parser, program = random.Random(f"{seed}{newline}"), IncrementalParser(), PROGRAM.replace("\n", newline)
+def test_random_edits(newline):
+    chance, parser, program = random.Random(newline), IncrementalParser(), PROGRAM.replace("\n", newline)
     for _ in range(20):
         text = program
         for _ in range(25):

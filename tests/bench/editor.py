@@ -77,7 +77,7 @@ def searching(texts: Iterable[str], *, renames: bool) -> Iterator[str]:
 
 
 def megabytes(client: Client) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{client.process.pid}/status").read_text())[0]) / 1024
+    return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{client.process.pid}/status").read_text())[0]) / 1024
 
 
 def generate_project(root: Path, files: int) -> None:
@@ -114,18 +114,18 @@ def ratios(sources: list[Source], project: Path, edits: int) -> list[float]:
 
 
 def memory_growth(source: Source, project: Path, edits: int) -> float:
-    """Of the peak, over the second half of edits that each search for a new word."""
+    """Of the resident size, over the second half of edits that each search for a new word."""
     path, texts = project / "edited.py", searching(typed(source, edits), renames=True)
     with Client(project, options=OPTIONS) as client:
         print(f"{source.path.name}: the first check takes {seconds(client.open, path, next(texts)):.1f} s")
-        peaks, times = [megabytes(client)], []
+        sizes, times = [megabytes(client)], []
         for text in texts:
             times.append(seconds(client.change, path, text))
-            peaks.append(megabytes(client))
+            sizes.append(megabytes(client))
     parse = median(seconds(ast.parse, text) for _ in range(9))
     print(f"With a new search at each edit: {median(times) / parse:.2f}")
-    print("Peak memory by edits:", ", ".join(f"{n}: {peaks[n]:.0f} MB" for n in (edits * k // 4 for k in range(5))))
-    return peaks[-1] / peaks[edits // 2]
+    print("Resident memory by edits:", ", ".join(f"{n}: {sizes[n]:.0f} MB" for n in (edits * k // 4 for k in range(5))))
+    return sizes[-1] / sizes[edits // 2]
 
 
 def longest_modules() -> Iterator[Path]:

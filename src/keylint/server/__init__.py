@@ -1,15 +1,13 @@
 """The language server."""
 
-import gc
 import logging
 import sys
 from typing import NoReturn
 
+from keylint.server.collector import postpone_collections
 from keylint.server.compat import Connection, is_worth_logging
 from keylint.server.notebooks import SYNC_OPTIONS
 from keylint.server.session import Session
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main() -> NoReturn:
@@ -19,7 +17,5 @@ def main() -> NoReturn:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s", handlers=[log])
     connection = Connection(SYNC_OPTIONS)
     Session(connection).listen()
-    # Otherwise building one syntax tree sets off many walks over the protocol's types and the trees that are kept.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    postpone_collections()
     sys.exit(connection.serve())

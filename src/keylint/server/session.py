@@ -13,6 +13,7 @@ from keylint.reporting.baseline_file import BaselineError
 from keylint.reporting.findings import Finding
 from keylint.server.abilities import Abilities
 from keylint.server.actions import FIX_ALL, NOTEBOOK_FIX_ALL, QUICK_FIX, Actions
+from keylint.server.collector import collect_while_idle
 from keylint.server.compat import Connection
 from keylint.server.diagnostics import diagnostics, refusal_diagnostic
 from keylint.server.documents import Buffer, path_of
@@ -208,6 +209,7 @@ class Session:
             # Now, so that the next edit does not wait for it.
             for search in self._workspace.searches:
                 search.refresh()
+            collect_while_idle()
 
     def _check(self, document: OpenDocument) -> None:
         del self._stale[document.uri]
