@@ -30,6 +30,21 @@ def get(name: str, lang: str):
         cache.set(key, page)
     return page
 """
+SESSIONS = """
+from django.core.cache import cache
+class Session:
+    def __init__(self, topic):
+        self.topic = topic
+    def load(self, lang):
+        data = cache.get(self.cache_key)
+        if data is None:
+            data = translate(self.topic, lang)
+            cache.set(self.cache_key, data)
+        return data
+    @property
+    def cache_key(self):
+        return 's:' + self.topic
+"""
 SQL = """
 import sqlite3
 db = sqlite3.connect(":memory:")
@@ -66,6 +81,12 @@ def get(name: str, lang: str):
             SQL + "def drop(k):\n    db.execute('DELETE FROM pages WHERE key = ?', (k,))",
             "another statement",
             "DELETE",
+            {},
+        ),
+        key_that_the_object_offers=(
+            SESSIONS,
+            "`self.cache_key`",
+            "cache.get",
             {},
         ),
         idempotency_key=(
@@ -191,3 +212,40 @@ def test_ignore_noqa_fixes_what_a_comment_accepted(tmp_path):
     assert not fix(program)
     assert fix(program, ignore_noqa=True)
     assert values(program, SEPARATES) == ["True"]
+
+
+def test_a_method_that_takes_part_of_a_key_is_not_handed_a_wider_one(tmp_path):
+    text = """
+        _cache = {}
+        class Session:
+            def __init__(self, topic):
+                self.topic = topic
+            def load(self, lang):
+                key = "s:" + self.topic
+                if key not in _cache:
+                    _cache[key] = [self.topic, lang]
+                return _cache[key]
+            def delete(self, session_key):
+                _cache.pop("s:" + session_key, None)
+                return session_key
+            def flush(self, lang):
+                return self.delete(self.topic)
+    """
+    program = assert_mended(tmp_path, text, "Session('a').load('en'); Session('a').load('fr') == ['a', 'fr']")
+    script = "own = Session('a'); first = own.load('en'); own.flush('en'), own.load('en') is first"
+    assert values(program, script) == ["('a', False)"]
+
+
+def test_the_write_gets_the_key_that_was_looked_up_however_often_it_changes(tmp_path):
+    text = """
+        _cache = {}
+        def parse(text):
+            if text in _cache:
+                return _cache[text]
+            for step in (str.upper, str.swapcase):
+                text = step(text)
+            text = text.replace("-", " ")
+            found = _cache[text] = text.split()
+            return found
+    """
+    assert_mended(tmp_path, text, "parse('A-b') is parse('A-b')")

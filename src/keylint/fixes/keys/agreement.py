@@ -78,6 +78,7 @@ def _restore_key(builder: FixBuilder, mismatch: Mismatch, takeover: Takeover) ->
         len(binds) == len(taken)
         and all(taken.issuperset(rebinding.origins(read)) for read in others)
         and not any(definition.previous for definition in taken)
+        and _is_only_change(function, takeover)
         and not any(each.is_deferred or each.use == "delete" for each in rebinding.occurrences)
         and not rebinding.is_read_by_name
     )
@@ -97,6 +98,13 @@ def _restore_key(builder: FixBuilder, mismatch: Mismatch, takeover: Takeover) ->
     builder.insert_before(function, anchor, f"{saved} = {name}")
     rename_each(builder, rebinding, of_store, saved)
     return builder.plan(f"Save the `{name}` that was looked up, and store under that")
+
+
+def _is_only_change(function: Function, takeover: Takeover) -> bool:
+    """Whether the name would keep the value that was looked up, if it were not for these bindings."""
+    known = {*function.reaching.at(takeover.name, takeover.looked_up).origins(), *takeover.definitions}
+    before = (function.reaching.at(takeover.name, each.statement).origins() for each in takeover.bindings)
+    return all(map(known.issuperset, before))
 
 
 def _agree(builder: FixBuilder, mismatch: Mismatch) -> None:

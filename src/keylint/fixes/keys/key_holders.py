@@ -232,7 +232,8 @@ class KeyHolders:
             return
         # A public function that takes a `key` takes the new keys as well; one that takes a `name` does not.
         is_opaque = ends_in(parameter, KEY) and dotted(self.key.resolved().node) != parameter
-        if helper not in self._handed and not helper.is_private and not is_opaque:
+        is_part = not isinstance(key.resolved().node, ast.Name)
+        if helper not in self._handed and (is_part or not (helper.is_private or is_opaque)):
             yield key
             return
         for scope, node, parent in self.facts.call_graph.references(helper):

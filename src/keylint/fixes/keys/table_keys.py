@@ -10,7 +10,7 @@ from keylint.analysis.models.vocabulary import KEY, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import above, parents_in
 from keylint.analysis.semantic.scopes import Function, Scope
-from keylint.analysis.semantic.syntax import is_logging, within
+from keylint.analysis.semantic.syntax import arguments, dotted, is_logging, unwrap, within
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.analysis.sites.site import Site
 from keylint.analysis.sites.store_uses import StoreUse
@@ -124,6 +124,8 @@ class _Widener:
         check_builders(holders, first, self._edited)
         if not holders.is_in_memory:
             _check_key_stays_here(holders)
+            if not first.changed_builders:
+                _check_not_offered(holders.key)
             key = built(builder.facts.resolver, holders.key)
             check_spelled_nowhere_else(builder, key, [*self._edited, key.scope, *holders.keyed])
         if outermost:
@@ -213,6 +215,16 @@ def _check_key_stays_here(holders: KeyHolders) -> None:
             is_handed = isinstance(parent, ast.Call | ast.keyword) and not is_logging(parent)
             if is_handed and isinstance(node, ast.Name) and node.id == key.node.id and node not in keys:
                 raise NoFix("the key is handed to other code, which may reach the same store with it", key.scope, node)
+
+
+def _check_not_offered(key: ScopedExpr) -> None:
+    """An object that tells its key, by a public attribute or a method without arguments, must go on telling it."""
+    for made in key.definition_chain():
+        node = unwrap(made.node)
+        member = node.func if isinstance(node, ast.Call) and not arguments(node) else node
+        holder, _, name = dotted(member).rpartition(".")
+        if holder and holder == getattr(made.scope, "receiver", "") and ends_in(name, KEY) and name[0] != "_":
+            raise NoFix(f"other code can reach the same entry by `{holder}.{name}`", made.scope, made.node)
 
 
 def _follows(holders: KeyHolders, scope: Scope, keys: Sequence[Keyed], extension: Extension) -> bool:
