@@ -138,6 +138,17 @@ ASYNC = "async def"
             "@app.route('/<topic>')\n@cache.cached()\ndef view(topic):\n    return work(topic, g.user_id)",
             ["visit('/a')", "visit('/a', 'bob')", "visit('/b')"],
         ),
+        flask_user_and_query=(
+            FLASK,
+            "@app.route('/')\n@cache.cached(query_string=True)\ndef view():\n"
+            "    return work(request.args['q'], g.user_id)",
+            ["visit('/?q=1')", "visit('/?q=1', 'bob')", "visit('/?q=2')"],
+        ),
+        flask_user_and_prefix=(
+            FLASK,
+            "@app.route('/')\n@cache.cached(key_prefix='home')\ndef view():\n    return work(g.user_id)",
+            ["visit('/')", "visit('/', 'bob')"],
+        ),
         flask_memoized_user=(
             FLASK,
             "@cache.memoize(60)\ndef page(topic):\n    return work(topic, g.user_id)\n"

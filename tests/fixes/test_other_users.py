@@ -30,6 +30,12 @@ def get(name: str, lang: str):
         cache.set(key, page)
     return page
 """
+CASHEWS = """
+from cashews import cache
+@cache("1h", key="page:{name}")
+async def get(name, lang):
+    return [name, lang]
+"""
 SESSIONS = """
 from django.core.cache import cache
 class Session:
@@ -76,6 +82,24 @@ def get(name: str, lang: str):
             "old one",
             "cache.delete",
             {"signals": "from main import cache, page_key\ndef saved(page):\n    cache.delete(page_key(page.name))"},
+        ),
+        invalidation_of_a_template=(
+            CASHEWS + "async def sold(n):\n    await cache.delete(f'page:{n}')",
+            "old one",
+            "delete",
+            {},
+        ),
+        invalidation_by_a_decorator=(
+            CASHEWS + "@cache.invalidate('page:{title}')\nasync def edit(title): ...",
+            "old one",
+            "invalidate",
+            {},
+        ),
+        invalidation_by_a_pattern=(
+            DJANGO.replace("{name}", "{name}:v1"),
+            "old one",
+            "delete_pattern",
+            {"jobs": "def drop(server):\n    server.delete_pattern('page:*:v1')"},
         ),
         invalidation_in_sql=(
             SQL + "def drop(k):\n    db.execute('DELETE FROM pages WHERE key = ?', (k,))",

@@ -10,7 +10,7 @@ def _set(text: str) -> frozenset[str]:
 
 _SECRETS = SECRETS | _set(
     "secrets passwd pwd passphrase credential credentials creds authorization auth bearer jwt cookie cookies otp dsn "
-    "headers"
+    "headers pw passcode"
 )
 _SECRET_KEYS = _set("api private secret access signing encryption auth license master session subscription")
 _ABOUT_A_SECRET = _set("name type kind url endpoint count length limit mode method scheme file path")

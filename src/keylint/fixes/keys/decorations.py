@@ -143,7 +143,7 @@ def _fill_template(builder: FixBuilder, site: Site, decoration: Decoration, addi
     given, function = _given(site, decoration), site.function
     if not string(given.node):
         raise NoFix("the key's template is not written out here", given.scope, given.node)
-    _check_unique(builder, site, given)
+    check_unique(builder, site, given)
     old = (ScopedExpr(ast.Name(name), function) for name in re.findall(r"\{(\w+)\}", string(given.node)))
     free = sum(described(builder.facts.resolver, each, at=function.body[0]).marks is None for each in old)
     may_run_together = free + sum(each.marks is None for each in additions) > 1
@@ -170,11 +170,11 @@ def _key_on_arguments(
         if each.text.partition(".")[0] not in site.function.parameters:
             raise each.refusal("is no argument, and the decorator's key is made of arguments")
     if decoration.argument and is_view and string(decoration.argument) and "%" not in string(decoration.argument):
-        _check_unique(builder, site, _given(site, decoration))
+        check_unique(builder, site, _given(site, decoration))
         builder.replace(scope, decoration.argument, partial(suffixed, suffix="/%s", before="", is_formatted=False))
         return
     if decoration.argument:
-        _check_unique(builder, site, _given(site, decoration))
+        check_unique(builder, site, _given(site, decoration))
     kept: list[ast.expr | ast.keyword] = [
         *call.args[:1],
         *(keyword for keyword in call.keywords if keyword.arg != "key_prefix"),
@@ -186,8 +186,9 @@ def _key_on_arguments(
     builder.replace(scope, call, f"{text_of(scope, call.func.value)}.memoize({given})")
 
 
-def _check_unique(builder: FixBuilder, site: Site, given: ScopedExpr) -> None:
-    check_spelled_nowhere_else(builder, given, [site.function, given.scope])
+def check_unique(builder: FixBuilder, site: Site, given: ScopedExpr) -> None:
+    """Raises if other code spells the key that a decorator is given."""
+    check_spelled_nowhere_else(builder, given, [site.function])
     text = site.function.module.source.text
     if sum(text.count(f"{quote}{string(given.node)}{quote}") for quote in "'\"") > 1:
         raise NoFix("other code spells the same key, and would go on using the old one", given.scope, given.node)
@@ -205,7 +206,7 @@ def _build_key(builder: FixBuilder, site: Site, decoration: Decoration, addition
         or not set(fields) <= set(function.parameters)
     ):
         raise NoFix("the key is not a plain string that is given by keyword", given.scope, given.node)
-    _check_unique(builder, site, given)
+    check_unique(builder, site, given)
     mark = separator(given.node)
     new = [each for each in additions if each.text not in fields]
     parts = concealed(builder, given.scope, new, place_in(site.library))

@@ -7,14 +7,15 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.coverage.request_parts import RequestPart
 from keylint.analysis.facts import Facts
 from keylint.analysis.models import web_frameworks as web
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Class, Function
-from keylint.analysis.semantic.syntax import argument, within
+from keylint.analysis.semantic.syntax import argument, string, within
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder, formatted, quoted, text_of
 from keylint.fixes.keys.ambient_inputs import read_of_request
 from keylint.fixes.keys.component import KeyComponent
-from keylint.fixes.keys.decorations import decorator_call
+from keylint.fixes.keys.decorations import check_unique, decorator_call
 from keylint.fixes.keys.digesting import concealed
 from keylint.fixes.keys.input_types import refusal
 from keylint.fixes.keys.missing import additions_for
@@ -50,8 +51,8 @@ def _flask(builder: FixBuilder, site: Site, parts: dict[RequestPart, MissingInpu
         else:
             raise NoFix("`query_string` is set by other code", scope, given)
         return "Add `query_string=True`"
-    if other := argument(call, 1, "key_prefix") or argument(call, None, "query_string"):
-        raise NoFix("a key function would take the place of this option", scope, other)
+    replaced = _option_to_replace(builder, site, call)
+    has_query = any(part.part == "query" for part in parts) or bool(replaced and replaced.arg == "query_string")
     for module in builder.facts.project.mentioning("view/", "delete"):
         if "'view/" in module.source.text or '"view/' in module.source.text:
             raise NoFix("other code drops views by their default keys", site.function, site.node)
@@ -61,11 +62,28 @@ def _flask(builder: FixBuilder, site: Site, parts: dict[RequestPart, MissingInpu
         if any(scope.owner_of(name) is not site.function.owner_of(name) for name in each.variables):
             raise each.refusal("is not in scope in a key function")
     request = builder.need_import(scope, "flask.request", is_member=True)
-    path = KeyComponent(f"{request}.{'full_path' if any(part.part == 'query' for part in parts) else 'path'}", "text")
+    path = KeyComponent(f"{request}.{'full_path' if has_query else 'path'}", "text")
     fields = ":".join(f"{{{each.field()}}}" for each in concealed(builder, scope, [path, *additions], "restricted"))
     key = formatted(scope.module.source, f"{site.function.name}:{fields}")
-    append_items(builder, scope, call, [f"make_cache_key=lambda *args, **kwargs: {key}"])
+    option = f"make_cache_key=lambda *args, **kwargs: {key}"
+    if replaced:
+        builder.replace(scope, replaced, option)
+    else:
+        append_items(builder, scope, call, [option])
     return f"Add {' and '.join(f'`{each.name}`' for each in others)} to the key"
+
+
+def _option_to_replace(builder: FixBuilder, site: Site, call: ast.Call) -> ast.keyword | None:
+    """The one that says how the key is made, which a key function overrides."""
+    scope = site.lookup.expr.scope
+    given = [each for each in call.keywords if each.arg in ("key_prefix", "query_string")]
+    computed = (each.value for each in given if not isinstance(each.value, ast.Constant))
+    others = [*call.args[1:], *(each.value for each in given[1:]), *computed]
+    if others:
+        raise NoFix("a key function would take the place of this option", scope, others[0])
+    if given and string(given[0].value):
+        check_unique(builder, site, ScopedExpr(given[0].value, scope))
+    return given[0] if given else None
 
 
 def _vary(builder: FixBuilder, site: Site, parts: dict[RequestPart, MissingInput]) -> str:
