@@ -12,6 +12,8 @@ from keylint.reporting.findings import Fix
 from keylint.source.positions import Edit, Span
 from keylint.source.text import Source, SourceError
 
+_LONGEST_EXCERPT = 100
+
 
 def build(plan: Plan, facts: Facts) -> Fix:
     """Raises if an edited file would no longer parse."""
@@ -55,11 +57,16 @@ def _parses_in_parts(module: Module, edits: Sequence[Edit]) -> bool:
 
 
 def _rows_around(module: Module, edit: Edit) -> tuple[int, int]:
-    """Those of the edit, and of the function or else the statement in which it starts."""
+    """Those of the edit, and of the function or else the statement in which it starts.
+
+    A long function can hold any number of fixes, so only its statement counts there too.
+    """
     first, last = edit.span.start.row, edit.span.end.row
     place = ast.Pass(lineno=first, col_offset=edit.span.start.column - 1)
     scope = module.scope_at(place)
-    node = scope.node if isinstance(scope, Function) else scope.statement_tree.statement_of(place)
+    node: ast.stmt | None = scope.node if isinstance(scope, Function) else None
+    if not node or (first > scope.body[0].lineno and (node.end_lineno or 0) - node.lineno > _LONGEST_EXCERPT):
+        node = scope.statement_tree.statement_of(place)
     top = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     is_inside = top <= first <= (node.end_lineno or 0)
     return (top, max(last, node.end_lineno or 0)) if is_inside else (first, last - (edit.span.end.column == 1))
