@@ -55,6 +55,7 @@ def assert_fix_mends(checked, expected=PAIRS):
             '    update["out"] = task["item"].upper().split()',
             "    return update",
         ],
+        joined=['    return {"out": [] + ([task["item"].upper()] if task["item"] else [])}'],
         appended=[
             "    found = []",
             '    if task["item"]: found.append(task["item"].upper())',
@@ -334,3 +335,8 @@ def test_a_subgraph_as_the_worker(tmp_path, work, entry, is_wrong):
     checked = program(tmp_path, work, subgraph.replace("work = ", "subgraph = "), SPREAD, GATHER, graph)
     (finding,) = checked.findings()
     assert (("b", "B") not in pairs(checked), finding.code == "KEY305") == (is_wrong, is_wrong)
+
+
+def test_a_helper_that_zips_its_parameters(tmp_path):
+    helper = "def paired(keys, values):\n    return zip(keys, values)"
+    assert_fix_mends(program(tmp_path, WORK, SPREAD, helper, GATHER.replace("zip", "paired"), GRAPH))

@@ -188,3 +188,30 @@ def test_low_where_the_items_come_back_and_are_gathered_by_a_field(tmp_path):
     graph = StateGraph(State).add_node(write).add_node(join).add_conditional_edges(START, spread)
     """
     program(tmp_path, source).assert_marks()
+
+
+@pytest.mark.parametrize(("judge", "survivors"), [("{}", 2), ('{"judge": uuid.uuid4().hex}', 6)])
+def test_a_subgraph_as_the_worker(tmp_path, judge, survivors):
+    source = f"""
+    import uuid
+
+    class Votes(TypedDict):
+        votes: Annotated[dict, operator.or_]
+
+    class Inner(Votes):
+        judge: str
+
+    class Panel(Votes):
+        judges: list
+
+    inner = StateGraph(Inner, output_schema=Votes).add_node("name", lambda task: {judge}).add_edge(START, "name")
+    inner.add_node("vote", lambda task: {{"votes": {{task["judge"]: "yes"}}}}).add_edge("name", "vote")
+
+    def spread(state):
+        return {THRICE}
+
+    graph = StateGraph(Panel).add_node("vote", inner.compile()).add_conditional_edges(START, spread).compile()
+    """
+    checked = program(tmp_path, source)
+    assert len(votes(checked)) == survivors
+    assert [finding.code for finding in checked.findings()] == ["KEY306" if survivors < 6 else "KEY302"]

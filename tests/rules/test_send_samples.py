@@ -80,6 +80,16 @@ def different_samples(checked):
             "sample_one = task(write, cache_policy=CachePolicy())",
             entry([f'out = [sample_one("idea").result() for _ in range(3)]{HIGH}']),
         ],
+        copies_in_a_variable=[entry(['texts = ["a"] * 3', f"out = [draft(text).result() for text in texts]{HIGH}"])],
+        copies_from_an_earlier_node=[
+            worker('draft(given["item"]).result()'),
+            'def plan(state):\n    return {"items": [state["text"]] * 3}',
+            graph(payload='{"item": n}')
+            .replace("range(3)", 'state["items"]')
+            .replace(
+                "add_conditional_edges(START", 'add_node(plan).add_edge(START, "plan").add_conditional_edges("plan"'
+            ),
+        ],
         until_there_are_enough=[
             entry(["out = []", "while len(out) < 3:", f'    out.append(draft("idea").result()){HIGH}'])
         ],
@@ -149,6 +159,7 @@ def test_samples_differ_after_the_fix(tmp_path, parts):
         new_input_each_time=[
             entry(['out, left = [], list("abc")', "for _ in range(3):", "    out.append(draft(left.pop()).result())"])
         ],
+        numbered_copies=[entry(['out = [draft(f"{n}{x}").result() for n, x in enumerate(["a"] * 3)]'])],
         numbered_batch=[MODEL_CACHE, entry(["out = [m.content for m in model.batch([str(n) for n in range(3)])]"])],
         common_input=[entry(['out = [model.invoke(draft("a").result()).content for _ in range(3)]'])],
         common_input_of_a_worker=[worker('model.invoke(draft(given["item"]).result()).content'), graph("")],

@@ -558,6 +558,7 @@ def router_of(lines):
         variable=[HELD, "return [one] * 3"],
         variable_in_a_comprehension=[HELD, "return [one for _ in range(3)]"],
         variable_in_a_loop=["sends = []", HELD, "for _ in range(3):", "    sends.append(one)", "return sends"],
+        payloads=['tasks = [{"item": "a"}] * 3', 'return [Send("work", task) for task in tasks]  # high: KEY301'],
         tuple=['return (Send("work", {"item": "a"}),) * 3  # high: KEY301'],
         repeat=['return list(itertools.repeat(Send("work", {"item": "a"}), 3))  # high: KEY301'],
         comprehension=['return [Send("work", {"item": x}) for x in ("a", "b")] * 2  # high: KEY301'],
@@ -583,3 +584,19 @@ def test_a_helper_that_is_mapped_over_the_items(tmp_path):
     (finding,) = checked.findings()
     assert (finding.code, warm_run(checked)[1]) == ("KEY301", ["a"])
     assert "`map`" in finding.declined
+
+
+def sent_as_they_are(kind):
+    lines = [f'jobs = [{kind}(item=item) for item in state["items"]]', 'return [Send("work", job) for job in jobs]']
+    return router_of(lines) + "  # high: KEY301"
+
+
+@pytest.mark.parametrize("kind", ["Job", "Row", "Lax"])
+def test_items_that_are_records_already(tmp_path, kind):
+    assert_fix_stops_reruns(program(tmp_path, MODELS, reading("task.item"), sent_as_they_are(kind), CACHED))
+
+
+def test_no_field_is_added_to_a_part_of_another_model(tmp_path):
+    answer = "class Answer(BaseModel):\n    jobs: list[Lax]"
+    (finding,) = program(tmp_path, MODELS, answer, reading("task.item"), sent_as_they_are("Lax"), CACHED).findings()
+    assert "schema for other code" in finding.declined

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 from typing import Literal, NamedTuple
 
 from keylint.analysis.facts import Facts
@@ -126,6 +127,9 @@ def _counts(resolver: Resolver, value: ScopedExpr, hops: int) -> Iterator[Count]
     match value.node:
         case ast.List(elts=parts) | ast.Tuple(elts=parts) if not any(isinstance(each, ast.Starred) for each in parts):
             yield "none" if not parts else "one" if len(parts) == 1 else "several"
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            sides = [set(_counts(resolver, value.to(side), hops)) for side in (left, right)]
+            yield from (_sum(*pair) for pair in product(*sides))
         case ast.ListComp() | ast.List():
             yield "any"
         case ast.Call(func=func) if last_name(func) in _SPLITTING:
@@ -139,6 +143,12 @@ def _counts(resolver: Resolver, value: ScopedExpr, hops: int) -> Iterator[Count]
             yield from (count for each in following for count in _counts(resolver, each, hops - 1))
             if not following:
                 yield "unknown"
+
+
+def _sum(one: Count, other: Count) -> Count:
+    if "none" in (one, other):
+        return other if one == "none" else one
+    return "any" if "any" in (one, other) else "unknown" if "unknown" in (one, other) else "several"
 
 
 def _grown(name: ScopedExpr) -> Count | None:

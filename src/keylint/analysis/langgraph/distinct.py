@@ -8,7 +8,7 @@ from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Depende
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique, variable
-from keylint.analysis.langgraph.loops import Comprehension, Loop, clauses, collecting_loops, names_in
+from keylint.analysis.langgraph.loops import Comprehension, Loop, clauses, collecting_loops, multiplied, names_in
 from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
@@ -58,9 +58,13 @@ class Distinctness:
                 found.append(loop)
         return found
 
-    def has_copies(self, iterable: ScopedExpr) -> bool:
+    def has_copies(self, scope: Scope, loop: Loop) -> bool:
         """Whether some items are equal on purpose: the sequence is multiplied, or spells an item out twice."""
-        return any(map(self._has_copies, alternatives(self._resolver, iterable)))
+        if not loop.iterable:
+            return False
+        iterable = ScopedExpr(loop.iterable, scope)
+        origins = self._facts.once(Origins).written_earlier(iterable) or [iterable]
+        return any(self._has_copies(made) for each in origins for made in alternatives(self._resolver, each))
 
     def _has_copies(self, made: ScopedExpr) -> bool:
         match made.node:
@@ -152,6 +156,8 @@ def elements(resolver: Resolver, iterable: ScopedExpr) -> list[ScopedExpr]:
             found.append(each.to(each.node.elt))
         elif isinstance(each.node, ast.List | ast.Tuple):
             found += map(each.to, each.node.elts)
+        elif copies := multiplied(each.node):
+            found.append(each.to(copies[0]))
     return found
 
 

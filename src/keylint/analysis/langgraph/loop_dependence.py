@@ -47,7 +47,7 @@ def is_unique(reads: DependenceSet) -> bool:
 class LoopDependence(DependenceAnalysis):
     def __init__(self, resolver: Resolver, scope: Scope, loops: Sequence[Loop]) -> None:
         super().__init__(resolver)
-        self._scope, self._loops = scope, loops
+        self.scope, self._loops = scope, loops
         self._advancing = {name for loop in loops[:1] for each in loop.statements for name in _advanced(each)}
         self._advancing -= {name for loop in loops for name in loop.names}
 
@@ -55,22 +55,22 @@ class LoopDependence(DependenceAnalysis):
     def assigned(self) -> set[str]:
         """The names that the loops' own statements bind."""
         statements = flatten(loop.extent for loop in self._loops[:1] if isinstance(loop.extent, ast.stmt))
-        return {binding.name for statement in statements for binding in self._scope.bound_by(statement)}
+        return {binding.name for statement in statements for binding in self.scope.bound_by(statement)}
 
     def reaches(self, loop: Loop, reads: DependenceSet) -> bool:
         """Whether the reads depend on a loop, directly or by the items of a loop inside it."""
         found = dict(reads)
         for inner in reversed(self._loops[self._loops.index(loop) + 1 :]):
             if inner.iterable and reads_of(inner, found):
-                merge(found, self.of(ScopedExpr(inner.iterable, self._scope)))
+                merge(found, self.of(ScopedExpr(inner.iterable, self.scope)))
         return bool(reads_of(loop, found))
 
     def _of_variable(self, loop: Loop, name: str, here: ScopedExpr) -> DependenceSet:
         copies = multiplied(loop.iterable) if loop.iterable else None
-        return self.of(ScopedExpr(copies[0], self._scope)) if copies else {Dependence(variable(loop, name)): here}
+        return self.of(ScopedExpr(copies[0], self.scope)) if copies else {Dependence(variable(loop, name)): here}
 
     def _name(self, node: ast.Name, scope: Scope) -> DependenceSet:
-        for loop in reversed(self._loops if scope is self._scope else ()):
+        for loop in reversed(self._loops if scope is self.scope else ()):
             if isinstance(loop.extent, ast.stmt) or not within(node, loop.extent):
                 continue
             if node.id in loop.names and not (loop.iterable and within(node, loop.iterable)):
@@ -109,7 +109,7 @@ class LoopDependence(DependenceAnalysis):
         match node.func:
             case ast.Attribute(value=ast.Subscript(slice=ast.Slice()), attr="count"):
                 is_fresh = True
-        is_in_loop = scope is self._scope and within(node, self._loops[-1].extent)
+        is_in_loop = scope is self.scope and within(node, self._loops[-1].extent)
         # In `[item] * count`, the item is made once.
         is_in_loop &= not self._loops[-1].makes_copies
         return merge({Dependence(UNIQUE): ScopedExpr(node, scope)}, reads) if is_fresh and is_in_loop else reads

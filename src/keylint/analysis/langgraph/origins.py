@@ -18,7 +18,7 @@ class Origins:
 
     def of(self, expr: ScopedExpr) -> list[ScopedExpr]:
         """All the values that an expression can have, or none if they are not all in view."""
-        return self.given(expr) or self._written_earlier(expr)
+        return self.given(expr) or self.written_earlier(expr)
 
     def callers(self, scope: Scope) -> list[Call]:
         """The calls of a helper. A node or a router is called by LangGraph."""
@@ -40,7 +40,7 @@ class Origins:
         found = [last._replace(call_stack=(call,)).argument() for call in self.callers(last.scope)]
         return [each for each in found if each] if all(found) else []
 
-    def _written_earlier(self, expr: ScopedExpr) -> list[ScopedExpr]:
+    def written_earlier(self, expr: ScopedExpr) -> list[ScopedExpr]:
         """What the nodes write to a field without a reducer, if the graph's input cannot get past all of them."""
         read = field_read(self._facts.resolver, expr)
         graphs = self._graphs.running(read[0].scope) if read else []

@@ -8,6 +8,7 @@ from itertools import chain, count
 from keylint.analysis.langgraph.distinct import elements
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.graphs import Graphs
+from keylint.analysis.langgraph.records import is_record, record_class
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Scope
@@ -29,6 +30,22 @@ def is_dict(fan_out: FanOut) -> bool:
     return bool(actions) and all(
         action and _is_used_as_dict(resolver, action.function, action.state) for action in actions
     )
+
+
+def item_class(fan_out: FanOut) -> Class | None:
+    """The dataclass or model of the items, where a loop sends them as they are."""
+    resolver, payload = fan_out.facts.resolver, fan_out.payload
+    loops = (loop for loop in fan_out.loops if loop.target and dotted(loop.target) == dotted(payload.node) != "")
+    iterable = next((payload.to(loop.iterable) for loop in loops if loop.iterable and not payload.call_stack), None)
+    if not iterable:
+        return None
+    declared = declared_type(resolver, iterable, fan_out.facts.once(Graphs).schema(fan_out.scope))
+    if declared and isinstance(declared.node, ast.Subscript):
+        classes = {resolver.resolve(declared.scope, declared.node.slice)}
+    else:
+        classes = {record_class(resolver, item.resolved()) for item in elements(resolver, iterable)}
+    cls = classes.pop() if len(classes) == 1 else None
+    return cls if isinstance(cls, Class) and is_record(resolver, cls) else None
 
 
 def is_typed_dict(resolver: Resolver, scope: Scope, node: ast.expr) -> bool:

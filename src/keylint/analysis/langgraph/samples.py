@@ -1,7 +1,6 @@
 """Equal calls that are made to get independent samples, but pass through a cache and so all give one answer."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,10 +16,9 @@ from keylint.analysis.langgraph.loops import Loop, Placed, calls_of, clauses, lo
 from keylint.analysis.langgraph.model_caches import CachedModel
 from keylint.analysis.langgraph.tasks import lacks_cache
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import last_name, within
 
-_COUNTING = re.compile(r"range\(|repeat\(|while len\(|[])] *\*|\* *\[")
 _TAKING = frozenset({"input", "interrupt", "next", "pop", "popleft", "readline", "recv", "receive"})
 
 
@@ -36,18 +34,11 @@ class Samples(NamedTuple):
 
 def sent_samples(fan_out: FanOut) -> Samples | None:
     """For workers that are not cached themselves, and in which nothing draws afresh."""
-    distinctness, scope = fan_out.facts.once(Distinctness), fan_out.scope
-    counting = [loop for loop in fan_out.loops if loop.only_counts]
-    copying = [
-        loop
-        for loop in fan_out.loops
-        if loop.iterable and not loop.only_counts and distinctness.has_copies(ScopedExpr(loop.iterable, scope))
-    ]
-    for worker in fan_out.named_workers if counting or copying else ():
+    counting = _deliberate(fan_out.facts, fan_out.scope, fan_out.loops)
+    for worker in fan_out.named_workers if counting else ():
         subgraph = fan_out.facts.once(Graphs).compiled(worker.given)
         draws, used = _subgraph_work(fan_out, worker, subgraph) if subgraph else _work(fan_out, worker)
-        used = used | fan_out.turns.of(fan_out.node)
-        loops = [*_unused(fan_out.turns, counting, used), *distinctness.repeating(scope, copying, used)]
+        loops = _unused(fan_out.facts, fan_out.turns, counting, used | fan_out.turns.of(fan_out.node))
         if loops and _are_all_cached(draws, has_task_cache=worker.graph.has_cache):
             return Samples(fan_out.placed, loops, draws, fan_out, worker)
     return None
@@ -56,20 +47,20 @@ def sent_samples(fan_out: FanOut) -> Samples | None:
 def called_samples(facts: Facts) -> Iterator[Samples]:
     """Tasks and models that a loop calls itself."""
     text = facts.module.source.text
-    if not ("langgraph" in text or "langchain" in text) or not _COUNTING.search(text):
+    if "langgraph" not in text and "langchain" not in text:
         return
     for placed in facts.once(own_calls):
         call, loops = ScopedExpr(placed.node, placed.scope), loops_around(placed)
         if batched := _batched_samples(facts, placed):
             yield batched
             continue
-        counting = [loop for loop in loops if loop.only_counts and not loop.makes_copies]
+        counting = [loop for loop in _deliberate(facts, placed.scope, loops) if not loop.makes_copies]
         draws = list(draws_of(facts, call)) if counting else []
         if not _are_all_cached(draws, has_task_cache=_may_cache_tasks(facts, call)):
             continue
         turns = LoopDependence(facts.resolver, placed.scope, loops)
         used = turns.of_all(Draw(call, None).arguments)
-        unused = [loop for loop in _unused(turns, counting, used) if not _changes_in(call, loop, set())]
+        unused = [loop for loop in _unused(facts, turns, counting, used) if not _changes_in(call, loop, set())]
         if unused and not _feeds_a_fresh_draw(facts, placed, loops):
             yield Samples(placed._replace(loops=loops), unused, draws)
 
@@ -87,7 +78,7 @@ def _batched_samples(facts: Facts, placed: Placed) -> Samples | None:
     else:
         return None
     turns, draws = LoopDependence(facts.resolver, placed.scope, loops), list(draws_of(facts, call))
-    unused = _unused(turns, [loop for loop in loops if loop.only_counts], turns.of(call.to(item)))
+    unused = _unused(facts, turns, _deliberate(facts, placed.scope, loops), turns.of(call.to(item)))
     is_cached = draws and all(isinstance(draw.cache, CachedModel) for draw in draws)
     return Samples(placed, unused, draws) if unused and is_cached else None
 
@@ -98,8 +89,17 @@ def _are_all_cached(draws: list[Draw], *, has_task_cache: bool) -> bool:
     )
 
 
-def _unused(turns: LoopDependence, loops: Sequence[Loop], used: DependenceSet) -> list[Loop]:
-    return [] if is_unique(used) else [loop for loop in loops if not turns.reaches(loop, used)]
+def _deliberate(facts: Facts, scope: Scope, loops: Sequence[Loop]) -> list[Loop]:
+    """The loops that repeat something on purpose."""
+    return [loop for loop in loops if loop.only_counts or facts.once(Distinctness).has_copies(scope, loop)]
+
+
+def _unused(facts: Facts, turns: LoopDependence, loops: Sequence[Loop], used: DependenceSet) -> list[Loop]:
+    """The loops of which two iterations use the same values."""
+    distinctness = facts.once(Distinctness)
+    copying = [loop for loop in loops if not loop.only_counts and distinctness.has_copies(turns.scope, loop)]
+    alike = distinctness.repeating(turns.scope, copying, used)
+    return [] if is_unique(used) else [loop for loop in loops if loop in alike or not turns.reaches(loop, used)]
 
 
 def _work(fan_out: FanOut, worker: Node) -> tuple[list[Draw], DependenceSet]:
@@ -163,7 +163,7 @@ def _feeds_a_fresh_draw(facts: Facts, placed: Placed, loops: Sequence[Loop]) -> 
     for other in (call for statement in statements for call in calls_of(facts.resolver, scope, statement)):
         call = ScopedExpr(other.node, other.scope)
         draws = list(draws_of(facts, call)) if within(other.node, extent) else []
-        varies = draws and not _unused(turns, loops, turns.of_all(Draw(call, None).arguments))
+        varies = draws and not _unused(facts, turns, loops, turns.of_all(Draw(call, None).arguments))
         if varies or not all(draw.cache for draw in draws):
             return True
     return False

@@ -9,10 +9,12 @@ from keylint.analysis.dataflow.access_paths import Dependence, DependenceSet, Ro
 from keylint.analysis.langgraph.actions import Action
 from keylint.analysis.langgraph.distinct import Distinctness, is_identifier
 from keylint.analysis.langgraph.fan_outs import FanOut
-from keylint.analysis.langgraph.graphs import Node
+from keylint.analysis.langgraph.graphs import Graph, Graphs, Node
 from keylint.analysis.langgraph.loop_dependence import LoopDependence, is_unique, reads_of, variable
 from keylint.analysis.langgraph.loops import Loop, names_in
 from keylint.analysis.langgraph.merged_entries import Entry, merged_entries
+from keylint.analysis.langgraph.policies import fields_of
+from keylint.analysis.langgraph.updates import Updates
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import last_name
 
@@ -33,11 +35,30 @@ def shared_slots(fan_out: FanOut) -> Iterator[SharedSlot]:
     for worker in fan_out.named_workers:
         if worker.action:
             yield from _shared_slots(fan_out, worker, worker.action)
+        elif subgraph := fan_out.facts.once(Graphs).compiled(worker.given):
+            kept = _unchanged_fields(fan_out, subgraph)
+            for action in (node.action for node in subgraph.nodes if node.action and kept):
+                yield from _shared_slots(fan_out, worker, action, kept)
 
 
-def _shared_slots(fan_out: FanOut, worker: Node, action: Action) -> Iterator[SharedSlot]:
+def _unchanged_fields(fan_out: FanOut, subgraph: Graph) -> set[str]:
+    """The fields of the payload that every node of a subgraph gets as they were sent."""
+    kept = set(fan_out.entries)
+    for node in subgraph.nodes:
+        updates = fan_out.facts.once(Updates).of(node.action.function) if node.action else []
+        if not updates or any(each.is_open for each in updates):
+            return set()
+        kept.difference_update(*(each.fields for each in updates))
+    return kept
+
+
+def _shared_slots(fan_out: FanOut, worker: Node, action: Action, kept: set[str] | None = None) -> Iterator[SharedSlot]:
+    """In a subgraph, only keys that are made of the `kept` fields can be traced to the loops."""
     by_field: dict[str, dict[Entry, dict[Loop, bool]]] = {}
     for entry in merged_entries(fan_out.facts, worker.graph, action.function):
+        reads = (read.input for read in fan_out.facts.dependencies.of(entry.key) if read.input.name == action.state)
+        if kept is not None and not all(each.path and fields_of(each)[0] in kept for each in reads):
+            continue
         if lost := dict(_lost_loops(fan_out, action, entry.key, entry.value)):
             by_field.setdefault(entry.field, {})[entry] = lost
     for field, entries in by_field.items():
@@ -64,7 +85,7 @@ def _lost_loops(fan_out: FanOut, action: Action, key: ScopedExpr, value: ScopedE
         if loop.only_counts:
             if not turns.reaches(loop, held) or _wraps_around(loop):
                 yield loop, not is_made_for_it
-        elif loop.iterable and distinctness.has_copies(ScopedExpr(loop.iterable, fan_out.scope)):
+        elif distinctness.has_copies(fan_out.scope, loop):
             yield loop, not is_made_for_it
         elif loop.iterable and turns.reaches(loop, needed):
             if not in_key:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 
 from keylint.analysis.langgraph.actions import Action
+from keylint.analysis.langgraph.channels import schemas
 from keylint.analysis.langgraph.fan_outs import FanOut
 from keylint.analysis.langgraph.graphs import Graphs, Node
 from keylint.analysis.langgraph.loops import names_in
-from keylint.analysis.langgraph.payloads import is_dict
-from keylint.analysis.langgraph.records import changed_copy, is_named_tuple, is_record, record_class
+from keylint.analysis.langgraph.payloads import is_dict, item_class
+from keylint.analysis.langgraph.records import changed_copy, is_named_tuple, is_pydantic, is_record, record_class
 from keylint.analysis.langgraph.validation import rejections
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.mentions import mentions, modules_saying, parents_in
@@ -42,17 +43,30 @@ def add_field(builder: FixBuilder, fan_out: FanOut, field: str, value: str, *, i
     _check_class(fan_out, cls)
     declare_field(builder, cls, f"{field}: {annotation} = {'0' if annotation == 'int' else '()'}")
     _, fields = changed_copy(own_payload(fan_out)) or (None, own_payload(fan_out))
-    if isinstance(fields.node, ast.Dict):
+    if isinstance(fields.node, ast.Name):
+        builder.replace(fields.scope, fields.node, _copy_with(builder, fields, cls, field, value))
+    elif isinstance(fields.node, ast.Dict):
         _rewrite(builder, fields, partial(with_fields, fields={field: value}), is_edited)
     else:
         _rewrite(builder, fields, partial(with_keyword, name=field, value=value), is_edited)
     _move_into_loop(builder, fan_out)
 
 
+def _copy_with(builder: FixBuilder, item: ScopedExpr, cls: Class, field: str, value: str) -> str:
+    """The items themselves stay as they are: two of them may be one object."""
+    if is_pydantic(builder.facts.resolver, cls):
+        return f"{item.text}.model_copy(update={{{quoted(item.scope.module.source, field)}: {value}}})"
+    if is_named_tuple(cls):
+        return f"{item.text}._replace({field}={value})"
+    if not any(last_name(node) == "dataclass" for node in cls.node.decorator_list):
+        raise NoFix(f"no way to copy a `{cls.name}` is known", cls, cls.node)
+    return f"{builder.need_import(item.scope, 'dataclasses')}.replace({item.text}, {field}={value})"
+
+
 def add_entries(builder: FixBuilder, fan_out: FanOut, fields: Mapping[str, str], *, is_edited: bool = False) -> None:
     payload = own_payload(fan_out)
     if not is_dict(fan_out):
-        reason = "the payload is neither a dict, nor a dataclass, named tuple or pydantic model that is made here"
+        reason = "the payload is neither a dict, nor a dataclass, named tuple or pydantic model in view"
         raise NoFix(reason, payload.scope, payload.node)
     for worker in fan_out.workers:
         check_takes_new_fields(fan_out.facts.resolver, worker)
@@ -98,7 +112,7 @@ def field_in(fan_out: FanOut, action: Action, field: str) -> str:
 def payload_class(fan_out: FanOut) -> Class | None:
     resolver, payload = fan_out.facts.resolver, own_payload(fan_out)
     if not (copy := changed_copy(payload)):
-        return record_class(resolver, payload)
+        return record_class(resolver, payload) or item_class(fan_out)
     original = copy[0].resolved()
     cls = resolver.class_of(original.scope, original.node)
     if not cls and (definition := original.definition()) and definition.kind == "parameter":
@@ -146,16 +160,18 @@ def _rewrite(builder: FixBuilder, payload: ScopedExpr, change: Callable[[str], s
 
 def _check_class(fan_out: FanOut, cls: Class) -> None:
     """In a graph's schema the field becomes a channel, and parallel tasks that write it back would clash."""
-    project = fan_out.facts.project
+    project, resolver = fan_out.facts.project, fan_out.facts.resolver
+    own_schemas = [each for worker in fan_out.workers for each in schemas(resolver, worker.graph)]
     are_in_view = fan_out.named_workers and all(worker.action for worker in fan_out.named_workers)
     own_graphs = {worker.graph.origin.node for worker in fan_out.named_workers if are_in_view}
     for module in modules_saying(project, cls.module, cls.name):
         for scope, node, parent in mentions(module, cls.name):
             is_given = isinstance(parent, ast.Call) and parent.func is not node and last_name(parent) != "isinstance"
-            if is_given and parent not in own_graphs:
+            is_nested = isinstance(scope, Class) and is_pydantic(resolver, scope) and scope not in own_schemas
+            if is_nested or (is_given and parent not in own_graphs):
                 raise NoFix(f"`{cls.name}` is a schema for other code too", scope, node)
         for other in module.classes:
-            if other is not cls and cls in fan_out.facts.resolver.mro(other):
+            if other is not cls and cls in resolver.mro(other):
                 raise NoFix(f"`{other.name}` would inherit the new field", other, other.node)
     for function, name in (worker.action for worker in fan_out.workers if worker.action):
         for use, parent in parents_in(function).items():

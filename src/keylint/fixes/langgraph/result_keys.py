@@ -27,6 +27,10 @@ from keylint.fixes.plan import NoFix, Plan
 def widen_result_key(slot: SharedSlot) -> Plan:
     """The key becomes text, which every checkpointer can store."""
     fan_out = slot.fan_out
+    if not slot.worker.action:
+        raise NoFix(
+            "the position would have to pass through this subgraph", slot.worker.given.scope, slot.worker.given.node
+        )
     builder = FixBuilder(fan_out.facts)
     check_senders(fan_out.facts, slot.worker, [fan_out.payload.node])
     _check_no_lookups(slot)

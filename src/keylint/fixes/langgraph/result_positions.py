@@ -4,6 +4,7 @@ The positions go into a list of their own beside the results, whose other reader
 """
 
 import ast
+from collections import Counter
 from functools import partial
 
 from keylint.analysis.facts import Facts
@@ -11,10 +12,12 @@ from keylint.analysis.langgraph.branches import Ending, Relay
 from keylint.analysis.langgraph.channels import channel, declared_fields, field_read, schemas, source_sequence
 from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.langgraph.misalignment import Misalignment
+from keylint.analysis.langgraph.origins import Origins
 from keylint.analysis.langgraph.pairings import Pairing
 from keylint.analysis.langgraph.payloads import names_and_texts, unused_fields
 from keylint.analysis.langgraph.updates import Updates
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, within
 from keylint.analysis.semantic.values import alternatives
@@ -56,7 +59,7 @@ def pair_by_position(facts: Facts, found: Misalignment) -> Plan:
         _return_with_results(builder, found, end, field, positions)
     is_unordered = any(cause.slip == "later" for cause in found.causes)
     for pairing in found.pairings:
-        _pair(builder, found, pairing, field, positions, is_unordered=is_unordered)
+        _pair(builder, found, _at_call(facts, pairing), field, positions, is_unordered=is_unordered)
     return builder.plan(f"Return each result's position in `{positions}`, and pair by it")
 
 
@@ -179,6 +182,19 @@ def _return_with_results(builder: FixBuilder, found: Misalignment, end: Ending, 
         else partial(with_fields, fields={positions: value})
     )
     builder.replace(display.scope, display.node, lambda old: change(text() if text else old))
+
+
+def _at_call(facts: Facts, pairing: Pairing) -> Pairing:
+    """Where a helper zips its parameters, its one call is given sequences that match."""
+    sequences = [ScopedExpr(side.sequence, pairing.scope) for side in pairing.sides]
+    given = [facts.once(Origins).given(each) for each in sequences]
+    if not isinstance(pairing.node, ast.Call) or not all(len(each) == 1 for each in given):
+        return pairing
+    reads = Counter(dotted(node) for node in parents_in(pairing.scope) if isinstance(node, ast.Name))
+    if any(reads[dotted(each.node)] != 1 for each in sequences):
+        return pairing
+    sides = [side._replace(sequence=each.node) for side, (each,) in zip(pairing.sides, given, strict=True)]
+    return pairing._replace(scope=given[0][0].scope, sides=sides)
 
 
 def _pair(
