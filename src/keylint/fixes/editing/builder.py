@@ -50,7 +50,7 @@ class FixBuilder:
         """Repeats of an expression, which a name now stands for."""
         self._changes: dict[tuple[Span, object], PlannedEdit] = {}
         self._imports: dict[Module, set[str]] = {}
-        self._parents: dict[Scope, Parents] = {}
+        self._parents = facts.once(_parent_tables)
         self._names: dict[Scope, set[str]] = {}
 
     def replace(self, scope: Scope, node: ast.expr | ast.keyword, new: str | Callable[[str], str]) -> None:
@@ -159,6 +159,11 @@ class FixBuilder:
         if not changes or any(a.span.path == b.span.path and a.span.end > b.span.start for a, b in pairwise(changes)):
             raise NoFix("the edits that it needs would overlap" if changes else "there is nothing to edit here")
         return Plan(message, applicability(safety), changes)
+
+
+def _parent_tables(_: Facts) -> dict[Scope, Parents]:
+    """All fixes share them, as one function can hold many."""
+    return {}
 
 
 def _name_is_taken(owner: Scope, name: str) -> NoFix:
