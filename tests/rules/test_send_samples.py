@@ -188,3 +188,9 @@ def test_equal_items_may_share_a_tasks_result(tmp_path):
 def test_no_field_is_added_to_a_schema_that_the_parent_shares(tmp_path):
     (finding,) = program(tmp_path, DRAWS, SUBGRAPH.replace("(Inner)", "(State)"), graph()).findings()
     assert "clash" in finding.declined
+
+
+def test_a_task_that_only_computes_draws_no_samples(tmp_path):
+    double = "@task(cache_policy=CachePolicy())\ndef double(n):\n    calls.append(n)\n    return 2 * n"
+    checked = program(tmp_path, DRAWS, double, entry(["out = [double(n).result() for n in (1, 1, 2)]"]))
+    assert checked.findings() == []

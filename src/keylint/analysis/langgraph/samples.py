@@ -84,9 +84,21 @@ def _batched_samples(facts: Facts, placed: Placed) -> Samples | None:
 
 
 def _are_all_cached(draws: list[Draw], *, has_task_cache: bool) -> bool:
-    return bool(draws) and all(
+    """Whether some of them could come out differently, but a cache answers every one."""
+    return not all(map(_is_computed, draws)) and all(
         each.cache and (has_task_cache or not isinstance(each.cache, CachedTask)) for each in draws
     )
+
+
+def _is_computed(draw: Draw) -> bool:
+    """Whether it calls a task that works its result out from its arguments alone, without a call."""
+    if not isinstance(draw.cache, CachedTask):
+        return False
+    task = draw.cache.function
+    parts = [node for result in task.results for node in ast.walk(result)]
+    names = {node.id for node in parts if isinstance(node, ast.Name)}
+    is_plain = not any(isinstance(node, ast.Call | ast.Attribute | ast.Subscript) for node in parts)
+    return is_plain and names <= task.parameters.keys() - task.bindings.keys()
 
 
 def _deliberate(facts: Facts, scope: Scope, loops: Sequence[Loop]) -> list[Loop]:
