@@ -242,3 +242,27 @@ def test_the_annotations_of_a_key_stay_true(tmp_path):
     """
     program = assert_mended(tmp_path, text, "get('a', 1, False); get('a', 1, True)[2]")
     assert program.text.count("tuple[str, int, bool]") == 2
+
+
+def test_a_part_goes_before_an_extension_that_varies(tmp_path):
+    text = """
+        from pathlib import Path
+        def image(name: str, size: int, kind: str):
+            path = Path("cache") / f"image-{name}.{kind}"
+            if path.exists():
+                return path.read_text()
+            path.parent.mkdir(exist_ok=True)
+            text = name * size
+            path.write_text(text)
+            return text
+    """
+    script = "image('a', 1, 'png'); image('a', 2, 'png') == 'aa' and not list(Path().glob('cache/*.png?*'))"
+    assert_mended(tmp_path, text, script)
+
+
+def test_a_long_call_that_makes_the_key_is_left_whole(tmp_path):
+    call = "make_key(\n        kind='page',\n        url=url,\n    )"
+    text = remote("size: int", "url * size", "make_key = 'k:{kind}:{url}'.format")
+    text = text.replace('f"page:{url}"', call)
+    program = assert_mended(tmp_path, text, "get('u', 1); get('u', 2) == 'uu'", redis=SERVER)
+    assert f"key = {call}\n" in program.text

@@ -273,3 +273,32 @@ def test_the_write_gets_the_key_that_was_looked_up_however_often_it_changes(tmp_
             return found
     """
     assert_mended(tmp_path, text, "parse('A-b') is parse('A-b')")
+
+
+def test_a_class_of_key_builders_and_a_wrapped_dict_take_plain_parts(tmp_path):
+    helpers = """
+        class CacheKeys:
+            @staticmethod
+            def page(name):
+                return f"page:{name}"
+        class MemoryCache:
+            def __init__(self):
+                self._data = {}
+            def get(self, key):
+                return self._data.get(key)
+            def set(self, key, value):
+                self._data[key] = value
+        cache = MemoryCache()
+    """
+    text = """
+        from helpers import CacheKeys, cache
+        def get(name, lang="en"):
+            key = CacheKeys.page(name)
+            if (page := cache.get(key)) is None:
+                page = [name, lang]
+                cache.set(key, page)
+            return page
+    """
+    program = assert_mended(tmp_path, text, SEPARATES, helpers=helpers)
+    assert "key = CacheKeys.page(name, lang)" in program.text
+    assert "hashlib" not in program.paths[1].read_text()

@@ -8,7 +8,7 @@ from typing import Literal
 
 from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, Role
 from keylint.analysis.models.key_words import IDENTIFYING_FIELDS
-from keylint.analysis.models.vocabulary import KEY, says
+from keylint.analysis.models.vocabulary import KEY, ends_in, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import dotted, is_none, last_name, string
@@ -211,7 +211,7 @@ class Extension:
         is_dropped = bool(given) and all(name and name not in read and name != builder.receiver for name in given)
         stars = [star.arg for star in (builder.node.args.vararg, builder.node.args.kwarg) if star and star.arg in read]
         is_digest = "digest" in ast.unparse(built(self._names, ScopedExpr(results[0], builder)).node)
-        if not is_dropped and not says(builder.name, KEY) and not (stars and is_digest):
+        if not is_dropped and not _says_key(builder) and not (stars and is_digest):
             return False
         if stars and not all(given) and isinstance(call.node, ast.Call):
             return self._more_parts(call, call.node, additions, stars, is_digest=is_digest)
@@ -369,6 +369,11 @@ class Extension:
 
 def _is_identifier(node: ast.expr) -> bool:
     return isinstance(node, ast.Attribute) and node.attr in IDENTIFYING_FIELDS
+
+
+def _says_key(function: Function) -> bool:
+    """By its own name, or by that of a class of such functions, as in `CacheKeys.search`."""
+    return says(function.name, KEY) or bool(function.owner_class and ends_in(function.owner_class.name, KEY))
 
 
 def _label(addition: KeyComponent) -> str:

@@ -9,7 +9,7 @@ from keylint.analysis.models.vocabulary import says
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import last_name, within
+from keylint.analysis.semantic.syntax import dotted, last_name, string, within
 from keylint.analysis.semantic.templates import template
 from keylint.analysis.sites.site import Site
 from keylint.fixes.editing.builder import FixBuilder
@@ -99,9 +99,22 @@ def _rename(
             raise NoFix(_NO_NAME, path.scope, path.node)
 
 
+def _ending(name: ast.expr) -> str:
+    """The extension, as the source spells it."""
+    match name:
+        case ast.JoinedStr(values=[*_, dot, ast.FormattedValue(value=last, conversion=-1, format_spec=None)]) if string(
+            dot
+        ).endswith(".") and dotted(last):
+            return f".{{{dotted(last)}}}"
+    found = _ENDING.search(template(name))
+    return found[0] if found else ""
+
+
 def _hides_ending(builder: FixBuilder, name: ScopedExpr) -> bool:
     """Whether the extension is in a variable, so that text after it would change the kind of file."""
     last = name.node
+    if template(last).endswith(".{}"):
+        return True
     if isinstance(last, ast.JoinedStr) and isinstance(last.values[-1], ast.FormattedValue):
         last = last.values[-1].value
     elif isinstance(last, ast.BinOp):
@@ -128,10 +141,11 @@ def _name(
         return
     if isinstance(name.node, ast.BinOp | ast.Call) and template(name.node) == "{}":
         raise NoFix(_NO_NAME, function, name.node)
-    if _hides_ending(builder, name):
+    ending = _ending(name.node)
+    if not ending and _hides_ending(builder, name):
         raise NoFix("the file's extension is in a variable, so text after it would change it", function, name.node)
     check_spelled_nowhere_else(builder, name, [function])
     parts = concealed(builder, function, additions, "restricted")
-    ending, mark = _ENDING.search(template(name.node)), separator(name.node, "-")
+    mark = separator(name.node, "-")
     suffix = extension.suffix_for(name, parts, (mark if mark in "-_" else "-", "_", "+"))
-    add_text(builder, name, suffix, parts, ending[0] if ending else "")
+    add_text(builder, name, suffix, parts, ending)

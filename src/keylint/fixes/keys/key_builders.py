@@ -25,7 +25,8 @@ def check_builders(holders: KeyHolders, extension: Extension, edited: Collection
     call = holders.facts.resolver.call(made.scope, made.node) if isinstance(made.node, ast.Call) else None
     if call and not extension.changed_builders and not holders.is_in_memory:
         for scope, node, parent in _other_uses(holders, call.callee, known):
-            if _reaches_store(holders, scope) and not _has_another_tag(made.node, parent):
+            is_apart = _has_another_tag(made.node, parent) or _has_other_parts(call.callee, made.node, parent)
+            if _reaches_store(holders, scope) and not is_apart:
                 raise NoFix("other code builds the same key, and would go on using the old one", scope, node)
 
 
@@ -47,5 +48,17 @@ def _reaches_store(holders: KeyHolders, scope: Scope) -> bool:
 
 def _has_another_tag(own: ast.expr, other: ast.AST) -> bool:
     """Whether two calls of one builder pass different constants in the same place."""
-    pairs = zip(getattr(own, "args", ()), getattr(other, "args", ()), strict=False)
+    if not isinstance(own, ast.Call) or not isinstance(other, ast.Call):
+        return False
+    named = {each.arg: each.value for each in other.keywords if each.arg}
+    by_name = ((each.value, named.get(each.arg or "")) for each in own.keywords)
+    pairs = [*zip(own.args, other.args, strict=False), *by_name]
     return any(isinstance(a, ast.Constant) and isinstance(b, ast.Constant) and a.value != b.value for a, b in pairs)
+
+
+def _has_other_parts(builder: Function, own: ast.expr, other: ast.AST) -> bool:
+    """Whether two calls of a builder that takes any keywords name different ones."""
+    if not builder.node.args.kwarg or not isinstance(own, ast.Call) or not isinstance(other, ast.Call):
+        return False
+    first, second = ({each.arg for each in call.keywords} - set(builder.parameters) for call in (own, other))
+    return None not in first | second and first != second

@@ -43,6 +43,8 @@ def medium_of(holders: KeyHolders) -> KeyEncoding:
         return "text"
     if holders.is_in_memory:
         return "hashable"
+    if holders.wrapped_key:
+        return "text" if holders.wrapped_key.annotation and is_text(names, holders.key) else "hashable"
     if is_text(names, holders.key):
         return "text"
     if is_used_as_mapping(holders):
@@ -62,7 +64,7 @@ def place_in(library: Library | None) -> KeyPlace:
 
 def place_of(holders: KeyHolders) -> KeyPlace:
     """A store of unknown kind may use a key as a file's name, or hand it to memcached."""
-    if (place := place_in(holders.site.library)) != "process" or holders.is_in_memory:
+    if (place := place_in(holders.site.library)) != "process" or holders.is_in_memory or holders.wrapped_key:
         return place
     is_loaded = any(last_name(each.node) in ("load", "loads") for each in holders.store.made)
     is_sql = "sql" in (each.lookup.medium for each in (holders.site, holders.site.inner_view) if each)

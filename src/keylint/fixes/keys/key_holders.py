@@ -104,6 +104,18 @@ class KeyHolders:
         return bool(self.stores) and not is_backed and (self._inner_store.is_in_memory or self.store.is_in_memory)
 
     @lazy
+    def wrapped_key(self) -> ast.arg | None:
+        """The parameter by which a cache object that is no more than a dict takes its key."""
+        inner = self.site.inner_view
+        if not inner or len(inner.key) != 1 or self.site.lifetime in ("disk", "elsewhere"):
+            return None
+        table, key = store_index(self.facts, inner.lookup.store), inner.key[0]
+        if not table.is_in_memory or table.of_kind("keys", "bulk", "method", "escape", "string", "other"):
+            return None
+        is_as_given = all(isinstance(use.key.node, ast.Name) for use in table.uses if use.key)
+        return key.scope.parameters.get(key.text) if is_as_given and isinstance(key.scope, Function) else None
+
+    @lazy
     def ways(self) -> dict[Scope, tuple[Call, ...]]:
         """The site's own function and those of its helpers that make the key, each with the calls that lead to it."""
         return {self.site.function: ()} | {key.scope: key.call_stack for key in self.own}

@@ -7,8 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.syntax import dotted
 from keylint.analysis.semantic.templates import template
 from keylint.fixes.editing.builder import FixBuilder, formatted, text_of
+from keylint.fixes.editing.statements import line_after
 from keylint.fixes.keys.component import KeyComponent
 from keylint.fixes.keys.key_forms import is_text
 from keylint.fixes.keys.passing import append_items
@@ -66,10 +69,22 @@ def add_text(
     is_simple = not re.search(r"""['"\\\n{}:!#]""", old) and not isinstance(node, ast.BinOp)
     if is_simple:
         builder.replace(scope, node, formatted(scope.module.source, f"{{{old}}}{fields}"))
+    elif node.lineno != node.end_lineno and (assignment := _assignment_of(expr)):
+        name = dotted(assignment.targets[0])
+        line_after(builder, scope, assignment, f"{name} = {formatted(scope.module.source, f'{{{name}}}{fields}')}")
     else:
         old = operand(expr) if is_text(builder.facts.resolver, expr) else f"str({old})"
         builder.need_builtins(scope, old[:4])
         builder.replace(scope, node, f"{old} + {formatted(scope.module.source, fields)}")
+
+
+def _assignment_of(expr: ScopedExpr) -> ast.Assign | None:
+    """The statement that puts the expression in one local variable."""
+    if isinstance(expr.scope, Function):
+        match statement := expr.scope.statement_tree.statement_of(expr.node):
+            case ast.Assign(targets=[ast.Name(id=name)], value=expr.node) if name not in expr.scope.parameters:
+                return statement
+    return None
 
 
 def operand(expr: ScopedExpr) -> str:
