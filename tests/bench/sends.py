@@ -44,6 +44,11 @@ def comprehensions(n):
 
 
 def cpu(body, *flags):
+    """The least of three runs, as the smaller program takes little more than start-up."""
+    return min(cpu_once(body, *flags) for _ in range(3))
+
+
+def cpu_once(body, *flags):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "graph.py").write_text(HEAD + body + TAIL)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -54,7 +59,7 @@ def cpu(body, *flags):
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sends", type=int, default=100, help="in the smaller program; the larger has ten times more")
+    parser.add_argument("--sends", type=int, default=200, help="in the smaller program; the larger has ten times more")
     parser.add_argument("--at-most", type=float, default=float("inf"), help="ratio of the two, less start-up")
     parser.add_argument("--check-only", action="store_true")
     options = parser.parse_args()
