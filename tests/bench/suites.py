@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from harness import CACHE, HERE, functions, keylint
 
 MODES = (("--strict", "--fix"), ("--fix", "--unsafe-fixes"))
-FAILURE = re.compile(r"^(?:FAILED|SUBFAIL\S*|ERROR|FAIL):? (?!\()(.*?)(?: - .*)?$", re.MULTILINE)
+FAILURE = re.compile(r"^((?:FAILED (?!\()|SUBFAIL|ERROR:? |FAIL: ).*?)(?: - .*)?$", re.MULTILINE)
 PASSED = re.compile(r"(\d+) passed|^Ran (\d+) tests", re.MULTILINE)
 RECORDER = """
 import atexit, pathlib

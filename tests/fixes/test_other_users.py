@@ -113,6 +113,13 @@ def get(name: str, lang: str):
             "cache.get",
             {},
         ),
+        unhashable_keys_bypass_the_cache=(
+            "_cache = {}\ndef get(name, style):\n    try:\n        return _cache[name]\n"
+            "    except (KeyError, TypeError):\n        found = _cache[name] = [name, style]\n        return found",
+            "unnoticed",
+            "TypeError",
+            {},
+        ),
         idempotency_key=(
             MEMO.replace("KEY", "(name, 1)").replace("name", "idempotency_key"),
             "a client's retry",

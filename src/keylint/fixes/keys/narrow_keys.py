@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.models.key_words import RESOURCES, is_idempotency_key
-from keylint.analysis.models.vocabulary import is_cache_name, says
+from keylint.analysis.models.key_words import PLAIN_VALUES, RESOURCES, is_idempotency_key
+from keylint.analysis.models.vocabulary import ends_in, is_cache_name, says
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, dotted, flatten, is_empty, is_logging, last_name, string
 from keylint.analysis.sites.site import Site
@@ -26,9 +26,19 @@ def check_may_grow(facts: Facts, site: Site, additions: Sequence[KeyComponent]) 
     for call in _calls_after_write(site):
         if _reaches(facts, function, call, function, _DEEPEST_CALL):
             raise NoFix("the entry ends a recursion, which a wider key might not", function, call)
+    vague = [each for each in additions if each.sort == "unknown" and not each.freezer]
+    if any(not ends_in(each.name, PLAIN_VALUES) for each in vague) and (handler := _unhashable_handler(site)):
+        raise NoFix("if the new part cannot be hashed, this would turn the cache off unnoticed", function, handler)
     optional = [name for name in variables_of(additions) if name in function.defaults]
     if failure := _raise_on(site, optional, is_absence=True):
         raise NoFix("callers that leave the argument out rely on the entry that is there", function, failure)
+
+
+def _unhashable_handler(site: Site) -> ast.expr | None:
+    """The `TypeError` that is caught around the lookup, so that a call goes on without the cache."""
+    handlers = site.guard.handlers if isinstance(site.guard, ast.Try) else []
+    caught = (node for each in handlers if each.type for node in ast.walk(each.type))
+    return next((node for node in caught if isinstance(node, ast.Name) and node.id == "TypeError"), None)
 
 
 def is_plain_memo(site: Site, additions: Sequence[KeyComponent], store: str) -> bool:

@@ -43,8 +43,8 @@ class _Wrapper:
             lead = bare[:opening] if is_first_flat else bare[: first + len(value) - 1]
             if self._fits(f"{indent}{joined(lead)} (" if bare[len(lead)].space else f"{indent}{joined(lead)}("):
                 return self._at_brackets(bare, indent)
-        is_empty_display = len(value) == 1 and value[0].inside == []
-        if is_empty_display or not (_operators(value) or _items(value)[1:] or self._is_flat(value, inner)):
+        is_target_broken = (len(value) == 1 and value[0].inside == []) or not self._fits(f"{indent}{joined(head)} (")
+        if is_target_broken or not (_operators(value) or _items(value)[1:] or self._is_flat(value, inner)):
             return self._at_brackets(bare, indent)
         return [f"{indent}{joined(head)} (", *self._body(value, inner, is_display=True), f"{indent}){joined(tail)}"]
 
