@@ -108,10 +108,7 @@ step("a workspace that is not trusted starts nothing", async () => {
   await editor.open("prices.py");
   await editor.page.locator("#status\\.workspaceTrust").waitFor();
   await editor.page.locator(".statusbar").getByText("No environment").waitFor();
-  const entries = await editor.commands("keylint: Restart server");
-  await entries.first().waitFor();
-  assert.equal(await entries.filter({ hasText: "keylint" }).count(), 0);
-  await editor.page.keyboard.press("Escape");
+  assert.doesNotMatch((await editor.commands("keylint: Restart server")).join(), /keylint/);
   assert.equal(existsSync(launches), false);
 });
 

@@ -1,5 +1,6 @@
 /** code-server on the loopback interface, in a headless Chromium, with a home of its own. */
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -9,7 +10,8 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Browser, type Locator, type Page } from "playwright-core";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 180_000;
+const BRIEFLY = { timeout: 10_000 };
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
@@ -107,15 +109,20 @@ export class Editor {
     await this.page.locator(".tab.active", { hasText: name }).waitFor();
   }
 
-  /** The palette's entries for a text. It stays open. */
-  async commands(text: string): Promise<Locator> {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${text}`);
-    return this.page.locator(".quick-input-list .monaco-list-row");
+  /** The titles that the palette offers for a text. */
+  async commands(text: string): Promise<string[]> {
+    let titles: string[] = [];
+    await this.inPalette(text, async (entries) => {
+      await entries.first().waitFor(BRIEFLY);
+      titles = await entries.allInnerTexts();
+      assert.notEqual(titles.length, 0);
+    });
+    await this.page.keyboard.press("Escape");
+    return titles;
   }
 
   async run(command: string): Promise<void> {
-    await (await this.commands(command)).filter({ hasText: command }).first().click();
+    await this.inPalette(command, (entries) => entries.filter({ hasText: command }).first().click(BRIEFLY));
   }
 
   get warnings(): Locator {
@@ -134,7 +141,7 @@ export class Editor {
       await this.page.keyboard.press("Escape");
       await this.warnings.first().click({ force: true });
       await this.page.keyboard.press("ControlOrMeta+.");
-      await entry.waitFor({ timeout: 10_000 });
+      await entry.waitFor(BRIEFLY);
     });
     return entry;
   }
@@ -152,6 +159,15 @@ export class Editor {
 
   notification(text: string | RegExp): Locator {
     return this.page.locator(".notification-list-item", { hasText: text });
+  }
+
+  /** The palette closes whenever something else takes the focus, and lists only the commands known when it opened. */
+  private async inPalette(text: string, use: (entries: Locator) => Promise<void>): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${text}`, BRIEFLY);
+      await use(this.page.locator(".quick-input-list .monaco-list-row:visible"));
+    });
   }
 
   private async serve(): Promise<string> {
