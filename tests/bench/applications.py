@@ -2,6 +2,7 @@
 """How many of the caches that a reader listed in public applications `keylint sites` sees, with the right key."""
 
 import argparse
+import ast
 import json
 import re
 import subprocess
@@ -9,7 +10,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from harness import CACHE, HERE, KEYLINT, rows, share
+from harness import CACHE, HERE, KEYLINT, functions, rows, share
 
 NEAR = 12  # rows between a listed cache and a site outside any function
 
@@ -23,14 +24,29 @@ def checkout(cache, folder):
     return path
 
 
-def outcome(cache, sites):
+def spellings(part, path, function):
+    """The names in a part of a key, and in what the function assigns to them: `sites` prints a local's value."""
+    names = set(re.findall(r"\w+", part))
+    bodies = [node for name, node in functions(ast.parse(path.read_bytes())) if name == function]
+    for node in (node for body in bodies for node in ast.walk(body) if isinstance(node, ast.Assign)):
+        if ast.unparse(node.targets[0]) == part:
+            names.update(re.findall(r"\w+", ast.unparse(node.value)))
+    return names - {"self", "cls"}
+
+
+def held(site):
+    """The names in a site's key, and in the inputs that a hit is compared with."""
+    compared = [each["name"] for each in site["omitted"] if "validated-on-hit" in each["reasons"][0]]
+    return set(re.findall(r"\w+", " ".join([site["key"], *site["covered"], *compared])))
+
+
+def outcome(cache, path, sites):
     here = [site for site in sites if site["scope"] == cache["function"]]
     here = [site for site in here if cache["function"] or abs(site["location"]["row"] - cache["line"]) <= NEAR]
-    held = [set(re.findall(r"\w+", " ".join([site["key"], *site["covered"]]))) for site in here]
-    wanted = [set(re.findall(r"\w+", part)) - {"self", "cls"} for part in cache["key"]]
-    if any(all(not part or part & names for part in wanted) for names in held):
-        return "seen"
-    return "other key" if here else "unseen"
+    if not here:
+        return "unseen"
+    wanted = [spellings(part, path, cache["function"]) for part in cache["key"]]
+    return "seen" if any(all(not part or part & held(site) for part in wanted) for site in here) else "other key"
 
 
 def main():
@@ -46,7 +62,7 @@ def main():
         sites[Path(site["filename"])].append(site)
     results = defaultdict(Counter)
     for cache, path in caches:
-        result = outcome(cache, sites[path.resolve()])
+        result = outcome(cache, path, sites[path.resolve()])
         for group in (cache["application"], cache["kind"], "all"):
             results[group][result] += 1
         if result != "seen":

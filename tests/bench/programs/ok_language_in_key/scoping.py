@@ -1,0 +1,5 @@
+from django.utils.translation import get_language
+
+
+def localised(*parts):
+    return ":".join(map(str, (get_language(), *parts)))
