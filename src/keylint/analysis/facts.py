@@ -24,6 +24,7 @@ class Facts:
         self.resolver = Resolver(project)
         self.local_resolver = Resolver(project, far=False)
         self.dependencies = DependenceAnalysis(self.resolver)
+        self.local_dependencies = DependenceAnalysis(self.local_resolver)
         self.call_graph = CallGraph(self.resolver)
         self._states: dict[Class, MutationIndex] = {}
         self._results: dict[Callable[[Facts], Any], Any] = {}
@@ -52,9 +53,9 @@ class Facts:
         return found
 
     @lazy
-    def accesses(self) -> StoreEffects:
+    def effects(self) -> StoreEffects:
         return StoreEffects(self.resolver, self.local_resolver)
 
     @lazy
     def sites(self) -> list[Site]:
-        return SiteFinder(self.accesses, self.dependencies, self.local_resolver, self.call_graph).sites(self.module)
+        return SiteFinder(self.effects, self.dependencies, self.local_resolver, self.call_graph).sites(self.module)

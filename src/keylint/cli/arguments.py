@@ -13,7 +13,7 @@ from keylint.config.settings import codes_argument
 
 _STYLE: dict[str, Any] = {"allow_abbrev": False, "formatter_class": partial(argparse.HelpFormatter, width=100)}
 _VERDICTS = ("high", "low", "accepted", "acknowledged", "suppressed", "complete")
-_ROLES = ("cache", "registry", "builder", "throttle", "state")
+_ROLES = ("cache", "scratch", "registry", "builder", "throttle", "state")
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:

@@ -20,7 +20,7 @@ class CacheDecorator(NamedTuple):
 
 
 class CacheHelper(NamedTuple):
-    """A function that looks up, computes and stores, with a signature such as `remember(key, compute:value)`."""
+    """A function that looks up, computes and stores, with a signature such as `remember(key, value, ttl)`."""
 
     name: str
     call: str

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from keylint.config.conventions import CacheClass, CacheDecorator, Conventions
+from keylint.config.conventions import CacheClass, CacheDecorator, CacheHelper, Conventions
 from keylint.config.patterns import anchored
 from keylint.config.settings import Settings, SettingsError, nearest, parse_codes
 from keylint.source.text import SourceError, read_bytes
@@ -55,6 +55,7 @@ def _settings(table: object, root: Path) -> Settings:
         "baseline": lambda value: Path(os.path.normpath(root / _string(value))),
         "cache-classes": lambda value: tuple(map(_cache_class, _list(value))),
         "cache-decorators": lambda value: tuple(map(_cache_decorator, _list(value))),
+        "cache-helpers": lambda value: tuple(map(_cache_helper, _list(value))),
         "never-in-key": lambda value: frozenset(map(_identifier, _list(value))),
     }
     values = {}
@@ -87,6 +88,11 @@ def _cache_decorator(value: object) -> CacheDecorator:
     return CacheDecorator(_dotted_name(table["name"]), **keywords)
 
 
+def _cache_helper(value: object) -> CacheHelper:
+    table = _table(value, CacheHelper._fields, required=CacheHelper._fields)
+    return CacheHelper(_dotted_name(table["name"]), _signature(_string(table["call"]), "key", "value"))
+
+
 def _signature(text: str, *roles: str) -> str:
     try:
         body = ast.parse(f"def {text.strip()}: pass").body
@@ -94,7 +100,8 @@ def _signature(text: str, *roles: str) -> str:
         body = []
     match body:
         case [ast.FunctionDef(name=name, args=arguments)]:
-            parameters = [each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+            listed = (*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs)
+            parameters = [each.arg for each in listed if each]
         case _:
             raise SettingsError(f"`{text}` is not a signature such as `method({', '.join(roles)})`")
     for role in roles:

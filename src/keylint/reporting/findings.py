@@ -82,4 +82,6 @@ class SiteRecord(NamedTuple):
     covered: tuple[str, ...]
     omitted: tuple[InputRecord, ...]
     role: str = "cache"
-    """`cache`, or what else the site is: `registry`, `builder`, `throttle` or `state`."""
+    """`cache`, or what else the site is: `scratch`, `registry`, `builder`, `throttle` or `state`."""
+    assumed: tuple[str, ...] = ()
+    """Those of `covered` that reach the key through a call out of sight, which is trusted to lose nothing."""

@@ -72,7 +72,7 @@ def _also_loads(omission: MissingInput, writer: Function, path: ScopedExpr) -> b
     facts, reader = omission.coverage.facts, omission.site.function
     if pattern(facts.resolver, omission.use) != (_ANYTHING,):
         return False
-    same = facts.accesses.value_numbers.of
+    same = facts.effects.value_numbers.of
     calls = (node for each in work(writer.body) for node in ast.walk(each) if isinstance(node, ast.Call))
     given = (node for call in calls if last_name(call.func) == reader.name for node in arguments(call))
     return any(same(path.to(node)) == same(path) for node in given)

@@ -13,11 +13,14 @@ from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.syntax import atoms, dotted, last_name, targets
+from keylint.analysis.sites.key_components import expansion
 from keylint.analysis.sites.site import DecoratorSite, FlagSite, Site, SlotSite, StampSite
 from keylint.analysis.sites.version_fields import version_fields
 
 _CLEARING = frozenset({"clear", "cache_clear", "pop", "delete", "invalidate", "discard", "remove"})
 _TRANSPARENT_DECORATORS = frozenset({"setter", "deleter", "override", "final", "classmethod", "contextmanager"})
+_SNAPSHOTS = (ast.JoinedStr, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_COPIES = frozenset({"copy", "deepcopy", "str", "join"})
 _MOST_FORGETTERS = 5
 LARGEST_GETTER = 12
 _LARGEST_MUTATOR = 15
@@ -154,11 +157,18 @@ class Invalidations:
             for change in state.later_changes(name):
                 is_fill = (change.method, name) in fillers or (change.method.is_property and change.method.results)
                 is_new = change.method.parent is heir if heir else True
-                is_read = any(_reaches(change, read) for read in omission.reads)
+                is_read = any(_reaches(change, read, self._live_role) for read in omission.reads)
                 # After `self = self.copy()`, it is the copy that changes.
                 is_own_object = change.method.receiver not in change.method.bindings
                 if is_new and is_read and is_own_object and not is_fill and change.method not in own:
                     yield state, change
+
+    @lazy
+    def _live_role(self) -> Role:
+        """A container or an object holds its parts themselves; a text or a comprehension holds what they were."""
+        made = expansion(self._coverage.facts.resolver, self._site.value)
+        is_snapshot = any(isinstance(expr.node, _SNAPSHOTS) or last_name(expr.node) in _COPIES for expr in made)
+        return Role.SAME if is_snapshot else Role.PART
 
     def _reset(self, state: MutationIndex, method: Function) -> Mutation | None:
         found = (state.resets(method, name, self._site.function) for name in self.watched)
@@ -204,18 +214,28 @@ def _fillers(facts: Facts) -> set[tuple[Function, str]]:
     return {(site.function, store_name(site)) for site in facts.sites if site.function.results}
 
 
-def _reaches(change: Mutation, read: Dependence) -> bool:
-    """Whether a change alters the part that is read. A value that holds the object itself sees changes inside it."""
+def _reaches(change: Mutation, read: Dependence, live: Role) -> bool:
+    """Whether a change alters the part that is read. Up to the role `live`, the value sees changes in place."""
     steps = read.input.path[1:] if read.input.is_receiver else read.input.path
     if not change.steps:
-        return True
-    if not steps and (read.projection in ("none", "id") or (read.role is Role.SAME and not read.projection)):
+        return not _copies_itself(change.statement)
+    if not steps and (read.projection in ("none", "id") or (read.role <= live and not read.projection)):
         return False
     for changed, wanted in zip(change.steps, steps, strict=False):
         if changed != wanted and not (ELEMENT in (changed, wanted) and changed[0] == wanted[0]):
             return False
     # Whoever takes a container takes its items, but one field of an object may well not matter.
     return not any(step.startswith(".") for step in change.steps[len(steps) :])
+
+
+def _copies_itself(statement: ast.stmt) -> bool:
+    """As `self.rows = self.rows.copy()` does, which changes nothing that can be read."""
+    match statement:
+        case ast.Assign(targets=[target], value=ast.Call(func=ast.Attribute(value=copied, attr="copy"), args=[])):
+            return dotted(target) == dotted(copied)
+        case ast.Assign(targets=[target], value=ast.Call(func=func, args=[copied], keywords=[])):
+            return last_name(func) in ("copy", "deepcopy", "dict", "list") and dotted(target) == dotted(copied)
+    return False
 
 
 def _removes(statement: ast.stmt) -> bool:

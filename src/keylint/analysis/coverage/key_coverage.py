@@ -23,6 +23,7 @@ from keylint.analysis.dataflow.dependence import DependenceAnalysis
 from keylint.analysis.dataflow.inliner import Inliner, NotInlinable
 from keylint.analysis.dataflow.mutations import MutationIndex
 from keylint.analysis.facts import Facts
+from keylint.analysis.models import orm
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
@@ -100,12 +101,15 @@ class KeyCoverage:
     def __init__(self, facts: Facts, site: Site) -> None:
         self.facts = facts
         self.site = site
-        self.hit = HitPath(site, facts.dependencies)
+        # A lazy attribute has no inputs but its object's, and only this module's changes to those are judged.
+        is_lazy_attribute = site.lifetime == "instance" and list(site.function.parameters) == [site.function.receiver]
+        self._analysis = facts.local_dependencies if is_lazy_attribute else facts.dependencies
+        self.hit = HitPath(site, self._analysis)
 
     @lazy
     def dependencies(self) -> DependenceAnalysis:
-        watched = watched_locals(self.site, self.facts.dependencies) if not self.site.decoration else {}
-        site, given = self.site, self.facts.dependencies
+        site, given = self.site, self._analysis
+        watched = watched_locals(site, given) if not site.decoration else {}
         around = site.function.statement_tree.outwards(site.guard) if site.guard and isinstance(site, FileSite) else ()
         turns = [loop for loop in around if isinstance(loop, ast.For)]
         return given.with_sources(watched, file_loops=turns) if watched or turns else given
@@ -261,7 +265,11 @@ class KeyCoverage:
 
     def _receiver_kind(self, needed: AccessPath, is_covered: bool, in_key: DependenceSet) -> MissingKind | None:
         site, state, owner = self.site, self.state, needed.owner
-        if not needed.path or not state or not isinstance(owner, Function):
+        if not state or not isinstance(owner, Function):
+            return None
+        if not in_key and not owner.receives_class and self._is_part_of_a_row(needed):
+            return "instance"
+        if not needed.path:
             return None
         attribute = needed.path[0][1:]
         if attribute == site.place.attribute or attribute.startswith("__"):
@@ -281,6 +289,14 @@ class KeyCoverage:
             return "lossy"
         is_own = self._is_instance_data(attribute) or (not holds_class and self._differs_by_subclass(attribute))
         return "instance" if is_own else None
+
+    def _is_part_of_a_row(self, needed: AccessPath) -> bool:
+        """Whether it is a database row, or a column of one, in a store that all the rows share."""
+        cls = self.site.function.owner_class
+        if not cls or self.site.lifetime not in ("class", "module", "elsewhere", "disk"):
+            return False
+        mro = self.facts.resolver.mro(cls)
+        return orm.is_row_class(mro) and (not needed.path or orm.is_column(mro, needed.path[0][1:]))
 
     def _differs_by_subclass(self, attribute: str) -> bool:
         """Whether several classes of the module that share the store give the attribute a value."""

@@ -44,7 +44,7 @@ def mismatch_of(facts: Facts, site: Site) -> Mismatch | None:
         return None
     mismatch, function = odd[-1], site.function
     takeover = takeover_of(site, mismatch.write) if isinstance(site, TableSite) else None
-    if takeover and not loses_key(site, takeover, facts.accesses.value_numbers):
+    if takeover and not loses_key(site, takeover, facts.effects.value_numbers):
         return None
     agreeing = [write for write, other in zip(writes, found, strict=True) if not other]
     is_extra = any(_share_a_path(function, write.node, mismatch.write.node) for write in agreeing)
@@ -59,7 +59,7 @@ def _share_a_path(function: Function, *nodes: ast.expr) -> bool:
 
 def _is_looked_up(facts: Facts, site: Site, write: Access) -> bool:
     """As after a quick look under the key as it was given, before the one under its canonical form."""
-    same = facts.accesses.value_numbers.of
+    same = facts.effects.value_numbers.of
     others = [other.key for other in facts.sites_in[site.function] if other.place.identity == site.place.identity]
     others += ((ScopedExpr(key, site.function),) for key in lookup_keys(site, write.node))
     return any(list(map(same, key)) == list(map(same, write.key)) for key in others)
@@ -74,7 +74,7 @@ def _stamp_writes(site: Site) -> list[Access]:
 
 
 def _compare(facts: Facts, site: Site, write: Access) -> Mismatch | None:
-    same = facts.accesses.value_numbers.of
+    same = facts.effects.value_numbers.of
     if set(map(same, write.key)) == set(map(same, site.key)) or any(map(_is_rebuilt_by_helper, write.key)):
         return None
     read, written = ({same(part): part for part in parts(key)} for key in (site.key, write.key))

@@ -61,7 +61,7 @@ def _django(resolver: Resolver, site: Site) -> Iterator[RequestPart]:
     yield from map(RequestPart, (*web.URL, "language", "time zone"))
     yield RequestPart("body")  # Only GET and HEAD requests are cached.
     headers = ["Authorization"] if _is_api_view(resolver, site) else []
-    for applied in decorators_below(site.function, site.node):
+    for applied in decorators_below(site.function, site.lookup.expr):
         headers += _vary(resolver, ScopedExpr(applied.call, applied.scope))
     headers += _set_in_body(resolver, site.function)
     for part in map(header_part, headers):

@@ -369,6 +369,8 @@ class DependenceAnalysis:
         for keyword in node.keywords:
             reads = self._reads(keyword.value, scope, local)
             merge(found, with_role(reads if keyword.arg else project(reads, "items"), Role.OPERAND))
+        if name.startswith(operations.SEEDED):
+            merge(found, self._each(_seeds(node, scope), scope, local, Role.OPERAND))
         if not isinstance(func, ast.Attribute):
             return merge(found, {} if name else with_role(self._reads(func, scope, local), Role.CALLED))
         receiver = self._reads(func.value, scope, local)
@@ -470,6 +472,12 @@ class DependenceAnalysis:
 
 def _conditional(reads: DependenceSet) -> DependenceSet:
     return {read._replace(conditional=True): expr for read, expr in reads.items()}
+
+
+def _seeds(draw: ast.Call, scope: Scope) -> list[ast.expr]:
+    """What the scope gave a library's shared random generator before a draw from it."""
+    earlier = (call for statement, call in scope.statement_index.calls if statement.lineno < draw.lineno)
+    return [node for call in earlier if last_name(call) in operations.SEEDERS for node in arguments(call)]
 
 
 def _splits(call: ast.Call) -> bool:

@@ -8,6 +8,8 @@ from keylint.analysis.semantic.syntax import argument, last_name, string, words
 LASTING_STORES = frozenset({"joblib", "diskcache"})
 """Libraries whose entries stay on disk until someone removes them."""
 
+IN_MEMORY = frozenset({"BytesIO", "StringIO"})
+IN_THE_PACKAGE = ("__file__", "importlib.resources", "resource_filename")
 SHELVES = frozenset({"shelve.open", "dbm.open", "sqlitedict.SqliteDict"})
 """Calls that give a mapping whose entries are in a file."""
 PATH_BUILDERS = frozenset({"join", "joinpath", "with_suffix", "with_name", "format", "Path"})

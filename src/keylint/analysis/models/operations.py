@@ -31,5 +31,12 @@ EXACT = frozenset(
     }
 )
 """Other calls whose result determines their operands, or all but does, as a digest does."""
+CALLS_AT_ONCE = frozenset({"sorted", "sort", "min", "max", "map", "filter", "reduce", "groupby", "sub", "apply"})
+"""These are done with a function that they are given by the time their result is used."""
 OPTION_PARSERS = frozenset({"parse_args", "parse_known_args"})
 PROCESS_RUNNERS = frozenset(f"subprocess.{name}" for name in ("run", "call", "check_call", "check_output", "Popen"))
+SEEDED = ("random.", "numpy.random.", "torch.rand", "torch.normal", "torch.multinomial")
+"""How the names of the calls start that draw from a generator which the whole program shares."""
+SEEDERS = frozenset({"seed", "manual_seed"})
+DIGESTS = frozenset({"md5", "sha1", "sha256", "sha512", "blake2b", "hexdigest"})
+RANDOM_SOURCES = ("secrets.", "uuid.uuid4", "os.urandom", "django.utils.crypto.get_random_string")

@@ -37,7 +37,7 @@ READING = _set(
 )
 WRITING = _set(
     """set aset hset setex psetex setnx put aput store save add write mark finish finalize remember record insert dump
-    cache"""
+    cache persist"""
 )
 CACHE_METHOD_FILLERS = _set("key value entry item async sync setdefault append many multi batch mget mset")
 """Words in a method's name that do not say which store it uses, as `user` does in `get_user`."""
@@ -54,12 +54,12 @@ FOLDERS = _set("dir directory folder root path file filename location home")
 HOW_NOT_WHAT = _set(
     """timeout timeouts ttl expire expires expiry expiration deadline retry retries attempts backoff poll verbose
     verbosity quiet debug logger logging progress pbar tqdm tracer telemetry otel lock workers concurrency
-    stacklevel warn proxies"""
+    stacklevel warn proxies chunksize"""
 )
 """Settings that change how a result is got, but not the result."""
 MOSTLY_HOW = _set(
     """log span trace metrics callback callbacks hooks jobs threads proc multiprocessing depth age now delay binary
-    executable tmp seconds minutes duration parallelism"""
+    executable tmp seconds minutes duration parallelism batch chunk buffer"""
 )
 """The same in most code, though in some fields each is part of the question."""
 SWITCHES = _set("refresh force forced reload overwrite invalidate bypass recompute rebuild fresh reset cache cached")
@@ -79,9 +79,7 @@ HANDLES = _set(
 ACCOUNTS = _set("credentials credential creds scope scopes tenant account region audience")
 """Things that say on whose behalf a result is got."""
 SECRETS = _set("token secret password apikey")
-"""Things that open a door, behind which everybody mostly finds the same."""
-ACCESS = _set("client clients token session connection connect auth authenticate login credentials user llm")
-"""Results that are made for one account."""
+"""Credentials."""
 IDENTIFIERS = _set("id ids uid uuid pk slug alias uri url key hash fingerprint digest signature identifier code")
 NAMES = _set("name path filename qualname")
 """These identify an object only among its neighbours."""
@@ -91,3 +89,22 @@ ONCE_PER_LIFE = _set(
     patched registered sent emitted frozen locked attached logged warned shown reported"""
 )
 """Flags that say which phase of its life an object is in, rather than that a result is at hand."""
+
+
+VARIANTS = _set(
+    """dtype device model version revision language lang locale format mode encoding precision temperature seed scale
+    style theme kind variant currency timezone tz unit units sort order limit page offset"""
+)
+"""Things that pick one of several results for the same subject."""
+LOCATORS = _set("url uri key code host")
+"""Identifiers that say where something is, and not which object asks for it."""
+WORK_FOLDERS = _set("cache output out temp tmp work")
+FINGERPRINTS = _set("digest hash checksum fingerprint mtime etag sha md revision cmp samefile")
+DOWNLOADING = _set("download urlretrieve urlopen unpack unzip untar extractall copy copyfile copytree clone iter")
+CLOCKS = _set("time monotonic perf_counter now utcnow")
+EXPIRY = _set("ttl time monotonic now expires expiry expired age")
+CHECKING = _set("check validate verify assert")
+
+
+def is_secret(name: str) -> bool:
+    return ends_in(name, SECRETS) or words(name)[-2:] in (("api", "key"), ("secret", "key"), ("access", "key"))

@@ -34,7 +34,7 @@ def lookup_with_new_key(facts: Facts, rebinding: Rebinding) -> ast.expr | None:
             return read.parent
     function = rebinding.function
     accesses = [site.lookup for site in facts.sites if site.function is function]
-    accesses += facts.accesses.writes(function, function.body)
+    accesses += facts.effects.writes(function, function.body)
     tracking = facts.dependencies.with_sources(dict.fromkeys(rebinding.overwrites, _NEW_KEY), opaque=True)
     for access in accesses:
         if any(read.input.root == _NEW_KEY for read in tracking.of_all(access.key)):

@@ -31,6 +31,8 @@ _TRIES = (ast.Try, ast.TryStar)
 _WITHS = (ast.With, ast.AsyncWith)
 _PARTS = (ast.Attribute, ast.Subscript)
 _CHANGING = ("set", "add", "configure", "load", "fit", "update", "append", "insert", "register")
+_FILLS_ITS_ARGUMENT = ("shuffle", "save", "dump", "to_", "export", "write_to", "readinto", "render")
+_TOOLS = ("painter", "draw", "writer", "canvas", "context", "zipfile", "gzipfile", "wrapper", "pickler")
 
 Kind = Literal["parameter", "outer", "binding", "mutation", "removal", "branch", "merge"]
 Changes = dict[str, "Definition"]
@@ -187,16 +189,23 @@ class ReachingDefinitions:
         given = arguments(call)
         if not given or is_logging(call):
             return
-        name = self._variable_in(call.func.value) if isinstance(call.func, ast.Attribute) else ""
-        if name in self._current or "." in name:
-            if last_name(call.func) == "pop":
-                yield "removal", name, []
-            else:
-                yield "mutation", name, given
-        elif len(given) > 1:
+        method = last_name(call.func)
+        receiver = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+        name = (self._variable_in(receiver[0]) or self._wrapped_by(receiver[0])) if receiver else ""
+        is_own = name in self._current or "." in name
+        if is_own:
+            yield ("removal", name, []) if method == "pop" else ("mutation", name, given)
+        if method.startswith(_FILLS_ITS_ARGUMENT) or (len(given) > 1 and not is_own):
             for node in given:
-                if isinstance(node, ast.Name) and self._is_fresh_object(node.id):
-                    yield "mutation", node.id, [other for other in given if other is not node]
+                if isinstance(node, ast.Name) and (method == "shuffle" or self._is_fresh_object(node.id)):
+                    yield "mutation", node.id, [other for other in (*receiver, *given) if other is not node]
+
+    def _wrapped_by(self, node: ast.expr | None) -> str:
+        """For `Painter(image)` or `csv.writer(buffer)`, the local through which the new object works."""
+        if type(node) is ast.Call and node.args and type(target := node.args[0]) is ast.Name:
+            is_tool = last_name(node).lower().endswith(_TOOLS)
+            return target.id if is_tool and target.id in self._history else ""
+        return ""
 
     def _configured(self, value: ast.expr) -> Iterator[tuple[Kind, str, list[ast.expr]]]:
         """A method that sets something on an object made here changes it, even if its result is kept."""
@@ -213,6 +222,8 @@ class ReachingDefinitions:
         """For `parts = out["parts"]`, the container made here that changes along with the variable."""
         definitions = self._history[name][1] if name in self._history else []
         value = definitions[0].value if definitions else None
+        if wrapped := self._wrapped_by(value):
+            return [wrapped] if wrapped != name else []
         holder = self._variable_in(value) if isinstance(value, _PARTS) else ""
         return [holder] if holder and holder != name and self._is_fresh_object(holder) else []
 

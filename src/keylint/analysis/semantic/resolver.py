@@ -188,7 +188,7 @@ class Resolver:
         """The declared type of a variable or an attribute."""
         declared: list[Variable] = []
         if isinstance(node, ast.Attribute) and (cls := self.class_of(scope, node.value, hops - 1)):
-            for above in self.mro(cls):
+            for above in self._declaring(cls, node.attr):
                 if node.attr in above.annotations:
                     return ScopedExpr(above.annotations[node.attr], above)
             declared = [
@@ -211,8 +211,16 @@ class Resolver:
         return string(values[0].node if len(values) == 1 else node)
 
     def _assigning(self, cls: Class, attribute: str) -> list[Function]:
-        writers = ((above, above.module.writers.get(attribute, ())) for above in self.mro(cls))
+        writers = ((above, above.module.writers.get(attribute, ())) for above in self._declaring(cls, attribute))
         return [method for above, methods in writers for method in methods if method.parent is above]
+
+    def _declaring(self, cls: Class, attribute: str) -> list[Class]:
+        """The classes that may say what an attribute is."""
+        return (
+            [cls]
+            if self._far and (attribute in cls.annotations or self._is_own_data(cls, attribute))
+            else self.mro(cls)
+        )
 
     def _annotated_class(self, scope: Scope, node: ast.expr, hops: int) -> Class | None:
         node = bare_type(node)

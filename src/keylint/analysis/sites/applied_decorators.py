@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Module, Scope
 from keylint.analysis.semantic.syntax import argument, dotted, last_name, string, targets
@@ -35,16 +36,16 @@ def decorators_above(function: Function) -> Iterator[AppliedDecorator]:
         yield from _unwrapped(node, function.parent or function)
 
 
-def decorators_below(function: Function, node: ast.expr) -> list[AppliedDecorator]:
+def decorators_below(function: Function, decorator: ScopedExpr) -> list[AppliedDecorator]:
     """Those that run between one decorator and the function."""
-    cls = function.parent
+    cls, node = function.parent, decorator.node
     on_class = [each for each, method in _on_class(cls) if method is function] if isinstance(cls, Class) else []
     chain = [*on_class, *decorators_above(function)]
     nodes = [each.node for each in chain]
     if node in nodes:
         return chain[nodes.index(node) + 1 :]
     # In `cache_page(60)(vary_on_cookie(view))`, the calls inside come first.
-    scope = function.module.scope_at(node)
+    scope = decorator.scope.module.scope_at(node)
     around = (each for each in ast.walk(scope.statement_tree.statement_of(node)) if isinstance(each, ast.Call))
     inner = [each.args[0] for each in around if each.func is node and each.args]
     calls = (each for argument in inner for each in ast.walk(argument) if isinstance(each, ast.Call))
@@ -79,22 +80,18 @@ def _is_plain_call(call: ast.Call) -> bool:
 
 
 def _by_call(resolver: Resolver, scope: Scope, call: ast.Call) -> Iterator[tuple[AppliedDecorator, Function]]:
-    wrapped = call.args[0]
-    while last_name(call) == "cache_page" and isinstance(wrapped, ast.Call):
+    wrapped, is_view = call.args[0], last_name(call) == "cache_page"
+    while is_view and isinstance(wrapped, ast.Call):
         wrapped = wrapped.args[0] if wrapped.args else getattr(wrapped.func, "value", wrapped.func)
     is_local = isinstance(wrapped, ast.Lambda) or (dotted(wrapped) and not scope.qualify(wrapped))
-    # An imported function is left alone: a site and its function lie in one module.
-    symbol = resolver.resolve(scope, wrapped) if is_local else None
-    functions = (
-        _called_by_framework(symbol, "dispatch")
-        if isinstance(symbol, Class) and last_name(call) == "cache_page"
-        else [symbol]
-    )
+    # Views are cached in the table of URLs. Any other imported function is left alone: its key is complete.
+    symbol = resolver.resolve(scope, wrapped) if is_local or is_view else None
+    functions = _called_by_framework(symbol, "dispatch") if isinstance(symbol, Class) and is_view else [symbol]
     is_bound = isinstance(scope, Function) and dotted(wrapped).partition(".")[0] == scope.receiver != ""
     # `memory.cache(f, ignore=[...])` takes its options beside the function.
     node = call if call.keywords and not isinstance(call.func, ast.Call) else call.func
     for function in functions:
-        if isinstance(function, Function) and function.module is scope.module:
+        if isinstance(function, Function) and (is_view or function.module is scope.module):
             yield AppliedDecorator(node, scope, scope if isinstance(scope, Function) and is_bound else None), function
 
 

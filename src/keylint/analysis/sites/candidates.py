@@ -7,8 +7,25 @@ from collections.abc import Iterator
 from keylint.analysis.models import sql
 from keylint.analysis.models.vocabulary import READING, WRITING, is_cache_name, says
 from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import arguments, flatten, last_name, words
-from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, branch_lookups, consulted_stores
+from keylint.analysis.semantic.syntax import (
+    arguments,
+    atoms,
+    dotted,
+    flatten,
+    is_none,
+    last_name,
+    string,
+    targets,
+    terminates,
+    words,
+)
+from keylint.analysis.sites.lookups import (
+    EXISTENCE_TESTS,
+    LARGEST_HELPER,
+    LookupPattern,
+    branch_lookups,
+    consulted_stores,
+)
 from keylint.analysis.sites.store_locations import is_new_container
 
 _VERBS = READING | WRITING
@@ -101,6 +118,19 @@ def _miss_lines(guard: ast.stmt, pattern: LookupPattern) -> range:
     return range(miss[0].lineno, (miss[-1].end_lineno or 0) + 1) if miss else range(0)
 
 
+def second_test(function: Function, guard: ast.stmt, hit: list[ast.stmt]) -> ast.If | None:
+    """After `if path.exists(): result = load(path)`, the `if result is None` that does the work."""
+    if type(guard) is not ast.If or not any(last_name(atom) in EXISTENCE_TESTS for atom in atoms(guard.test)):
+        return None
+    loaded = {dotted(target) for statement in flatten(hit) for target in targets(statement)} - {""}
+    for statement in function.statement_tree.following(guard) if loaded and not terminates(hit) else ():
+        match statement:
+            case ast.If(test=ast.Compare(left=result, ops=[ast.Is()]) | ast.UnaryOp(operand=result)):
+                if dotted(result) in loaded:
+                    return statement
+    return None
+
+
 def _is_written(function: Function, guard: ast.stmt, pattern: LookupPattern, name: str) -> bool:
     """On the way of a miss, here or in a function of the module that is called there."""
     statement_index, writers = function.statement_index, function.module.writers.get(name)
@@ -162,12 +192,14 @@ def origin(function: Function, func: ast.expr) -> str:
 def _passes_path_on(function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
     """Whether a miss may write the file: by a call that names it, or a helper of the module."""
     lines, name = _miss_lines(guard, pattern), last_name(pattern.store)
+    if not lines and pattern.hit_when and type(guard) is ast.If and second_test(function, guard, guard.body):
+        lines = range(guard.end_lineno or 0, _PAST_THE_END)
     for statement, call in function.statement_index.calls:
         if statement.lineno in lines:
             func = call.func
             named = (last_name(node) for top in (func, *arguments(call)) for node in (top, *ast.iter_child_nodes(top)))
             is_writer = last_name(func) in function.module.functions_by_name or says(last_name(func), _FILE_VERBS)
-            if is_writer or name in named:
+            if is_writer or not {name, "open"}.isdisjoint(named):
                 return True
     return False
 
@@ -189,7 +221,7 @@ def _is_lookalike(function: Function, pattern: LookupPattern) -> bool:
         return is_made or holder in function.parameters
     name = last_name(store)
     if type(pattern.key[0]) is ast.Constant and not is_cache_name(name) and "redis" not in name.lower():
-        return True
+        return not is_empty_cell(function, store, pattern.key[0])
     if values and holder not in function.parameters and not is_cache_name(name) and all(map(_is_scratch, values)):
         kept = (getattr(statement, "value", None) for found in statement_index.written.values() for statement in found)
         return not any(value in values for value in kept)
@@ -205,6 +237,14 @@ def _is_scratch(value: ast.expr) -> bool:
     """A new container, as opposed to a new client of a store, such as `Redis()` or `Cache(folder)`."""
     name = last_name(value) if isinstance(value, ast.Call) else ""
     return is_new_container(value) and not (is_cache_name(name) or name.endswith("Redis"))
+
+
+def is_empty_cell(function: Function, store: ast.expr, key: ast.expr) -> bool:
+    """Whether an item of a global dict starts as `None`, which makes it a slot that needs no `global` statement."""
+    values = function.module.statement_index.assigned.get(store.id, ()) if type(store) is ast.Name else ()
+    if len(values) != 1 or type(made := values[0]) is not ast.Dict or not string(key):
+        return False
+    return any(string(own) == string(key) and is_none(value) for own, value in zip(made.keys, made.values, strict=True))
 
 
 def consulted_by(module: Module, name: str) -> set[str]:

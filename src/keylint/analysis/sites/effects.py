@@ -105,9 +105,6 @@ class StoreEffects:
     ) -> Iterator[Access]:
         return self._of_kind("write", self.changes(function, block, opens or is_named_as_write))
 
-    def invalidations(self, function: Function) -> Iterator[Access]:
-        return self._of_kind("invalidate", self.changes_by(function))
-
     def _of_kind(self, kind: Literal["write", "invalidate"], effects: Iterable[StoreEffect]) -> Iterator[Access]:
         return (self.located(effect) for effect in effects if effect.kind == kind)
 

@@ -11,7 +11,7 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import among, flatten, is_empty, last_name, start, terminates, within, work
-from keylint.analysis.sites.candidates import Candidates
+from keylint.analysis.sites.candidates import Candidates, second_test
 from keylint.analysis.sites.effects import StoreEffects
 from keylint.analysis.sites.lookups import LookupPattern, tested_path
 from keylint.analysis.sites.pairing import with_agreed_keys, writes_to
@@ -134,6 +134,9 @@ def paths_from(function: Function, guard: ast.stmt, hit_when: bool) -> Paths:
         case _:
             hit, miss = [], [guard]
     rest = function.statement_tree.following(guard)
+    if not miss and (second := second_test(function, guard, hit)):
+        before, after = rest[: rest.index(second)], rest[rest.index(second) + 1 :]
+        return Paths([*hit, *before, *second.orelse], second.body, after)
     if terminates(miss):
         return Paths(hit + rest * (not terminates(hit)), miss, [])
     if any(isinstance(statement, ast.Return | ast.Continue) for statement in flatten(hit)):

@@ -33,16 +33,23 @@ def key_parameter(site: Site) -> str:
 
 
 def work_parameter(dependencies: DependenceAnalysis, site: Site) -> str:
-    """The parameter that a keyed site calls, or has a library call, to get its value."""
+    """The parameter that a keyed site calls, or has a library call, to get its value, unless the key holds it."""
     if not isinstance(site, TableSite | FileSite):
         return ""
     is_handed_on = site.lookup in site.writes and last_name(site.node) != "setdefault"
+    if not is_handed_on and not site.inner and not _calls_a_parameter(site.function):
+        return ""
     for read in dependencies.of_all(site.value):
         given = read.input
         is_own = given.kind == "parameter" and given.owner is site.function and not given.path and not given.is_receiver
         if is_own and (read.role is Role.CALLED or (is_handed_on and read.role is Role.SAME)):
-            return given.name
+            return "" if any(held.input == given for held in dependencies.of_all(site.key)) else given.name
     return ""
+
+
+def _calls_a_parameter(function: Function) -> bool:
+    lines = function.module.source.lines[function.body[0].lineno - 1 : function.node.end_lineno]
+    return any(f"{name}(" in line for name in function.parameters for line in lines)
 
 
 def memoizing_site(function: Function, access: Access, library: Library | None) -> Site:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from keylint.analysis.models import sql
-from keylint.analysis.models.vocabulary import LOADING, is_cache_name, starts_with
+from keylint.analysis.models.vocabulary import CLOCKS, LOADING, is_cache_name, starts_with
 from keylint.analysis.semantic.statement_index import StatementIndex
-from keylint.analysis.semantic.syntax import arguments, dotted, last_name, start, string, unwrap
+from keylint.analysis.semantic.syntax import arguments, dotted, is_none, last_name, start, string, unwrap
 
 LookupKind = Literal["table", "slot", "stamp", "bound", "file", "call"]
 EXISTENCE_TESTS = frozenset({"exists", "is_file", "isfile", "is_dir", "isdir"})
@@ -53,6 +53,9 @@ def branch_lookups(statement: ast.stmt, statement_index: StatementIndex) -> Iter
 def helper_lookups(results: list[ast.expr], statement_index: StatementIndex) -> Iterator[LookupPattern]:
     """Those of a function that may do a lookup for its caller. `hit_when` is the truth of its result on a hit."""
     for result in results:
+        if type(result) is ast.IfExp and is_none(result.body) != is_none(result.orelse):
+            found = probes(result.test, True, statement_index)
+            yield from (each._replace(hit_when=True) for each in found if each.hit_when == is_none(result.orelse))
         yield from probes(result, True, statement_index)
     for branch in statement_index.branches:
         for pattern in branch_lookups(branch, statement_index):
@@ -121,6 +124,29 @@ def _compared(test: ast.Compare, hit_when: bool, statement_index: StatementIndex
         for saved, current, is_within in ((left, right, is_left_greater), (right, left, not is_left_greater)):
             if type(saved) is ast.Attribute or (type(saved) is ast.Name and saved.id in statement_index.declared):
                 yield LookupPattern("bound", test, saved, (current,), hit_when == is_within)
+        if type(left) is ast.BinOp or _is_clock(left) or _is_clock(right):
+            yield from _unexpired(left, right, hit_when == is_left_greater, statement_index, hops)
+
+
+def _unexpired(
+    left: ast.expr, right: ast.expr, hit_when: bool, statement_index: StatementIndex, hops: int
+) -> Iterator[LookupPattern]:
+    """For `left > right` with the clock in it, the entry whose time it tests. A later time is nearer to a hit."""
+    terms = [*_terms(left, True), *_terms(right, False)]
+    for term, is_added in terms if any(_is_clock(term) for term, _ in terms) else ():
+        if type(term) is ast.Name and not _is_clock(term):
+            found = _entries(term, hit_when == is_added, statement_index, hops)
+            yield from (each for each in found if each.kind == "table" or last_name(each.store) == "get")
+
+
+def _terms(node: ast.expr, is_added: bool) -> list[tuple[ast.expr, bool]]:
+    if type(node) is ast.BinOp and type(node.op) in (ast.Add, ast.Sub):
+        return [*_terms(node.left, is_added), *_terms(node.right, is_added == (type(node.op) is ast.Add))]
+    return [(node, is_added)]
+
+
+def _is_clock(node: ast.expr) -> bool:
+    return last_name(node) in CLOCKS
 
 
 def _entries(node: ast.expr, hit_when: bool, statement_index: StatementIndex, hops: int) -> Iterator[LookupPattern]:

@@ -33,6 +33,7 @@ def own_decorator(resolver: Resolver, decorator: ScopedExpr) -> Decorator | None
     if not _may_store(symbol):
         return None
     options = tuple(option for each in HOME_MADE.options if (option := _as_called(symbol, each.name)))
+    options = options or tuple(_as_templates(symbol))
     return HOME_MADE._replace(options=options, ignore=HOME_MADE.ignore * (HOME_MADE.ignore in symbol.parameters))
 
 
@@ -86,3 +87,13 @@ def _as_called(decorator: Function, name: str) -> Option | None:
             leading = sum(dotted(given) not in ("self", "cls") for given in call.args[: starred[0]])
             return Option(name, position, leading=leading)
     return None
+
+
+def _as_templates(decorator: Function) -> Iterator[Option]:
+    """An argument is a template of the key if the decorator fills it in by name, and adds nothing to the text."""
+    positional = [each.arg for each in decorator.node.args.args if each.arg != decorator.receiver]
+    for statement in (node for each in decorator.body for node in ast.walk(each) if isinstance(node, ast.Assign)):
+        match statement.value:
+            case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="format"), keywords=[ast.keyword(arg=None)]):
+                if name in positional and not statement.value.args:
+                    yield Option(name, positional.index(name), form="template")

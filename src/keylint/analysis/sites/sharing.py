@@ -8,6 +8,7 @@ from keylint.analysis.dataflow.dependence import DependenceAnalysis
 from keylint.analysis.models import cache_libraries, file_io, sql
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
+from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, last_name, string
 from keylint.analysis.semantic.values import alternatives
 from keylint.analysis.sites.site import Backing, BatchSite, Site, TableSite
@@ -91,13 +92,16 @@ def _outside(dependencies: DependenceAnalysis, site: Site) -> Backing | None:
         if library and library.outside_process and library.reads:
             return Backing("disk" if library.package in file_io.LASTING_STORES else "elsewhere", location[:1])
     loaded = (path for each in made for read, path in dependencies.of(each).items() if read.input.kind == "file")
-    paths = tuple(loaded) if site.place.lifetime == "instance" and _is_saved(site) else ()
+    paths = tuple(loaded) if _is_saved(store) else ()
     return Backing("disk", paths) if paths else None
 
 
-def _is_saved(site: Site) -> bool:
-    """Whether some method of the class dumps the whole table."""
-    cls = site.function.owner_class
-    calls = (call for method in (cls.methods if cls else ()) for _, call in method.statement_index.calls)
-    dumped = (call.args[0] for call in calls if last_name(call.func) == "dump" and call.args)
-    return any(last_name(node) == site.place.attribute for node in dumped)
+def _is_saved(table: ScopedExpr) -> bool:
+    """Whether it is an attribute that some method of its class dumps whole."""
+    cls = table.scope.owner_class if isinstance(table.scope, Function) else None
+    if not cls or not isinstance(table.node, ast.Attribute):
+        return False
+    calls = (call for method in cls.methods for _, call in method.statement_index.calls)
+    nested = (node for call in calls for node in (call, *call.args) if isinstance(node, ast.Call))
+    dumped = (call.args[0] for call in nested if last_name(call.func) in ("dump", "dumps") and call.args)
+    return any(last_name(node) == table.node.attr for node in dumped)

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from keylint.analysis.models.cache_libraries import Decorator, Library, Option
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.sites.store_locations import Lifetime, StoreLocation
 
 Medium = Literal["table", "slot", "stamp", "bound", "file", "sql", "function"]
@@ -49,7 +49,6 @@ class Decoration(NamedTuple):
     key_function: Function | None
     declared: frozenset[str]
     """The parameters that the decorator is told to leave out."""
-    ignored_of_request: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +103,11 @@ class Site:
     def node(self) -> ast.expr:
         """The lookup, as the site's own function spells it."""
         return self.lookup.node
+
+    @property
+    def module(self) -> Module:
+        """That of the lookup. A view that a table of URLs caches lies in another."""
+        return self.lookup.expr.outermost.scope.module
 
     @property
     def write_statements(self) -> list[ast.stmt]:

@@ -97,18 +97,23 @@ def _is_class_attribute(resolver: Resolver, cls: Class, name: str) -> bool:
     if not isinstance(member, Variable) or not isinstance(member.owner, Class):
         return False
     made = [value.node for value in member.values]
-    if not made or not isinstance(made[0], ast.Dict | ast.Call) or _declares_a_field(member.owner, name, made[0]):
+    if (
+        not made
+        or not isinstance(made[0], ast.Dict | ast.Call)
+        or _declares_a_field(resolver, member.owner, name, made[0])
+    ):
         return False
     methods = (method for above in resolver.mro(cls) for method in above.module.writers.get(name, ()))
     return not any(method.binds(f"{method.receiver}.{name}") and not method.receives_class for method in methods)
 
 
-def _declares_a_field(cls: Class, name: str, value: ast.expr) -> bool:
+def _declares_a_field(resolver: Resolver, cls: Class, name: str, value: ast.expr) -> bool:
     """Dataclasses, attrs, pydantic and descriptors give each instance its own value."""
     if isinstance(value, ast.Call):
         made = last_name(value)
         return made in ("Dict", "Set") or not made.lower().endswith(("dict", "dictionary", "cache", "set"))
-    is_model = any(last_name(base).endswith(("Model", "Settings")) for base in cls.node.bases)
+    bases = (base for above in resolver.mro(cls) for base in above.node.bases)
+    is_model = any(last_name(base) in ("BaseModel", "BaseSettings", "RootModel", "SQLModel") for base in bases)
     return is_model and last_name(cls.annotations.get(name, value)) != "ClassVar"
 
 

@@ -3,22 +3,17 @@
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.sites.site import DecoratorSite, FileSite, LedgerSite, UnkeyedSite
-from keylint.analysis.verdict.surroundings import differs_by_request
+from keylint.analysis.sites.site import DecoratorSite, UnkeyedSite
 
 
 def code_of(omission: MissingInput) -> str:
     site, kind = omission.site, omission.kind
     if kind == "content":
-        return (
-            "KEY401"
-            if isinstance(site, FileSite | LedgerSite) or (site.library and site.library.outside_process)
-            else "KEY402"
-        )
+        return "KEY401" if site.lifetime == "disk" or (site.library and site.library.outside_process) else "KEY402"
     if kind == "state":
         return "KEY502"
     if kind == "ambient":
-        return "KEY205" if differs_by_request(omission) else "KEY207"
+        return "KEY205" if _is_left_out_by_view_cache(omission) else "KEY207"
     if kind == "instance":
         return "KEY203"
     if kind == "lossy":
@@ -37,3 +32,8 @@ def _is_memoizer(omission: MissingInput) -> bool:
         read.role is Role.CALLED and read.input.kind == "parameter" and read.input.owner is not function
         for read in omission.coverage.value
     )
+
+
+def _is_left_out_by_view_cache(omission: MissingInput) -> bool:
+    decoration, found = omission.site.decoration, omission.ambient
+    return bool(decoration and decoration.row.caches_responses and found and found.per_request and not found.setters)

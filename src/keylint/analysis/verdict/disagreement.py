@@ -11,7 +11,7 @@ from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import StampSite
 from keylint.analysis.verdict.evidence import Evidence, Weight
-from keylint.analysis.verdict.lookalikes import is_named_cache
+from keylint.analysis.verdict.purposes import is_named_cache
 
 TAKEN_OVER = Evidence("key-taken-over", Weight.PROVES, "the key's name gets another value between lookup and write")
 _EXTRA = Evidence("extra-entry", Weight.ACCEPTS, "the function also stores under the one key or looks up the other")

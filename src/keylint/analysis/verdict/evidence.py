@@ -21,7 +21,8 @@ class Weight(IntEnum):
 
 class Evidence(NamedTuple):
     name: str
-    weight: Weight
+    weight: int
+    """A `Weight`, or a feature's points from the fitted table."""
     reason: str
     """Holds in any codebase, and reads after "because"."""
 

@@ -39,6 +39,8 @@ def _description(site: SiteRecord) -> Iterator[str]:
         yield f"  role:    {site.role}, not a cache"
     yield f"  key:     {' '.join(site.key.split()) or 'none'}"
     yield f"  covers:  {', '.join(site.covered) or 'nothing'}"
+    if site.assumed:
+        yield f"           {', '.join(site.assumed)} only through a call out of sight, which is trusted to lose nothing"
     if not site.omitted:
         yield "  omits:   nothing"
     for omission in site.omitted:
@@ -53,8 +55,6 @@ def _omission(omission: InputRecord) -> Iterator[str]:
     hidden = f", suppressed by {omission.suppressed}" if omission.suppressed else ""
     yield f"  omits:   {omission.name} ({omission.code}, {_VERDICTS[omission.verdict]}{hidden})"
     yield from (f"           - {reason}" for reason in omission.reasons)
-    if omission.features:
-        yield f"           features: {', '.join(omission.features)}"
 
 
 def _fields(place: Place, site: SiteRecord) -> dict[str, object]:

@@ -116,7 +116,7 @@ def _agree(builder: FixBuilder, mismatch: Mismatch) -> None:
     if only_read and only_written and not is_clobbered:
         raise NoFix("each key has a part that the other lacks", site.function, write.node)
     fuller, poorer = (written, looked_up) if only_written and not only_read else (looked_up, written)
-    same, function = builder.facts.accesses.value_numbers.of, site.function
+    same, function = builder.facts.effects.value_numbers.of, site.function
     store = StoreIndex(builder.facts.resolver, site.lookup.store)
     keys = [looked_up, written]
     helpers = {call.callee for key in (*site.key, *write.key) for call in key.call_stack}

@@ -31,7 +31,7 @@ _PATH_MAKERS = ("join", "joinpath", "Path", "PurePath", "str", "with_name", "abs
 
 def rename_file(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
     outer: Sequence[KeyComponent] = read_iterators_once(builder, site.function, additions)
-    same = builder.facts.accesses.value_numbers.of
+    same = builder.facts.effects.value_numbers.of
     paths: dict[Function, tuple[ScopedExpr, Sequence[KeyComponent]]] = {}
     for access in (site.lookup, *site.writes):
         path, own = _as_made(access.key[0].resolved()), outer

@@ -129,7 +129,7 @@ class KeyHolders:
         if self.site.lookup.medium != "table":
             return []
         found = {self.store.place.identity: self.store}
-        function, same = self.key.scope, self.facts.accesses.value_numbers.of
+        function, same = self.key.scope, self.facts.effects.value_numbers.of
         for node, parent in parents_in(function).items():
             match node:
                 case ast.Subscript(value=table, slice=key, ctx=ast.Store()) if not isinstance(parent, ast.AugAssign):
@@ -197,7 +197,7 @@ class KeyHolders:
     @lazy
     def keyed(self) -> dict[Scope, list[Keyed]]:
         """Every key that may name one of the site's entries."""
-        same, own_scopes = self.facts.accesses.value_numbers.of, {use.scope for use in self.own_uses}
+        same, own_scopes = self.facts.effects.value_numbers.of, {use.scope for use in self.own_uses}
         found: dict[Scope, dict[ast.expr, Keyed]] = {}
         for key in self.own:
             found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), None)

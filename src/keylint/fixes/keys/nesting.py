@@ -23,7 +23,7 @@ from keylint.fixes.plan import NoFix, Unsuitable
 def nest(
     builder: FixBuilder, function: Function, store: StoreIndex, key: ScopedExpr, additions: Sequence[KeyComponent]
 ) -> None:
-    same = builder.facts.accesses.value_numbers.of
+    same = builder.facts.effects.value_numbers.of
     own = [use for use in store.by_scope.get(function, ()) if use.key and same(use.key) == same(key)]
     if not own or not store.is_plain_dict or any(each.replaces_view for each in additions):
         raise Unsuitable("the entries cannot be grouped under the old key", key.scope, key.node)

@@ -140,7 +140,7 @@ class _Widener:
         builder, holders = self._builder, self._holders
         groups: dict[int, list[ScopedExpr]] = {}
         for each in keys:
-            groups.setdefault(builder.facts.accesses.value_numbers.of(each.key), []).append(each.key)
+            groups.setdefault(builder.facts.effects.value_numbers.of(each.key), []).append(each.key)
 
         for key, other in product(keys, repeat=2):
             if _decides_on(other.key, key.key):

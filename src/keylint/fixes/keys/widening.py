@@ -80,7 +80,7 @@ def no_strategy(site: Site) -> NoFix:
 
 def _widen_stamp(builder: FixBuilder, site: Site, additions: Sequence[KeyComponent]) -> None:
     """What is compared and what is saved grow alike."""
-    same = builder.facts.accesses.value_numbers.of
+    same = builder.facts.effects.value_numbers.of
     saved = [expr for write in site.writes for expr in write.value]
     if not saved or any(expr.call_stack or same(expr) != same(site.key[0]) for expr in saved):
         raise NoFix("the stamp that is saved is not spelled like the one that is compared", site.function, site.node)

@@ -1,23 +1,19 @@
-"""Do the tests around the lookup and the write keep differing calls apart?"""
+"""Whether the tests around a site keep calls that differ in an input apart."""
 
 import ast
 from collections.abc import Iterator
 
-from keylint.analysis.coverage.key_coverage import MissingInput
+from keylint.analysis.coverage.key_coverage import KeyCoverage, MissingInput
 from keylint.analysis.dataflow.access_paths import Role, type_of
-from keylint.analysis.semantic.expressions import ScopedExpr
+from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import among, atoms, conjuncts, dotted, is_none
 from keylint.analysis.sites.site import FlagSite
-from keylint.analysis.verdict.arguments import is_optional
-from keylint.analysis.verdict.base import Signals
-from keylint.analysis.verdict.evidence import Weight
-
-signal = Signals("parameter", "field", "lossy")
+from keylint.analysis.sites.version_fields import version_fields
 
 
-@signal(Weight.ACCEPTS, "a test lets only one value of it reach the store")
-def pinned_by_test(omission: MissingInput) -> bool:
+def is_pinned(omission: MissingInput) -> bool:
+    """Whether a test lets only one value of the input reach the store."""
     site = omission.site
     written = [write.node for write in site.writes if not isinstance(site, FlagSite)]
     nodes = written or [site.node] * bool(site.guard)
@@ -33,15 +29,15 @@ def _conditions(function: Function, node: ast.expr) -> Iterator[tuple[ast.expr, 
             yield from conjuncts(ScopedExpr(test, function).resolved().node, truth)
 
 
-def _decides_lookup(omission: MissingInput, *, alone: bool = False) -> bool:
+def decides_lookup(omission: MissingInput, *, alone: bool = False) -> bool:
     """Whether the lookup happens, or counts, only for some of its values; `alone`: unlike the write."""
     site = omission.site
     if not site.guard:
         return False
-    layout = site.function.statement_tree
-    tests = layout.tests_around([site.guard, layout.statement_of(site.node)])
+    tree = site.function.statement_tree
+    tests = tree.tests_around([site.guard, tree.statement_of(site.node)])
     if alone:
-        around_writes = layout.tests_around(layout.statement_of(write.node) for write in site.writes)
+        around_writes = tree.tests_around(tree.statement_of(write.node) for write in site.writes)
         tests = [test for test in tests if test not in around_writes or test is getattr(site.guard, "test", None)]
     parts = (
         part
@@ -50,11 +46,6 @@ def _decides_lookup(omission: MissingInput, *, alone: bool = False) -> bool:
         for part in atoms(ScopedExpr(atom, site.function).resolved().node)
     )
     return any(_is_input(omission, part.left if isinstance(part, ast.Compare) else part) for part in parts)
-
-
-@signal(Weight.ACCEPTS, "it is a switch that turns the lookup off", "parameter")
-def switches_lookup(omission: MissingInput) -> bool:
-    return type_of(omission.input) == "bool" and _decides_lookup(omission)
 
 
 def _pins(omission: MissingInput, test: ast.expr, truth: bool) -> bool:
@@ -81,16 +72,44 @@ def _is_input(omission: MissingInput, node: ast.expr) -> bool:
     return any(read.input == omission.input and read.role is Role.SAME for read in reads)
 
 
-@signal(Weight.CAPS, "whether the result is stored depends on it, which may keep other values out", "parameter")
 def decides_write(omission: MissingInput) -> bool:
-    site, layout = omission.site, omission.site.function.statement_tree
-    statements = [layout.statement_of(write.node) for write in site.writes]
-    tests = [test for test in layout.tests_around(statements) if among(test, site.miss)] if len(statements) == 1 else []
+    """Whether the result is stored only for some of its values."""
+    site, tree = omission.site, omission.site.function.statement_tree
+    statements = [tree.statement_of(write.node) for write in site.writes]
+    tests = [test for test in tree.tests_around(statements) if among(test, site.miss)] if len(statements) == 1 else []
     names = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Name))
     return any(_is_input(omission, name) for name in names)
 
 
-@signal(Weight.SUPPORTS, "a call that sets it skips the lookup, yet still stores its result", "parameter")
-def skips_only_the_read(omission: MissingInput) -> bool:
+def is_validated(omission: MissingInput) -> bool:
+    """Whether a hit, or a stamp beside the store, is compared with the input before the entry counts."""
+    missing, coverage = omission.input, omission.coverage
+    on_hit = (read for read in coverage.hit.validated if read not in coverage.key)
+    stamped = coverage.facts.dependencies.of_all(version.current for version in version_fields(omission.site))
+    checked = (read for read in (*on_hit, *stamped) if read.projection not in ("none", "truth"))
+    return any(read.input.holds(missing) or missing.holds(read.input) for read in checked)
 
-    return bool(omission.site.key) and is_optional(omission) and _decides_lookup(omission, alone=True)
+
+def is_checked_against_a_file(omission: MissingInput) -> bool:
+    """Whether the function stops beforehand unless the input agrees with a file, such as a run's manifest."""
+    site, dependencies = omission.site, omission.coverage.dependencies
+    if site.lifetime != "disk" or not site.guard:
+        return False
+    for function, call_stack in _run_before(omission.coverage):
+        for branch in function.statement_index.branches:
+            is_earlier = bool(call_stack) or branch.lineno < site.guard.lineno
+            if isinstance(branch, ast.If) and is_earlier and isinstance(branch.body[-1], ast.Raise):
+                inputs = [read.input for read in dependencies.of(ScopedExpr(branch.test, function, call_stack))]
+                if any(each.kind == "file" for each in inputs) and any(each.holds(omission.input) for each in inputs):
+                    return True
+    return False
+
+
+def _run_before(coverage: KeyCoverage) -> Iterator[tuple[Function, tuple[Call, ...]]]:
+    """The site's function, and those that it calls for their effect before the lookup."""
+    site = coverage.site
+    yield site.function, ()
+    for statement, node in site.function.statement_index.calls:
+        is_earlier = isinstance(statement, ast.Expr) and statement.lineno < site.node.lineno and bool(node.args)
+        if is_earlier and (call := coverage.facts.resolver.call(site.function, node)):
+            yield call.callee, (call,)

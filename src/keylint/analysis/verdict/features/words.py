@@ -1,0 +1,78 @@
+"""Features of names. They are priors: beside a witness, those against a finding do not count."""
+
+from keylint.analysis.coverage.key_coverage import MissingInput
+from keylint.analysis.dataflow.access_paths import type_of
+from keylint.analysis.models.vocabulary import (
+    ACCOUNTS,
+    CALLABLES,
+    FOLDERS,
+    HANDLES,
+    HOW_NOT_WHAT,
+    IDENTIFIERS,
+    LABELS,
+    LOCATORS,
+    MOSTLY_HOW,
+    NAMES,
+    PERMISSIONS,
+    SWITCHES,
+    VARIANTS,
+    WORK_FOLDERS,
+    ends_in,
+    is_secret,
+    says,
+    starts_with,
+)
+from keylint.analysis.verdict.features.base import AGAINST, FOR, SUBTRACTIONS, Features
+from keylint.analysis.verdict.file_checks import has_named_fingerprint
+from keylint.analysis.verdict.inputs import is_optional, is_plain
+
+feature = Features("word", *SUBTRACTIONS)
+
+
+@feature(AGAINST, "its name says how the result is got, not what it is", *SUBTRACTIONS, "state", "ambient")
+def how_not_what(omission: MissingInput) -> bool:
+    name = omission.input.last_name
+    is_flag = type_of(omission.input) == "bool"
+    return says(name, HOW_NOT_WHAT) or ends_in(name, SWITCHES) or (is_flag and says(name, SWITCHES))
+
+
+@feature(AGAINST, "its name mostly stands for a step on the way, a label or a work folder", *SUBTRACTIONS, "state")
+def mostly_how(omission: MissingInput) -> bool:
+    name = omission.input.last_name
+    is_folder = starts_with(name, WORK_FOLDERS) and ends_in(name, FOLDERS | NAMES)
+    return says(name, MOSTLY_HOW) or ends_in(name, LABELS) or starts_with(name, PERMISSIONS) or is_folder
+
+
+@feature(AGAINST, "its name says that it is a means of getting the result", *SUBTRACTIONS, "state")
+def handle(omission: MissingInput) -> bool:
+    names = (omission.input.last_name, omission.attribute)
+    return any(ends_in(name, HANDLES | CALLABLES) for name in names) and not is_plain(omission)
+
+
+@feature(FOR, "its name says on whose behalf the result is got")
+def account(omission: MissingInput) -> bool:
+    return ends_in(omission.input.last_name, ACCOUNTS) or is_secret(omission.input.last_name)
+
+
+@feature(FOR, "its name says that it picks a variant of the result", *SUBTRACTIONS, "ambient")
+def variant(omission: MissingInput) -> bool:
+    return says(omission.input.last_name, VARIANTS)
+
+
+@feature(AGAINST, "the key is one identifier, which mostly determines what comes with it", "parameter")
+def key_is_identifier(omission: MissingInput) -> bool:
+    keyed = {read for read in omission.coverage.key if read.input.kind == "parameter" and not read.input.is_receiver}
+    is_id = all(read.projection == "id" or ends_in(read.input.last_name, IDENTIFIERS | NAMES) for read in keyed)
+    return len({read.input for read in keyed}) == 1 and is_id and not is_optional(omission)
+
+
+@feature(AGAINST, "the key holds a field that identifies the object", "field", "instance")
+def keyed_by_identifier(omission: MissingInput) -> bool:
+    fields = (read.input.last_name for read in omission.in_key if read.input.path)
+    vocabulary = IDENTIFIERS if omission.kind == "field" else IDENTIFIERS - LOCATORS
+    return any(ends_in(name, vocabulary) for name in fields)
+
+
+@feature(AGAINST, "a name in the key says that it stands for the file's content", "content")
+def fingerprinted(omission: MissingInput) -> bool:
+    return has_named_fingerprint(omission)
