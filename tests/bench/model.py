@@ -6,25 +6,26 @@ It needs no download: each row carries its features. `omissions.py` brings those
 
 import argparse
 import hashlib
-import math
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from harness import HERE, rows, share
 
 from keylint.analysis.verdict import weights as shipped
 from keylint.analysis.verdict.evidence import Weight, judge
 from keylint.analysis.verdict.model import FEATURES, counted, weighed
 
-POINTS = 3  # for each unit of log-odds
-DEFAULT_ODDS = -0.2  # the log-odds from which a finding shows by default
-STRICT_ODDS = -3.0  # and with --strict
-SHRINKAGE = 1.0
+POINTS = 5  # for each unit of log-odds
+DEFAULT_ODDS = 0.1  # the log-odds from which a finding shows by default
+STRICT_ODDS = -2.8  # and with --strict
 FOLDS = 5
-SOURCE_WEIGHTS = {"sample": 1, "finding": 1, "bug": 1, "cut": 0.7, "case": 1.5}
-MADE_UP = ("cut", "case")
+# Real code holds few bugs, so known ones count for more. The worked cases are what the rules promise to find.
+SOURCE_WEIGHTS = {"sample": 1, "finding": 1, "cut": 1.5, "bug": 3, "program": 2, "case": 9}
+MADE_UP = ("cut", "program", "case")
+CODES = list(shipped.BASE)
 
 
 class Table(NamedTuple):
@@ -49,71 +50,66 @@ def is_true(row):
     return row["label"] != "benign"
 
 
-def terms(row, names):
-    return [row["code"], *(each.name for each in counted(name for name in row["features"] if name in names))]
-
-
-def log_odds(data, names, start=None, rounds=40):
-    """Logistic regression by coordinate descent. A feature's weight keeps the sign that its reason argues for."""
-    fitted = defaultdict(
-        float, {name: value for name, value in (start or {}).items() if name in names or name[:3] == "KEY"}
-    )
-    data = [row for row in data if not row["proof"]]
-    holders = defaultdict(list)
-    for index, row in enumerate(data):
-        for name in terms(row, names):
-            holders[name].append(index)
-    sums = [sum(fitted[name] for name in terms(row, names)) for row in data]
-    truths, counts = [is_true(row) for row in data], [SOURCE_WEIGHTS[row["source"]] for row in data]
-    for _ in range(rounds):
-        for name, indexes in holders.items():
-            # A rule's base rate shrinks towards that of the others.
-            centre = 0 if name in FEATURES else sum(fitted[code] for code in shipped.BASE) / len(shipped.BASE)
-            slope, curvature = SHRINKAGE * (centre - fitted[name]), SHRINKAGE
-            for index in indexes:
-                chance = 1 / (1 + math.exp(-sums[index]))
-                slope += counts[index] * (truths[index] - chance)
-                curvature += counts[index] * chance * (1 - chance)
-            new = fitted[name] + max(-1, min(1, slope / curvature))
-            new = 0 if name in FEATURES and new * FEATURES[name].sign < 0 else new
-            for index in indexes:
-                sums[index] += new - fitted[name]
-            fitted[name] = new
-    return fitted
-
-
-def table(fitted, names, default_odds=DEFAULT_ODDS):
-    """In whole points, shifted so that the threshold for a default finding is `Weight.SUPPORTS`."""
-    shift = Weight.SUPPORTS - 0.5 - POINTS * default_odds
-    base = {code: max(Weight.CAPS + 1, round(POINTS * fitted[code] + shift)) for code in shipped.BASE}
-    weights = {name: max(Weight.CAPS + 1, round(POINTS * fitted[name])) for name in names}
-    return Table(base, weights, round(POINTS * STRICT_ODDS + shift))
-
-
 def fold(row):
     return hashlib.sha256(row["package"].encode()).digest()[0] % FOLDS
 
 
-def left_out_fits(data, names, starts=None, rounds=40):
-    rest = ([row for row in data if fold(row) != number] for number in range(FOLDS))
-    return [log_odds(own, names, starts and starts[number], rounds) for number, own in enumerate(rest)]
+class Regression:
+    """Logistic, with shrinkage, on the rows that no proof decides."""
 
+    def __init__(self, data):
+        data = [row for row in data if not row["proof"]]
+        terms = [{row["code"], *(each.name for each in counted(row["features"]))} for row in data]
+        self.columns = {name: np.array([name in own for own in terms], float) for name in (*CODES, *FEATURES)}
+        self.truths = np.array(list(map(is_true, data)), float)
+        self.folds = np.array(list(map(fold, data)))
+        # One input that several functions of a file leave out counts once.
+        places = [(row["source"], row["package"], row["path"], row["input"]) for row in data]
+        copies = Counter(places)
+        self.counts = np.array([SOURCE_WEIGHTS[place[0]] / copies[place] for place in places])
 
-def left_out_loss(data, names, fits):
-    """The log loss of each row under the fit that did not see its package."""
-    loss = 0
-    for row in (row for row in data if not row["proof"]):
-        odds = sum(fits[fold(row)][name] for name in terms(row, names))
-        loss += SOURCE_WEIGHTS[row["source"]] * math.log1p(math.exp(-odds if is_true(row) else odds))
-    return loss
+    def matrix(self, names):
+        return np.column_stack([np.ones(len(self.truths)), *(self.columns[name] for name in (*CODES, *names))])
 
+    def fit(self, names, left_out=None):
+        """The log-odds of the constant, the rules and the features. A feature keeps the sign of its reason."""
+        rest = self.folds != left_out
+        matrix, truths, counts = self.matrix(names)[rest], self.truths[rest], self.counts[rest]
+        signs = np.array([0] * (1 + len(CODES)) + [FEATURES[name].sign for name in names])
+        shrinkage = np.array([0.01] + [1] * (len(signs) - 1))
+        odds, free = np.zeros(len(signs)), np.ones(len(signs), bool)
+        while True:
+            part = matrix[:, free]
+            for _ in range(7):  # Newton's method
+                chances = 1 / (1 + np.exp(-part @ odds[free]))
+                curvature = (part.T * (counts * chances * (1 - chances))) @ part + np.diag(shrinkage[free])
+                slope = part.T @ (counts * (truths - chances)) - shrinkage[free] * odds[free]
+                odds[free] += np.linalg.solve(curvature, slope)
+            wrong = odds * signs < 0
+            if not wrong.any():
+                return odds
+            free[wrong], odds[wrong] = False, 0
 
-def gains(data, names):
-    """How much each feature lowers the loss on packages left out."""
-    fits = left_out_fits(data, names)
-    whole = left_out_loss(data, names, fits)
-    rests = {name: [other for other in names if other != name] for name in names}
-    return {name: left_out_loss(data, rest, left_out_fits(data, rest, fits, 5)) - whole for name, rest in rests.items()}
+    def left_out_loss(self, names):
+        """The log loss of the rows, each under the fit that did not see its package."""
+        matrix, odds = self.matrix(names), np.zeros(len(self.truths))
+        for number in range(FOLDS):
+            odds[self.folds == number] = matrix[self.folds == number] @ self.fit(names, number)
+        return float(self.counts @ np.log1p(np.exp(np.where(self.truths, -odds, odds))))
+
+    def gains(self, names):
+        """How much each feature lowers that loss."""
+        whole = self.left_out_loss(names)
+        return {name: self.left_out_loss([other for other in names if other != name]) - whole for name in names}
+
+    def table(self, names, left_out=None, default_odds=DEFAULT_ODDS):
+        """In whole points, shifted so that the threshold for a default finding is `Weight.SUPPORTS`."""
+        constant, *odds = self.fit(names, left_out)
+        fitted = dict(zip((*CODES, *names), odds, strict=True))
+        shift = Weight.SUPPORTS - 0.5 - POINTS * default_odds
+        base = {code: round(POINTS * (constant + fitted[code]) + shift) for code in CODES}
+        weights = {name: round(POINTS * fitted[name]) for name in names}
+        return Table(base, weights, round(POINTS * STRICT_ODDS + shift))
 
 
 def packages(data):
@@ -122,11 +118,12 @@ def packages(data):
     return Counter(name for name, _ in pairs)
 
 
-def tally(data, verdict):
-    """For each source, its rows counted by truth and verdict."""
-    found = defaultdict(Counter)
+def left_out_tally(data, default_odds=DEFAULT_ODDS):
+    """For each source, its rows counted by truth, and by the verdict of the fit that did not see their package."""
+    regression, found = Regression(data), defaultdict(Counter)
+    tables = [regression.table(list(FEATURES), number, default_odds) for number in range(FOLDS)]
     for row in data:
-        found[row["source"]][is_true(row), verdict(row)] += 1
+        found[row["source"]][is_true(row), tables[fold(row)].verdict(row)] += 1
     return found
 
 
@@ -140,10 +137,9 @@ def summary(counts):
 
 def write(fitted):
     lines = [
-        '"""The points of each rule and feature. `tests/bench/model.py --write` fits them; do not edit by hand."""',
-        "",
+        '"""The points of each rule and feature. `tests/bench/model.py --write` fits them; do not edit by hand."""'
     ]
-    lines += ["BASE = {", *(f'    "{code}": {points},' for code, points in fitted.base.items()), "}", "WEIGHTS = {"]
+    lines += ["", "BASE = {", *(f'    "{code}": {points},' for code, points in fitted.base.items()), "}", "WEIGHTS = {"]
     lines += [f'    "{name}": {points},' for name, points in sorted(fitted.weights.items(), key=lambda pair: -pair[1])]
     lines += ["}", f"FLOOR = {fitted.floor}", '"""Below this sum, and without a witness, an input is accepted."""', ""]
     Path(shipped.__file__).write_text("\n".join(lines), encoding="utf-8")
@@ -152,21 +148,20 @@ def write(fitted):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="replace the shipped table")
-    parser.add_argument("--features", action="store_true", help="what each feature gains; takes a minute")
+    parser.add_argument("--features", action="store_true", help="what each feature gains")
     parser.add_argument("--curve", action="store_true", help="precision against recall, by threshold")
     options = parser.parse_args()
     data, names = labelled(), list(FEATURES)
-    fitted = table(log_odds(data, names), names)
+    regression = Regression(data)
+    fitted = regression.table(names)
     if options.write:
         write(fitted)
     if options.features:
         spread = packages(data)
-        for name, gain in sorted(gains(data, names).items(), key=lambda pair: -pair[1]):
-            print(f"{name:28}{fitted.weights[name]:3} points{spread[name]:5} packages{gain:8.2f} gained")
-    fits = left_out_fits(data, names)
-    for odds in (-1.4, -1, -0.6, -0.2, 0.2, 0.6, 1) if options.curve else (DEFAULT_ODDS,):
-        tables = [table(each, names, odds) for each in fits]
-        for source, counts in sorted(tally(data, lambda row, own=tables: own[fold(row)].verdict(row)).items()):
+        for name, gain in sorted(regression.gains(names).items(), key=lambda pair: -pair[1]):
+            print(f"{name:28}{fitted.weights[name]:4} points{spread[name]:5} packages{gain:8.2f} gained")
+    for odds in (-1, -0.5, DEFAULT_ODDS, 0.5, 1) if options.curve else (DEFAULT_ODDS,):
+        for source, counts in sorted(left_out_tally(data, odds).items()):
             print(f"left out, from log-odds {odds}, {source}: {summary(counts)}")
     return 0
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Brings the features in `omissions.jsonl` up to date with the analysis, and makes its rows of known bugs anew.
 
-Rows from `sample` and `finding` keep their labels. Those from `bug`, `cut` and `case` follow from their benchmarks.
+Rows from `sample` and `finding` keep their labels. The others follow from their benchmarks.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from keylint.engine.analyzer import Analyzer
 from keylint.source.text import Source, SourceError
 
 LABELS = HERE / "omissions.jsonl"
+MADE = ("bug", "cut", "case", "program")
 RANKS = {"high": 0, "low": 1, "accepted": 2}
 
 
@@ -37,7 +38,7 @@ def omissions(analyzer, path):
         return {}
     found = defaultdict(list)
     for site in sites:
-        for each in (each for each in site.omitted if each.code in BASE):
+        for each in (each for each in site.omitted if each.code in BASE and each.acknowledgement is None):
             first = each.reasons[0].rpartition("(")[2].rstrip(")")
             proof = "" if first == "base-rate" else first
             verdict = each.verdict if proof else ""
@@ -108,9 +109,9 @@ def from_cuts():
                         yield example("cut", package, path, place, after[place])
 
 
-def from_cases(folders):
+def from_cases(source, cases_folder):
     """What a case expects is true. Whatever else it holds, and does not allow, is benign."""
-    for case in sorted(case for folder in folders for case in folder.glob("[ko]*")):
+    for case in sorted(cases_folder.glob("[ko]*")):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch).resolve()
             marks, _, _ = cases.lay_out(case, folder)
@@ -121,14 +122,14 @@ def from_cases(folders):
                     wanted = [mark for mark in expected if mark in codes and mark.kind != "expect-strict"]
                     words = re.findall(r"\w+", place[1])
                     if any(not mark.missing or set(mark.missing) & set(words) for mark in wanted):
-                        yield example("case", case.stem, path.name, place, found)
+                        yield example(source, case.stem, path.name, place, found)
                     elif not any(mark.kind == "may" or not mark.missing for mark in codes):
-                        yield example("case", case.stem, path.name, place, found, "benign")
+                        yield example(source, case.stem, path.name, place, found, "benign")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", default=["labelled", "bug", "cut", "case"], help="which rows to renew")
+    parser.add_argument("sources", nargs="*", default=["labelled", *MADE], help="which rows to renew")
     sources = parser.parse_args().sources
     old = rows(LABELS)
     read = [row for row in old if row["source"] in ("sample", "finding")]
@@ -136,7 +137,8 @@ def main():
     makers = {
         "bug": from_bugs,
         "cut": from_cuts,
-        "case": lambda: from_cases([HERE.parent / "cases", HERE / "programs"]),
+        "case": lambda: from_cases("case", HERE.parent / "cases"),
+        "program": lambda: from_cases("program", HERE / "programs"),
     }
     for source, make in makers.items():
         new += make() if source in sources else (row for row in old if row["source"] == source)

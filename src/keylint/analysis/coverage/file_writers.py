@@ -7,11 +7,11 @@ from keylint.analysis.coverage.invalidation import clears_store
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.inliner import WILDCARD, pattern
 from keylint.analysis.models import file_io
+from keylint.analysis.models.vocabulary import VAGUE
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.semantic.syntax import arguments, last_name, words, work
 
-_VAGUE = frozenset({"file", "files", "path", "from", "to", "get", "data", "text", "json", "yaml", "cached", "and"})
 _ANYTHING = f"{{{WILDCARD}}}"
 
 
@@ -63,7 +63,7 @@ def _is_same_file(omission: MissingInput, writer: Function, path: ScopedExpr) ->
     # Any function may write some path, so only a twin counts, by its parameters or by its subject.
     given = [facts.dependencies.of(expr) for expr in (omission.use, path)]
     own_names, other_names = ({read.input.name for read in reads if read.input.kind == "parameter"} for reads in given)
-    subject = set(words(reader.name)) & set(words(writer.name)) - _VAGUE
+    subject = set(words(reader.name)) & set(words(writer.name)) - VAGUE
     return writer.parent is reader.parent and (own_names == other_names or bool(subject))
 
 

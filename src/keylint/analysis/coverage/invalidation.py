@@ -8,7 +8,7 @@ from keylint.analysis.coverage.key_coverage import KeyCoverage, MissingInput
 from keylint.analysis.dataflow.access_paths import Dependence, Role
 from keylint.analysis.dataflow.mutations import ANY, Mutation, MutationIndex
 from keylint.analysis.facts import Facts
-from keylint.analysis.models.vocabulary import DROPPING, REGISTERING, says, starts_with
+from keylint.analysis.models.vocabulary import DROPPING, ENDING, REGISTERING, STALENESS, says, starts_with
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.scopes import Class, Function
@@ -25,8 +25,6 @@ _MOST_FORGETTERS = 5
 LARGEST_GETTER = 12
 _LARGEST_MUTATOR = 15
 """Statements."""
-_STALENESS = frozenset({"stale", "dirty"})
-_ENDING = frozenset({"close", "aclose", "del", "exit", "aexit", "shutdown", "stop", "dispose", "cleanup", "teardown"})
 
 
 class Invalidation(NamedTuple):
@@ -90,7 +88,7 @@ class Invalidations:
         if not _TRANSPARENT_DECORATORS.issuperset(method.decorators) or len(method.statements) > _LARGEST_MUTATOR:
             return True
         if any(
-            says(name, _STALENESS) or name.lstrip("_").startswith("invalid") for name in method.statement_index.written
+            says(name, STALENESS) or name.lstrip("_").startswith("invalid") for name in method.statement_index.written
         ):
             return True
         is_hidden = all(caller.is_private for caller in state.callers(method))
@@ -133,7 +131,7 @@ class Invalidations:
         is_near = reset.method is change.method or any(
             last_name(call.func) == reset.method.name for _, call in change.method.statement_index.calls
         )
-        is_ending = starts_with(change.method.name, _ENDING) or change.method.is_constructor
+        is_ending = starts_with(change.method.name, ENDING) or change.method.is_constructor
         return is_drop and is_near and not is_ending and reset.attribute != change.attribute
 
     def _sort(self, omission: MissingInput) -> tuple[list[Invalidation], list[Mutation]]:
@@ -177,7 +175,7 @@ class Invalidations:
     def _is_seen_to(self, state: MutationIndex, change: Mutation) -> bool:
         """By a look at the store, by callers, a hook or code out of sight, or because the object's life ends."""
         method = change.method
-        if _drops_caches(method) or (change.kind == "reset" and starts_with(method.name, _ENDING)):
+        if _drops_caches(method) or (change.kind == "reset" and starts_with(method.name, ENDING)):
             return True
         if store_name(self._site) in method.tested_names:
             return True

@@ -8,7 +8,7 @@ from keylint.analysis.coverage.ambient import Ambient, ambient
 from keylint.analysis.coverage.derived_inputs import watched_locals
 from keylint.analysis.coverage.determination import covers, unordered
 from keylint.analysis.coverage.file_inputs import files_read
-from keylint.analysis.coverage.key_objects import compared
+from keylint.analysis.coverage.key_objects import compared, compared_fields
 from keylint.analysis.coverage.requests import RequestCoverage
 from keylint.analysis.dataflow.access_paths import (
     LOSSLESS_PROJECTIONS,
@@ -19,7 +19,7 @@ from keylint.analysis.dataflow.access_paths import (
     merge,
     type_of,
 )
-from keylint.analysis.dataflow.dependence import DependenceAnalysis
+from keylint.analysis.dataflow.dependence import DependenceAnalysis, Sources
 from keylint.analysis.dataflow.inliner import Inliner, NotInlinable
 from keylint.analysis.dataflow.mutations import MutationIndex
 from keylint.analysis.facts import Facts
@@ -27,10 +27,11 @@ from keylint.analysis.models import orm
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
+from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.unparsing import spelled
 from keylint.analysis.sites.hits import HitPath
-from keylint.analysis.sites.key_components import parts
+from keylint.analysis.sites.key_components import parts, when_given
 from keylint.analysis.sites.site import BatchSite, FileSite, Site, TableSite
 
 MissingKind = Literal["parameter", "field", "lossy", "instance", "state", "ambient", "content"]
@@ -107,12 +108,15 @@ class KeyCoverage:
         self.hit = HitPath(site, self._analysis)
 
     @lazy
+    def _watched(self) -> Sources:
+        return watched_locals(self.site, self._analysis) if not self.site.decoration else {}
+
+    @lazy
     def dependencies(self) -> DependenceAnalysis:
         site, given = self.site, self._analysis
-        watched = watched_locals(site, given) if not site.decoration else {}
-        around = site.function.statement_tree.outwards(site.guard) if site.guard and isinstance(site, FileSite) else ()
+        around = site.function.statement_tree.outwards(site.guard) if site.guard and site.lifetime == "disk" else ()
         turns = [loop for loop in around if isinstance(loop, ast.For)]
-        return given.with_sources(watched, file_loops=turns) if watched or turns else given
+        return given.with_sources(self._watched, file_loops=turns) if self._watched or turns else given
 
     @lazy
     def key(self) -> DependenceSet:
@@ -121,7 +125,7 @@ class KeyCoverage:
         written = [expr for write in site.writes[:1] for expr in write.key if not isinstance(site, BatchSite)]
         is_hashed = site.lifetime not in ("disk", "elsewhere") and not (site.decoration and site.decoration.option)
         found: DependenceSet = {}
-        for expr in (*site.key, *site.place.keys, *written):
+        for expr in map(when_given, (*site.key, *site.place.keys, *written)):
             merge(found, compared(self.dependencies, expr) if is_hashed else self.dependencies.of(expr))
         return merge(found, self.dependencies.of_all(backing.key)) if backing else found
 
@@ -206,20 +210,26 @@ class KeyCoverage:
             yield "parameter", needed.root, None
         elif lossy := self._lossy_part(needed, in_key):
             yield "lossy", lossy, None
-        else:
+        elif needed.path or not self._holds_every_field(needed, in_key):
             yield "field", needed, None
+
+    def _holds_every_field(self, whole: AccessPath, in_key: DependenceSet) -> bool:
+        """Whether the key has all the fields that the object's class declares, or that its equality takes in."""
+        cls = self.facts.resolver.class_of(whole.owner, ast.Name(whole.name)) if whole.owner else None
+        fields = (compared_fields(self.dependencies, cls) or list(cls.annotations)) if cls else []
+        held = {read.input.path for read in in_key if read.projection in LOSSLESS_PROJECTIONS}
+        return bool(fields) and all((f".{field}",) in held for field in fields)
 
     def _is_determined(self, local: AccessPath) -> bool:
         """Whether the key also holds, on their own, all the arguments that a local value is made from."""
-        sources: set[AccessPath] = set()
-        held: list[Dependence] = []
-        for part in parts(self.site.key):
-            reads = self.dependencies.of(part)
-            if any(read.input.root == local.root for read in reads):
-                sources.update(read.input for read in reads if read.input.kind == "parameter")
-            else:
-                held += (read for read in reads if read.projection in LOSSLESS_PROJECTIONS)
-        return all(any(read.input.holds(source) for read in held) for source in sources)
+        origins = (origin for origin, path in self._watched.items() if path == local.root)
+        values = (origin.value if isinstance(origin, Definition) else origin for origin in origins)
+        made_from = self._analysis.of_all(ScopedExpr(value, self.site.function) for value in values if value)
+        sources = {read.input for read in made_from if read.input.kind == "parameter"}
+        own = (self.dependencies.of(part) for part in parts(self.site.key))
+        apart = (reads for reads in own if not any(read.input.root == local.root for read in reads))
+        held = [read.input for reads in apart for read in reads if read.projection in LOSSLESS_PROJECTIONS]
+        return bool(sources) and all(any(each.holds(source) for each in held) for source in sources)
 
     def _varies_between_runs(self, option: AccessPath) -> bool:
         """A constant counts only beside others that the key holds, which shows that such constants get edited."""

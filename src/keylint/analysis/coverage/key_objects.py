@@ -73,7 +73,10 @@ def compared_fields(dependencies: DependenceAnalysis, cls: Class) -> list[str]:
             if read.input.is_receiver and not read.input.path and not _is_identity_test(expr):
                 return []
             found.update(dict.fromkeys(step[1:] for step in read.input.path[:1] if read.input.is_receiver))
-    return [name for name in found if name.isidentifier() and name != "__class__"]
+    fields = [name for name in found if name.isidentifier() and name != "__class__"]
+    if any(isinstance(member := resolver.member(cls, name), Function) and not member.is_property for name in fields):
+        return []
+    return fields + [name[1:] for name in fields if isinstance(resolver.member(cls, name[1:]), Function)]
 
 
 def _is_identity_test(expr: ScopedExpr) -> bool:

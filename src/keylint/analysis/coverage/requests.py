@@ -16,7 +16,7 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import conjuncts, last_name
+from keylint.analysis.semantic.syntax import conjuncts, last_name, targets, within
 from keylint.analysis.sites.own_decorators import decorator_source
 from keylint.analysis.sites.site import Site
 
@@ -163,7 +163,13 @@ class RequestCoverage:
     @lazy
     def _is_kept_per_request(self) -> bool:
         """Whether the store itself hangs on the request, the session or `g`."""
-        place = self._site.place
+        site, place = self._site, self._site.place
+        own = decorator_source(self._resolver, site.lookup.expr) if site.decoration and not site.library else []
+        stores = (
+            each for function in own for inner in function.module.functions for each in _written_in(inner, function)
+        )
+        if any(scope.qualify(target).startswith("flask.g.") for scope, target in stores):
+            return True
         kind: Literal["global", "parameter"] = "global" if isinstance(place.owner, Module) else "parameter"
         holders = (AccessPath(kind, place.name, place.owner, place.path[:depth]) for depth in range(3))
         # `request.app.state` belongs to the application.
@@ -192,3 +198,9 @@ def _determines(held: RequestPart, needed: RequestPart) -> bool:
     if needed.fields and needed.fields[-1].endswith("_id") and not held.holds(needed):
         needed = RequestPart(needed.part, (*needed.fields[:-1], needed.fields[-1].removesuffix("_id")))
     return held.holds(needed) or (not held.fields and held.part in _DETERMINED_BY.get(needed.part, ()))
+
+
+def _written_in(inner: Function, outer: Function) -> Iterator[tuple[Function, ast.expr]]:
+    """What a function assigns to, if it is the outer one or lies in that."""
+    if within(inner.node, outer.node):
+        yield from ((inner, target) for statement in inner.statements for target in targets(statement))

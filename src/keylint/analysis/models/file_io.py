@@ -92,10 +92,6 @@ def is_saving(name: str) -> bool:
     return not _SAVING_WORDS.isdisjoint(words(name))
 
 
-def may_save(call: ast.Call) -> bool:
-    return is_saving(last_name(call.func))
-
-
 def appended_path(scope: Scope, call: ast.Call) -> ast.expr | None:
     path = written_path(scope, call) if last_name(call.func) == "open" else None
     return path if path and "a" in mode_of(call, path) else None

@@ -67,7 +67,6 @@ LABELS = _set("desc description doc docs docstring help label labels reason comm
 """Things that are kept with a result for people to read."""
 PERMISSIONS = _set("allow trust check skip upsert create download offline validate verify fatal raise silent silently")
 """Switches that say what a call may do on its way to the result."""
-CALLABLES = _set("fn func function callable getter creator")
 STATEFUL = _set("lock rlock semaphore state queue counter limiter bucket gate tracker breaker")
 """Objects that are shared for the sake of what happens to them later."""
 HANDLES = _set(
@@ -100,11 +99,61 @@ LOCATORS = _set("url uri key code host")
 """Identifiers that say where something is, and not which object asks for it."""
 WORK_FOLDERS = _set("cache output out temp tmp work")
 FINGERPRINTS = _set("digest hash checksum fingerprint mtime etag sha md revision cmp samefile")
-DOWNLOADING = _set("download urlretrieve urlopen unpack unzip untar extractall copy copyfile copytree clone iter")
 CLOCKS = _set("time monotonic perf_counter now utcnow")
 EXPIRY = _set("ttl time monotonic now expires expiry expired age")
+STATE_IDENTIFIERS = _set("id uuid hash digest fingerprint sha key slug")
+"""Fields of a graph's state that may stand for the others."""
+RUN_SETTINGS = _set("trace timeout retries verbose debug callbacks logger client session connection db")
+"""Parts of a graph's configuration that say how a node runs, and not what it gives."""
+STALENESS = _set("stale dirty")
+"""Marks that something has to be worked out again."""
+ENDING = _set("close aclose del exit aexit shutdown stop dispose cleanup teardown")
+"""Methods after which an object is not used."""
+VAGUE = _set("file files path from to get data text json yaml cached and")
+"""Words in a function's name that do not say which file it reads or writes."""
+NOT_CACHING = _set("never no non control clear invalidate invalidates disable reset if")
+"""Words by which a decorator with a cache in its name says that it keeps nothing."""
+FALLBACKS = _set("default missing sentinel fallback")
+CHANGING = _set("set switch update change rename reconfig reconfigure remove clear replace merge reset delete move")
+"""Verbs of methods that change a finished object."""
 CHECKING = _set("check validate verify assert")
 
 
+_SECRETS = SECRETS | _set(
+    "secrets passwd pwd passphrase credential credentials creds authorization auth bearer jwt cookie cookies otp dsn "
+    "headers pw passcode"
+)
+_SECRET_KEYS = _set("api private secret access signing encryption auth license master session subscription")
+_ABOUT_A_SECRET = _set("name type kind url endpoint count length limit mode method scheme file path")
+
+CONNECTIONS = _set(
+    "session connection conn db database cursor engine pool socket redis transaction tx client http transport"
+)
+"""Objects through which a result is got. They have no value that a key could hold."""
+RESOURCES = CONNECTIONS | _set("sessions connections conns engines pools clients logger loggers instance instances")
+"""What a program makes once and then finds by name."""
+ENTITIES = _set("user owner author member customer tenant account organization organisation org team group site")
+"""Rows of a database, in a web application."""
+PLAIN_VALUES = _set(
+    """name id size width height length len count dim dtype device path file filename dir folder url lang language
+    locale mode encoding version level rate format"""
+)
+"""Nearly always a number, a string or something else that compares as one and does not change."""
+IDENTIFYING_FIELDS = ("pk", "id", "uuid", "uid")
+"""The best first."""
+_REPLAY = _set("idempotency idempotent idempotence idem nonce dedup dedupe deduplication")
+
+
 def is_secret(name: str) -> bool:
-    return ends_in(name, SECRETS) or words(name)[-2:] in (("api", "key"), ("secret", "key"), ("access", "key"))
+    is_key = words(name)[-1:] == ("key",) and says(name, _SECRET_KEYS)
+    return is_key or ends_in(name, _SECRETS) or (says(name, SECRETS - {"token"}) and not ends_in(name, _ABOUT_A_SECRET))
+
+
+def is_idempotency_key(name: str) -> bool:
+    """Whether it names the token by which a client marks a repeated request."""
+    return says(name, _REPLAY) or words(name)[-2:] in (("retry", "key"), ("client", "token"), ("request", "token"))
+
+
+def is_means(name: str) -> bool:
+    """Whether a name says how a result is got, or through what, rather than what it is."""
+    return says(name, HOW_NOT_WHAT) or ends_in(name, SWITCHES | CONNECTIONS)

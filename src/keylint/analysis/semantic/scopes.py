@@ -161,11 +161,6 @@ class Module(Scope):
         return found
 
     @lazy
-    def has_globals(self) -> bool:
-        """Whether any function assigns a global."""
-        return "global " in self.source.text and any(function.statement_index.declared for function in self.functions)
-
-    @lazy
     def calls(self) -> dict[str, list[tuple["Function", ast.Call]]]:
         """The calls in the functions' outlines, by the name that is called."""
         found: dict[str, list[tuple[Function, ast.Call]]] = {}

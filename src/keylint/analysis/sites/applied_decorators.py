@@ -13,6 +13,8 @@ _HANDLERS = ("get", "list", "retrieve")
 """The methods of a Django or REST framework view to which `dispatch` hands a GET request."""
 _HOOKS = ("get_context_data", "get_queryset", "get_object")
 """The methods that the frameworks' own handlers call."""
+_ADAPTERS = ("method_decorator", "decorate_view")
+"""Django's and Django Ninja's ways to put a view's decorator on another kind of function."""
 _ROUTES = ("path", "re_path", "url")
 
 
@@ -121,9 +123,7 @@ def _called_by_framework(cls: Class, name: str, override: Function | None = None
 
 
 def _unwrapped(node: ast.expr, scope: Scope) -> list[AppliedDecorator]:
-    given = (
-        argument(node, 0, "decorator") if isinstance(node, ast.Call) and last_name(node) == "method_decorator" else None
-    )
+    given = argument(node, 0, "decorator") if isinstance(node, ast.Call) and last_name(node) in _ADAPTERS else None
     if not given:
         return [AppliedDecorator(node, scope)]
     bound = (scope.owner_of(given.id) or scope).bindings.get(given.id, ()) if isinstance(given, ast.Name) else ()

@@ -218,9 +218,14 @@ def _is_lookalike(function: Function, pattern: LookupPattern) -> bool:
     values = statement_index.assigned.get(holder, ())
     if pattern.kind in ("slot", "stamp", "bound"):
         is_made = bool(values) and all(type(value) is ast.Call and last_name(value) != "type" for value in values)
-        return is_made or holder in function.parameters
+        return (is_made or holder in function.parameters) and not is_cache_name(last_name(store))
     name = last_name(store)
-    if type(pattern.key[0]) is ast.Constant and not is_cache_name(name) and "redis" not in name.lower():
+    if (
+        type(pattern.key[0]) is ast.Constant
+        and not is_cache_name(name)
+        and "redis" not in name.lower()
+        and name != "session"
+    ):
         return not is_empty_cell(function, store, pattern.key[0])
     if values and holder not in function.parameters and not is_cache_name(name) and all(map(_is_scratch, values)):
         kept = (getattr(statement, "value", None) for found in statement_index.written.values() for statement in found)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from keylint.analysis.models import cache_libraries
 from keylint.analysis.models.cache_libraries import Decorator, Library, Option
-from keylint.analysis.models.vocabulary import CACHE, says
+from keylint.analysis.models.vocabulary import CACHE, NOT_CACHING, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function, Module
@@ -18,9 +18,6 @@ from keylint.analysis.sites.store_locations import StoreLocation, store_location
 
 _PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)")
 _NEVER_A_MEMO = frozenset({"property", "classmethod", "staticmethod", "setter", "overload", "abstractmethod", "wraps"})
-_NOT_A_MEMO = frozenset(
-    {"never", "no", "non", "control", "clear", "invalidate", "invalidates", "disable", "reset", "if"}
-)
 
 
 def decorated_sites(resolver: Resolver, function: Function) -> Iterator[Site]:
@@ -41,7 +38,7 @@ def _row(resolver: Resolver, function: Function, applied: AppliedDecorator) -> t
     name = last_name(func)
     # A cached property takes no arguments, so it does not matter whose it is.
     if name.endswith("property") and says(name, CACHE):
-        return None if says(name, _NOT_A_MEMO) else cache_libraries.HOME_MADE, None
+        return None if says(name, NOT_CACHING) else cache_libraries.HOME_MADE, None
     if isinstance(func, ast.Name):
         name = scope.qualify(func).rpartition(".")[2] or name
     rows = cache_libraries.table(resolver.project.conventions)
@@ -51,7 +48,7 @@ def _row(resolver: Resolver, function: Function, applied: AppliedDecorator) -> t
     for row in library.decorators if library else ():
         if name in row.names and row.coroutines in (None, is_coroutine):
             return row, library
-    if says(name, CACHE) and not says(name, _NOT_A_MEMO):
+    if says(name, CACHE) and not says(name, NOT_CACHING):
         return own_decorator(resolver, ScopedExpr(applied.node, scope)), None
     return None, None
 

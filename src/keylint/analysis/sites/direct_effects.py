@@ -11,6 +11,7 @@ from keylint.analysis.models.vocabulary import (
     BATCH_WRITES,
     CACHE,
     CACHE_METHOD_FILLERS,
+    FALLBACKS,
     HOW_NOT_WHAT,
     READING,
     WRITING,
@@ -213,7 +214,7 @@ class DirectEffects:
         second = ScopedExpr(call.args[1], function)
         definition = second.definition()
         if definition and definition.kind == "parameter":
-            return says(definition.name, frozenset({"default", "missing", "sentinel", "fallback"}))
+            return says(definition.name, FALLBACKS)
         if not definition and not dotted(second.node).startswith(f"{function.receiver}."):
             return True
         # A write that is given the same value before its payload takes it as a key too.

@@ -18,6 +18,7 @@ from keylint.analysis.sites.guards import Guards
 from keylint.analysis.sites.ledgers import Ledgers
 from keylint.analysis.sites.lifting import key_parameter, lifted_site, memoizing_site, work_parameter
 from keylint.analysis.sites.lookups import LARGEST_HELPER
+from keylint.analysis.sites.reads import read_sites
 from keylint.analysis.sites.sharing import with_sharing
 from keylint.analysis.sites.site import Site
 
@@ -49,6 +50,7 @@ class SiteFinder:
             if function.node.decorator_list:
                 found += decorated_sites(self._resolver, function)
         found += self._lifted_to_callers(found)
+        found += list(read_sites(self._effects, self._local, module, found))
         return [with_sharing(self._dependencies, site) for site in found]
 
     def _own_sites(self, function: Function, calls: list[ast.Call]) -> list[Site]:

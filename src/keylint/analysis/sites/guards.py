@@ -108,7 +108,8 @@ class Guards:
         """What a hit spares: the stored value, or for a mark the work that it stands for."""
         stored = [expr for write in writes for expr in write.value]
         if site_type in (TableSite, SlotSite):
-            return [expr for expr in stored if not is_empty(expr.node)] or _filled_later(function, writes, paths.miss)
+            made = [expr for expr in stored if not is_empty(expr.node)] or _filled_later(function, writes, paths.miss)
+            return made or stored * (site_type is TableSite and _is_answer(writes))
         if site_type is BoundSite:
             slots = (write for write in self._effects.writes(function, paths.miss) if write.medium == "slot")
             others = (expr for write in slots if write.place.identity != lookup.place.identity for expr in write.value)
@@ -170,7 +171,12 @@ def _site_type(lookup: Access, writes: Sequence[Access]) -> type[Site]:
             return StampSite
         case "bound":
             return BoundSite
-    return SeenSetSite if is_mark else TableSite
+    return SeenSetSite if is_mark and not _is_answer(writes) else TableSite
+
+
+def _is_answer(writes: Sequence[Access]) -> bool:
+    """Whether branches store both `True` and `False`, so that their tests are the work."""
+    return {expr.text for write in writes for expr in write.value[:1]} == {"True", "False"}
 
 
 def _is_true(write: Access) -> bool:

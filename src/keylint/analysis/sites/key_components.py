@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
-from keylint.analysis.semantic.syntax import arguments
+from keylint.analysis.semantic.syntax import arguments, is_none
 from keylint.analysis.semantic.values import sources
 
 _LARGEST_EXPANSION = 120
@@ -57,3 +57,16 @@ def expansion(resolver: Resolver, exprs: Iterable[ScopedExpr]) -> list[ScopedExp
                 seen.add(part.node)
                 found.append(part)
     return found
+
+
+def when_given(key: ScopedExpr) -> ScopedExpr:
+    """For a key that is `None` where nothing is to be cached, the expression that it has otherwise."""
+    whole = key.resolved()
+    if isinstance(whole.node, ast.IfExp):
+        values: list[ast.expr | None] = [whole.node.body, whole.node.orelse]
+    else:
+        definition = whole.definition()
+        values = [origin.value for origin in definition.origins()] if definition else []
+    given = [value for value in values if not is_none(value)]
+    is_built = len(values) > 1 and len(given) == 1 and isinstance(given[0], ast.Call | ast.Tuple | ast.JoinedStr)
+    return whole.to(given[0]) if is_built and given[0] else key

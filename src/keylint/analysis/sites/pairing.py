@@ -23,9 +23,11 @@ def writes_to(effects: StoreEffects, function: Function, block: Sequence[ast.stm
     alike = [write for write in writes if (write.medium in _KEYED) == (lookup.medium in _KEYED)]
     found = [write for write in alike if write.place.identity == lookup.place.identity]
     if not found and lookup.medium == "table" and is_cache_name(last_name(lookup.store.node)):
-        # The nouns in a cache's method names need not agree, if the keys do.
+        # If the keys agree, neither the nouns in a cache's method names nor its tiers need to.
         same = effects.value_numbers.of
-        found = [w for w in alike if same(w.store) == same(lookup.store) and same(w.key[0]) == same(lookup.key[0])]
+        caches = (write for write in alike if write.medium == "table" and is_cache_name(last_name(write.store.node)))
+        caches = (write for write in caches if write.value or same(write.store) == same(lookup.store))
+        found = [write for write in caches if same(write.key[0]) == same(lookup.key[0])]
     if lookup.medium == "file" and not lookup.expr.call_stack:
         return found or list(_handed_file(effects, function, block, lookup))
     if lookup.medium == "table" and isinstance(lookup.key[0].node, ast.Constant):

@@ -132,6 +132,12 @@ class LedgerSite(Site):
     kind = "ledger"
 
 
+class ReadSite(Site):
+    """Reads what other code put in a shared cache. With no value in view, its key is listed but not judged."""
+
+    kind = "read"
+
+
 class SeenSetSite(Site):
     """Keeps only the keys for which the work was done."""
 

@@ -40,7 +40,11 @@ class StoreLocation(NamedTuple):
         return self.path[0][1:] if self.lifetime in ("instance", "class") and self.path else ""
 
     def inner(self, step: str, *keys: ScopedExpr) -> "StoreLocation":
-        return self._replace(path=(*self.path, step), keys=(*self.keys, *keys))
+        # `**kwargs` is new in each call, but what it holds is the caller's.
+        is_given = self.lifetime == "call" and isinstance(self.owner, Function) and self.owner.is_variadic(self.name)
+        return self._replace(
+            lifetime="argument" if is_given else self.lifetime, path=(*self.path, step), keys=(*self.keys, *keys)
+        )
 
 
 def store_location(resolver: Resolver, expr: ScopedExpr, hops: int = _MOST_ALIASES) -> StoreLocation:

@@ -13,6 +13,7 @@ from keylint.analysis.langgraph.captures import cache_sharing, is_always_alike, 
 from keylint.analysis.langgraph.graphs import Graphs
 from keylint.analysis.langgraph.node_sites import NodeCoverage, NodeRead, NodeSite, Origin, node_sites
 from keylint.analysis.langgraph.policies import fields_of
+from keylint.analysis.models.vocabulary import RUN_SETTINGS, STATE_IDENTIFIERS
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import words
@@ -31,10 +32,6 @@ CACHE_UNKNOWN = Evidence("cache-unknown", Weight.DOUBTS, "two graphs from the fa
 ALWAYS_ALIKE = Evidence("always-alike", Weight.DOUBTS, "the calls of the factory that are in view all agree on it")
 
 _STATE = ("state", "route")
-_IDENTIFYING = frozenset({"id", "uuid", "hash", "digest", "fingerprint", "sha", "key", "slug"})
-_MEANS = frozenset(
-    {"trace", "timeout", "retries", "verbose", "debug", "callbacks", "logger", "client", "session", "connection", "db"}
-)
 
 
 class NodeOmission(NamedTuple):
@@ -87,7 +84,7 @@ def _evidence(facts: Facts, site: NodeSite, missing: MissingInput) -> list[Evide
     if any(pick.projection == "case" and missing.input.holds(pick.input) for pick in site.held):
         return [*found, NORMALISED]
     is_means = read.role in (Role.RECEIVER, Role.CALLED) and origin != "captured"
-    if is_means or not _MEANS.isdisjoint(words(read.input.last_name)):
+    if is_means or not RUN_SETTINGS.isdisjoint(words(read.input.last_name)):
         found.append(MEANS_NOT_INPUT)
     elif origin != "captured" and _may_follow_from_key(facts, site, origin, read.input):
         found.append(MAY_FOLLOW_FROM_KEY)
@@ -116,7 +113,7 @@ def _may_follow_from_key(facts: Facts, site: NodeSite, origin: Origin, path: Acc
     for pick in site.held:
         spelled = pick.input.text if origin == "argument" else " ".join(fields_of(pick.input))
         *subject, last = words(spelled) or [""]
-        if last in _IDENTIFYING and list(own[: len(subject)]) == subject:
+        if last in STATE_IDENTIFIERS and list(own[: len(subject)]) == subject:
             return True
     schema = facts.resolver.class_of(site.action.function, ast.Name(site.action.state)) if origin in _STATE else None
     return bool(schema and isinstance(facts.resolver.member(schema, fields_of(path)[0]), Function))

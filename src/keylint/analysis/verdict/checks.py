@@ -7,7 +7,8 @@ from keylint.analysis.coverage.key_coverage import KeyCoverage, MissingInput
 from keylint.analysis.dataflow.access_paths import Role, type_of
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import among, atoms, conjuncts, dotted, is_none
+from keylint.analysis.semantic.syntax import atoms, conjuncts, dotted, is_none
+from keylint.analysis.sites.key_components import when_given
 from keylint.analysis.sites.site import FlagSite
 from keylint.analysis.sites.version_fields import version_fields
 
@@ -17,9 +18,19 @@ def is_pinned(omission: MissingInput) -> bool:
     site = omission.site
     written = [write.node for write in site.writes if not isinstance(site, FlagSite)]
     nodes = written or [site.node] * bool(site.guard)
-    return bool(nodes) and all(
-        any(_pins(omission, *known) for known in _conditions(site.function, node)) for node in nodes
-    )
+    known = [list(_conditions(site.function, node)) for node in nodes]
+    keyed = [condition for key in site.key for condition in _conditions_of_key(key)]
+    return bool(nodes) and all(any(_pins(omission, *each) for each in (*own, *keyed)) for own in known)
+
+
+def _conditions_of_key(key: ScopedExpr) -> Iterator[tuple[ast.expr, bool]]:
+    """What is known wherever a key that can be `None` is not."""
+    given, whole = when_given(key), key.resolved().node
+    if given is key or given.call_stack or not isinstance(given.scope, Function):
+        return
+    if isinstance(whole, ast.IfExp):
+        yield from conjuncts(whole.test, given.node is whole.body)
+    yield from _conditions(given.scope, given.node)
 
 
 def _conditions(function: Function, node: ast.expr) -> Iterator[tuple[ast.expr, bool]]:
@@ -70,15 +81,6 @@ def _is_input(omission: MissingInput, node: ast.expr) -> bool:
     is_plain = dotted(node) and not isinstance(expr.resolved().node, ast.Call | ast.Compare | ast.BinOp)
     reads = omission.coverage.dependencies.of(expr) if is_plain else {}
     return any(read.input == omission.input and read.role is Role.SAME for read in reads)
-
-
-def decides_write(omission: MissingInput) -> bool:
-    """Whether the result is stored only for some of its values."""
-    site, tree = omission.site, omission.site.function.statement_tree
-    statements = [tree.statement_of(write.node) for write in site.writes]
-    tests = [test for test in tree.tests_around(statements) if among(test, site.miss)] if len(statements) == 1 else []
-    names = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Name))
-    return any(_is_input(omission, name) for name in names)
 
 
 def is_validated(omission: MissingInput) -> bool:

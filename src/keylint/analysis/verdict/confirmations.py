@@ -6,6 +6,8 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.sites.site import FlagSite
 from keylint.analysis.verdict.evidence import Evidence, Weight
+from keylint.analysis.verdict.file_checks import is_rewritten
+from keylint.analysis.verdict.inputs import is_variadic
 from keylint.analysis.verdict.purposes import has_check
 
 CHECKED_ONCE = Evidence(
@@ -17,6 +19,7 @@ COUNTED_APART = Evidence(
     "counted-apart", Weight.PROVES, "the stamp is made of counters, and this change raises another"
 )
 LEARNED = Evidence("learned-weights", Weight.PROVES, "training changes these weights, and nothing resets the store")
+WRITTEN_HERE = Evidence("written-here", Weight.PROVES, "the project writes that file and leaves the entry in place")
 
 
 def confirmation(omission: MissingInput) -> Evidence | None:
@@ -26,14 +29,17 @@ def confirmation(omission: MissingInput) -> Evidence | None:
         (NOT_COMPARED, _is_not_compared),
         (COUNTED_APART, _is_counted_apart),
         (LEARNED, _is_learned),
+        (WRITTEN_HERE, _is_written_here),
     )
     return next((proof for proof, holds in tests if holds(omission)), None)
 
 
 def _is_checked_once(omission: MissingInput) -> bool:
-    """The refusal has to turn on this very input."""
+    """A hit only skips the check, and goes on to use the input."""
     coverage, site = omission.coverage, omission.site
     if omission.kind != "parameter" or not isinstance(site, FlagSite) or not has_check(coverage):
+        return False
+    if is_variadic(omission) or len(site.hit) > len(site.shared) or site.lifetime == "closure":
         return False
     others = sum(other.kind == "parameter" for other in coverage.omissions)
     return others <= 2 and any(omission.input.holds(read.input) for read in coverage.hit.afterwards)
@@ -43,7 +49,8 @@ def _varies_by_request(omission: MissingInput) -> bool:
     found = omission.ambient
     if not found or not found.varies or not found.per_request:
         return False
-    return found.is_identity or found.description not in ("context variable", "thread-local")
+    is_framework = found.description not in ("context variable", "thread-local")
+    return min(omission.roles) < Role.NOT_IN_RESULT and (found.is_identity or is_framework)
 
 
 def _is_not_compared(omission: MissingInput) -> bool:
@@ -66,3 +73,7 @@ def _is_learned(omission: MissingInput) -> bool:
         return False
     writes = invalidations(omission).state_of(omission).later_changes(store_name(omission.site))
     return not any(write.kind == "reset" for write in writes)
+
+
+def _is_written_here(omission: MissingInput) -> bool:
+    return omission.kind == "content" and is_rewritten(omission)

@@ -6,7 +6,7 @@ from keylint.analysis.coverage.mismatches import Mismatch
 from keylint.analysis.facts import Facts
 from keylint.analysis.models import cache_libraries
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.syntax import dotted, last_name, within
+from keylint.analysis.semantic.syntax import among, dotted, last_name, within
 from keylint.analysis.sites.hits import HitPath
 from keylint.analysis.sites.key_components import parts
 from keylint.analysis.sites.site import StampSite
@@ -31,6 +31,11 @@ def mismatch_evidence(facts: Facts, mismatch: Mismatch) -> list[Evidence]:
         return [_EXTRA]
     # A count of uses inside the entry does not make a memo any less of one.
     is_memo = hit.is_returned or (hit.is_used and not hit.is_added_to and is_named_cache(site))
+    if takeover and not takeover.is_by_loop:
+        if among(write.node, site.hit) and site.guard not in site.miss:
+            return [_NO_MEMO]
+        if all(_is_field_of_value(part, mismatch) for part in only_written) and only_written:
+            return [_OWN_IDENTITY]
     if takeover and is_memo and (takeover.is_whole_key or takeover.is_by_loop):
         return [TAKEN_OVER]
     if not hit.is_returned or hit.is_added_to:
@@ -87,8 +92,10 @@ def _is_in_own_loop(mismatch: Mismatch) -> bool:
 def _is_field_of_value(part: ScopedExpr, mismatch: Mismatch) -> bool:
     field = part.resolved()
     holder = field.node
-    while isinstance(holder, ast.Attribute):
+    while isinstance(holder, ast.Attribute | ast.Subscript):
         holder = holder.value
     values = {value.resolved().node for value in mismatch.write.value}
     names = {dotted(value.node) for value in mismatch.write.value if value.scope is field.scope}
-    return holder is not field.node and (field.to(holder).resolved().node in values or dotted(holder) in names - {""})
+    return isinstance(field.node, ast.Attribute) and (
+        field.to(holder).resolved().node in values or dotted(holder) in names - {""}
+    )

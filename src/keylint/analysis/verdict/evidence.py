@@ -10,10 +10,9 @@ Verdict = Literal["high", "low", "accepted"]
 class Weight(IntEnum):
     ACCEPTS = -100
     """The two calls cannot collide, or are meant to."""
-    CAPS = -10
+    CAPS = -50
     """Too often harmless to show by default, whatever else is known."""
     DOUBTS = -2
-    WEAKENS = -1
     HINTS = 1
     SUPPORTS = 2
     PROVES = 4

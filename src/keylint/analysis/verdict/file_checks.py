@@ -3,14 +3,17 @@
 import ast
 
 from keylint.analysis.coverage.file_inputs import files_written, reader_of
+from keylint.analysis.coverage.file_writers import file_writers
+from keylint.analysis.coverage.invalidation import store_name
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.access_paths import DependenceSet, merge
+from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role, merge
 from keylint.analysis.dataflow.inliner import components, pattern
 from keylint.analysis.models import file_io
 from keylint.analysis.models.vocabulary import FINGERPRINTS, ends_in, says
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.syntax import arguments, flatten, last_name, terminates
-from keylint.analysis.sites.site import FileSite
+from keylint.analysis.semantic.scopes import Scope
+from keylint.analysis.semantic.syntax import arguments, flatten, last_name, terminates, unwrap, work
+from keylint.analysis.sites.site import FileSite, SlotSite
 from keylint.analysis.sites.version_fields import tests_before_work, version_fields
 
 
@@ -55,8 +58,9 @@ def is_content_checked(omission: MissingInput) -> bool:
     for expr in _deciding(omission):
         merge(checked, (coverage.dependencies if isinstance(site, FileSite) else coverage.facts.dependencies).of(expr))
     same, needed = coverage.facts.effects.value_numbers.of, _pattern(omission, omission.use)
+    own = {site.place.name, *(str(same(path)) for path in (site.backing.location if site.backing else ()))}
     for read, path in checked.items():
-        if read.input.kind == "file" and str(same(path)) != site.place.name:
+        if read.input.kind == "file" and str(same(path)) not in own:
             held = _pattern(omission, path)
             is_record = isinstance(site, FileSite) and is_written(omission, path)
             if not is_record and (not held or not needed or not _differ(held, needed)):
@@ -105,3 +109,42 @@ def _is_unseen_digest(omission: MissingInput, expr: ScopedExpr, call: ast.Call) 
     if not says(name, FINGERPRINTS) or name == "hash" or expr.scope.qualify(call.func).startswith("hashlib."):
         return False
     return bool(arguments(call)) and not omission.coverage.facts.resolver.call(expr.scope, call)
+
+
+def path_sources(omission: MissingInput) -> list[AccessPath]:
+    reads = omission.coverage.dependencies.of(omission.use)
+    return [read.input for read in reads if read.input.kind in ("parameter", "option") and read.role < Role.TEST]
+
+
+def is_rewritten(omission: MissingInput) -> bool:
+    """Whether the project writes the file, and leaves an entry in memory in place."""
+    site = omission.site
+    if site.lifetime == "disk":
+        return False
+    is_picked = any(not source.is_receiver for source in path_sources(omission))
+    writes = file_writers(omission) or (file_writers(omission, far=True) if is_picked else [])
+    return any(not _saves_the_entry(omission, write.scope) for write in writes)
+
+
+def _saves_the_entry(omission: MissingInput, writer: Scope) -> bool:
+    """Whether what a function writes is the cached object, which it has from the store or from the cached function."""
+    site = omission.site
+    if isinstance(site, SlotSite) and any(
+        last_name(n) == store_name(site) for e in work(writer.body) for n in ast.walk(e)
+    ):
+        return True
+    index = writer.statement_index
+    loaded = (
+        name for name, values in index.assigned.items() if site.function.name in map(last_name, map(unwrap, values))
+    )
+    updated = {last_name(call.func.value) for _, call in index.calls if isinstance(call.func, ast.Attribute)}
+    return any(name in index.written or name in updated for name in loaded)
+
+
+def has_spare_argument(omission: MissingInput) -> bool:
+    """Whether a cached function takes an argument that it never uses, which can only be there to key it."""
+    site = omission.site
+    if not site.decoration or site.decoration.option:
+        return False
+    used = {node.id for each in site.function.body for node in ast.walk(each) if isinstance(node, ast.Name)}
+    return bool(site.function.parameters.keys() - used - site.decoration.declared - {site.function.receiver})

@@ -14,6 +14,9 @@ FEATURES = {
 
 _UNLIKELY = Evidence("unlikely", Weight.ACCEPTS, "omissions with these features are almost never faults")
 _NOTHING_ON_THE_INPUT = Evidence("no-sign", Weight.CAPS, "nothing about the input itself suggests that it matters")
+_NOT_SEEN_TO_VARY = Evidence("not-seen-to-vary", Weight.CAPS, "nothing in view changes it while the program runs")
+_MOSTLY_CONSTANT = ("KEY207", "KEY402")
+"""Settings and files mostly stay as they are for the life of a process."""
 
 
 def features_of(omission: MissingInput) -> tuple[str, ...]:
@@ -41,8 +44,11 @@ def weighed(
         Evidence("base-rate", base[code], f"this is where {code} starts"),
         *(Evidence(each.name, weights[each.name], each.reason) for each in features),
     ]
-    total = sum(piece.weight for piece in found)
-    if total < floor and not any(each.nature == "witness" for each in features):
+    total, has_witness = sum(piece.weight for piece in found), any(each.nature == "witness" for each in features)
+    if total < floor and not has_witness:
         return [*found, _UNLIKELY]
-    is_supported = any(each.nature != "site" and weights[each.name] > 0 for each in features)
+    if code in _MOSTLY_CONSTANT and not has_witness:
+        return [*found, _NOT_SEEN_TO_VARY]
+    # That saved work reads a file is in itself about the input.
+    is_supported = code == "KEY401" or any(each.nature != "site" and each.sign != AGAINST for each in features)
     return found if is_supported or total < Weight.SUPPORTS else [*found, _NOTHING_ON_THE_INPUT]

@@ -92,7 +92,8 @@ def _seen_set(coverage: KeyCoverage) -> bool:
 @_is("state", "the slot belongs to an object that the caller passed in or got elsewhere")
 def _foreign_slot(coverage: KeyCoverage) -> bool:
     site = coverage.site
-    return isinstance(site, UnkeyedSite) and (site.lifetime in ("argument", "elsewhere") or bool(site.place.keys))
+    is_foreign = site.lifetime in ("argument", "elsewhere") and not is_named_cache(site)
+    return isinstance(site, UnkeyedSite) and (is_foreign or bool(site.place.keys))
 
 
 @_is("state", "a hit writes the slot too, so it holds changing state")

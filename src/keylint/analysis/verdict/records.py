@@ -15,6 +15,7 @@ from keylint.analysis.coverage.shared_stores import functions_sharing_a_store
 from keylint.analysis.dataflow.mutations import Mutation
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.node_sites import NodeSite
+from keylint.analysis.models.vocabulary import is_idempotency_key
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.syntax import start
 from keylint.analysis.sites.site import FlagSite, Site, SlotSite
@@ -37,6 +38,7 @@ _RESET_BY_HAND = Evidence(
 _UNDERSCORED = Evidence(
     "underscored", Weight.CAPS, "its underscore keeps it out of the key, on purpose or only because it cannot be hashed"
 )
+_REPLAY = Evidence("replay", Weight.CAPS, "the key is a client's mark for a repeat, which is to get the first answer")
 _ONE_STORE = Evidence("one-store", Weight.SUPPORTS, "the library's key holds the arguments, but not the function")
 
 
@@ -167,7 +169,9 @@ def _proof(missing: MissingInput, code: str) -> Evidence | None:
         return _explained_by(cause)
     decoration = missing.site.decoration
     is_underscored = decoration and decoration.row.skips_underscored and missing.input.name.startswith("_")
-    return refutation(missing) or (_UNDERSCORED if is_underscored else confirmation(missing))
+    is_replay = any(is_idempotency_key(read.input.last_name) for read in missing.coverage.key)
+    doubt = _UNDERSCORED if is_underscored else _REPLAY if is_replay else None
+    return refutation(missing) or doubt or confirmation(missing)
 
 
 def _explained_by(code: str) -> Evidence:

@@ -9,6 +9,7 @@ from keylint.analysis.coverage.invalidation import clears_store, invalidations, 
 from keylint.analysis.coverage.key_coverage import MissingInput, MissingKind
 from keylint.analysis.dataflow.access_paths import Role, type_of
 from keylint.analysis.models import operations
+from keylint.analysis.models.vocabulary import FINGERPRINTS, says
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import among, arguments, dotted, last_name
@@ -158,7 +159,9 @@ def identity_is_pinned(omission: MissingInput) -> bool:
 
 @_proof("every instance gives it the same value", "instance")
 def same_in_every_instance(omission: MissingInput) -> bool:
-    return bool(omission.attribute) and attribute_sources(omission, omission.attribute) == set()
+    state, attribute = omission.coverage.state, omission.attribute
+    is_fixed = bool(state and attribute and not state.later_changes(attribute))
+    return is_fixed and attribute_sources(omission, attribute) == set()
 
 
 @_proof("every change to it also resets what is stored", "state")
@@ -225,3 +228,14 @@ def content_checked(omission: MissingInput) -> bool:
 @_proof("the file lies in the package itself, and nothing writes it", "content")
 def packaged_data(omission: MissingInput) -> bool:
     return file_checks.is_packaged(omission) and not file_writers(omission)
+
+
+@_proof("the key has a part that stands for the file's content, which is trusted to do so", "content")
+def fingerprinted(omission: MissingInput) -> bool:
+    return file_checks.has_named_fingerprint(omission) or file_checks.has_spare_argument(omission)
+
+
+@_proof("it is a digest, and a stretch of one still tells things apart", "lossy")
+def shortened_digest(omission: MissingInput) -> bool:
+    is_cut = all(read.projection == "slice" for read in omission.in_key)
+    return is_cut and says(omission.input.last_name, FINGERPRINTS)

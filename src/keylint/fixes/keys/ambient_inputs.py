@@ -6,8 +6,7 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.coverage.request_parts import RequestRead, request_read
 from keylint.analysis.dataflow.access_paths import AccessPath
 from keylint.analysis.models import web_frameworks as web
-from keylint.analysis.models.key_words import ENTITIES
-from keylint.analysis.models.vocabulary import IDENTIFIERS, ends_in
+from keylint.analysis.models.vocabulary import ENTITIES, IDENTIFIERS, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Variable
 from keylint.analysis.semantic.syntax import dotted, string

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from keylint.analysis.models.key_words import is_secret
+from keylint.analysis.models.vocabulary import is_secret
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted
 from keylint.analysis.semantic.types import TypeKind

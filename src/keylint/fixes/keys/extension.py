@@ -7,8 +7,7 @@ from enum import IntEnum
 from typing import Literal
 
 from keylint.analysis.dataflow.access_paths import LOSSLESS_PROJECTIONS, Dependence, Role
-from keylint.analysis.models.key_words import IDENTIFYING_FIELDS
-from keylint.analysis.models.vocabulary import KEY, ends_in, says
+from keylint.analysis.models.vocabulary import IDENTIFYING_FIELDS, KEY, ends_in, says
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import dotted, is_none, last_name, string

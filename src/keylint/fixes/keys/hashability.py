@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from keylint.analysis.models.key_words import IDENTIFYING_FIELDS
+from keylint.analysis.models.vocabulary import IDENTIFYING_FIELDS
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver, Variable
 from keylint.analysis.semantic.scopes import Class, Function, Scope

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath, DependenceSet, Role
-from keylint.analysis.models.key_words import CONNECTIONS, ENTITIES, IDENTIFYING_FIELDS, is_secret
-from keylint.analysis.models.vocabulary import HANDLES, ends_in
+from keylint.analysis.models.vocabulary import CONNECTIONS, ENTITIES, HANDLES, IDENTIFYING_FIELDS, ends_in, is_secret
 from keylint.analysis.semantic.bindings import ELEMENT
 from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.mentions import parents_in

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.models.key_words import PLAIN_VALUES, RESOURCES, is_idempotency_key
-from keylint.analysis.models.vocabulary import ends_in, is_cache_name, says
+from keylint.analysis.models.vocabulary import PLAIN_VALUES, RESOURCES, ends_in, is_cache_name, is_idempotency_key, says
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import arguments, dotted, flatten, is_empty, is_logging, last_name, string
 from keylint.analysis.sites.site import Site

@@ -4,8 +4,7 @@ import ast
 
 from keylint.analysis.coverage.invalidation import Invalidation, store_name
 from keylint.analysis.facts import Facts
-from keylint.analysis.models.key_words import RESOURCES
-from keylint.analysis.models.vocabulary import says
+from keylint.analysis.models.vocabulary import RESOURCES, says
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import flatten, is_empty, is_none, last_name
 from keylint.analysis.sites.site import Site

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.models.key_words import PLAIN_VALUES
-from keylint.analysis.models.vocabulary import ends_in
+from keylint.analysis.models.vocabulary import PLAIN_VALUES, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.syntax import dotted, targets
 from keylint.analysis.semantic.types import PLAIN

@@ -2,13 +2,10 @@
 
 import ast
 
-from keylint.analysis.coverage.invalidation import store_name
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import AccessPath
-from keylint.analysis.dataflow.mutations import fills_lazily
 from keylint.analysis.models import file_io, operations
 from keylint.analysis.models.vocabulary import (
-    DOWNLOADING,
     EXPIRY,
     KEY,
     LOADING,
@@ -20,18 +17,16 @@ from keylint.analysis.models.vocabulary import (
     starts_with,
 )
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.scopes import Function, Script
-from keylint.analysis.semantic.syntax import atoms, is_empty, last_name, work
+from keylint.analysis.semantic.scopes import Script
+from keylint.analysis.semantic.syntax import is_empty, last_name, terminates, work
 from keylint.analysis.sites.key_components import expansion, is_composite_key
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.analysis.sites.site import (
     BatchSite,
     BoundSite,
     FileSite,
-    FlagSite,
     LedgerSite,
-    SlotSite,
-    StampSite,
+    Site,
     UnkeyedSite,
 )
 from keylint.analysis.verdict.features.base import AGAINST, ARGUMENTS, EVERY_KIND, FOR, SUBTRACTIONS, Features
@@ -50,14 +45,10 @@ def _made_by(omission: MissingInput) -> list[ScopedExpr]:
     return [expr for expr in found if isinstance(expr.node, ast.Call)]
 
 
-@feature(FOR, "a hit is the function's result", *SUBTRACTIONS, "ambient", "content")
-def returns_entry(omission: MissingInput) -> bool:
-    return omission.coverage.hit.is_returned
-
-
 @feature(AGAINST, "a hit is not seen to use the entry", *EVERY_KIND)
 def entry_not_used(omission: MissingInput) -> bool:
-    return not isinstance(omission.site, BatchSite | LedgerSite | BoundSite) and not omission.coverage.hit.is_used
+    may_only_skip = isinstance(omission.site, BatchSite | LedgerSite | BoundSite | FileSite)
+    return not may_only_skip and not omission.coverage.hit.is_used
 
 
 @feature(FOR, "the key is put together for the purpose, so it is meant to list all that counts")
@@ -72,12 +63,6 @@ def built_key(omission: MissingInput) -> bool:
     return len(key) > 1 or is_composite_key(key) or any(isinstance(expr.resolved().node, ast.BinOp) for expr in key)
 
 
-@feature(FOR, "the key holds several of the call's inputs")
-def several_in_key(omission: MissingInput) -> bool:
-    own = {each for each in _keyed_arguments(omission) if not each.is_receiver or omission.kind == "instance"}
-    return len(own) > 1
-
-
 @feature(FOR, "the store is a cache by its name or its library, so a hit is meant to equal a fresh result")
 def named_cache(omission: MissingInput) -> bool:
     site = omission.site
@@ -89,7 +74,7 @@ def named_cache(omission: MissingInput) -> bool:
     AGAINST, "the store belongs to one object, which may only ever serve one job", *ARGUMENTS, "ambient", "content"
 )
 def store_on_instance(omission: MissingInput) -> bool:
-    return omission.site.lifetime == "instance"
+    return omission.site.lifetime == "instance" and not isinstance(omission.site, UnkeyedSite)
 
 
 @feature(AGAINST, "the caller owns the store, and may keep one for each value", *EVERY_KIND)
@@ -99,24 +84,6 @@ def store_passed_in(omission: MissingInput) -> bool:
     return site.lifetime == "argument" and not is_service
 
 
-@feature(AGAINST, "the store lasts for one call of the enclosing function", *EVERY_KIND)
-def store_is_scoped(omission: MissingInput) -> bool:
-    site = omission.site
-    owner = site.place.owner
-    if site.lifetime != "closure" or not isinstance(owner, Function):
-        return False
-    nested = site.function.qualified_name.split(".")
-    called = {node.func for result in owner.results for node in ast.walk(result) if isinstance(node, ast.Call)}
-    named = (node for result in owner.results for node in ast.walk(result) if node not in called)
-    return not any(isinstance(node, ast.Name) and node.id in nested for node in named)
-
-
-@feature(FOR, "entries outlast the program", *SUBTRACTIONS, "content")
-def outlasts_the_run(omission: MissingInput) -> bool:
-    site = omission.site
-    return site.lifetime == "disk" or bool(site.library and site.library.package in file_io.LASTING_STORES)
-
-
 @feature(AGAINST, "the whole key comes from the caller, who may have put it in", *SUBTRACTIONS, "ambient")
 def key_passed_in(omission: MissingInput) -> bool:
     keyed = [each for each in _keyed_arguments(omission) if not each.is_receiver]
@@ -124,36 +91,26 @@ def key_passed_in(omission: MissingInput) -> bool:
     return bool(key_parameter(omission.site)) or (is_key and len(keyed) == 1)
 
 
-@feature(AGAINST, "nothing in view stores the result", *EVERY_KIND)
-def no_write_in_view(omission: MissingInput) -> bool:
-    return not omission.site.writes and not omission.site.decoration
-
-
-@feature(AGAINST, "so much is left out of the key that it must be on purpose", *SUBTRACTIONS, "state")
-def many_left_out(omission: MissingInput) -> bool:
-    kinds = ("state",) if omission.kind == "state" else SUBTRACTIONS
-    return sum(other.kind in kinds for other in omission.coverage.omissions) > 3
-
-
-@feature(FOR, "it is all that the key leaves out", nature="site")
-def only_omission(omission: MissingInput) -> bool:
-    return sum(other.kind in SUBTRACTIONS for other in omission.coverage.omissions) == 1
-
-
-@feature(AGAINST, "a file that exists is left alone, and not read as the result", *EVERY_KIND)
-def file_not_read_back(omission: MissingInput) -> bool:
+@feature(AGAINST, "the file is neither read back nor a record of finished work, so it is only left alone", *EVERY_KIND)
+def file_left_alone(omission: MissingInput) -> bool:
     site = omission.site
     if not isinstance(site, FileSite) or site.lookup.expr.call_stack:
         return False
     calls = (node for each in work(site.hit) for node in ast.walk(each) if isinstance(node, ast.Call))
-    return not any(starts_with(last_name(call), LOADING) or last_name(call) == "loads" for call in calls)
+    is_read = any(starts_with(last_name(call), LOADING) or last_name(call) == "loads" for call in calls)
+    return not is_read and not (terminates(site.hit[: len(site.hit) - len(site.shared)]) and _is_record(site))
 
 
-@feature(AGAINST, "the work downloads, unpacks or copies a file, which is mostly the same each time", *EVERY_KIND)
-def fetches_a_file(omission: MissingInput) -> bool:
-    site = omission.site
-    nodes = (node for each in work(site.miss) for node in ast.walk(each)) if isinstance(site, FileSite) else ()
-    return any(isinstance(node, ast.Call) and says(last_name(node), DOWNLOADING) for node in nodes)
+def _is_record(site: Site) -> bool:
+    """Whether the file is an empty mark, or holds a result as data."""
+    for write in site.writes:
+        statement = write.expr.scope.statement_tree.statement_of(write.expr.node)
+        is_dump = any(
+            isinstance(node, ast.Call) and last_name(node) in ("dump", "dumps") for node in ast.walk(statement)
+        )
+        if is_dump or all(is_empty(expr.node) for expr in write.value):
+            return True
+    return False
 
 
 @feature(AGAINST, "the entry is shared state or a new random value, which the first caller is meant to set up")
@@ -172,35 +129,6 @@ def returns_nothing(omission: MissingInput) -> bool:
     return not function.results and not isinstance(function, Script) and omission.site.lifetime != "disk"
 
 
-@feature(AGAINST, "the guard has other conditions that bring the work back", *EVERY_KIND)
-def redone_otherwise(omission: MissingInput) -> bool:
-    site = omission.site
-    if not isinstance(site, UnkeyedSite) or not isinstance(site.guard, ast.If):
-        return False
-    index = site.function.statement_index
-    names = {*index.written, *(name for name, values in index.assigned.items() if site.node in values)}
-    others = (atom for atom in atoms(site.guard.test) if site.node not in ast.walk(atom))
-    return any(names.isdisjoint(map(last_name, ast.walk(atom))) and last_name(atom) != "hasattr" for atom in others)
-
-
-@feature(AGAINST, "other methods put values of their own in the slot, so it is a setting with a default", *EVERY_KIND)
-def slot_is_settable(omission: MissingInput) -> bool:
-    site = omission.site
-    state = omission.coverage.state if site.place.attribute else omission.coverage.facts.global_state
-    changes = state.changes.get(store_name(site), []) if state and isinstance(site, SlotSite) else []
-    own = {write.expr.scope for write in site.writes}
-    return any(c.kind in ("assign", "mutate") and c.method not in own and not fills_lazily(c) for c in changes)
-
-
-@feature(AGAINST, "a hit goes on to do more than hand out the slot", *ARGUMENTS, "state")
-def more_than_a_getter(omission: MissingInput) -> bool:
-    site, hit = omission.site, omission.coverage.hit
-    if not isinstance(site, SlotSite | FlagSite | StampSite):
-        return False
-    steps = [node for node in work(site.hit) if not is_empty(node)]
-    return not all(map(hit.is_the_entry, steps))
-
-
 @feature(AGAINST, "entries expire, which bounds how long one is stale", "state", "ambient", "content")
 def entries_expire(omission: MissingInput) -> bool:
     site = omission.site
@@ -208,3 +136,15 @@ def entries_expire(omission: MissingInput) -> bool:
         return site.library.package not in file_io.LASTING_STORES
     tests = [site.guard.test] if isinstance(site.guard, ast.If) else [site.node]
     return any(says(last_name(node), EXPIRY) for test in tests for node in ast.walk(test))
+
+
+@feature(AGAINST, "the lookup happens only under other conditions", *SUBTRACTIONS)
+def conditional_lookup(omission: MissingInput) -> bool:
+    site, tree = omission.site, omission.site.function.statement_tree
+    _, *around = tree.outwards(tree.statement_of(site.node)) if site.guard else [None]
+    return any(isinstance(statement, ast.If) for statement in around)
+
+
+@feature(AGAINST, "a hit is checked against something before it counts", *SUBTRACTIONS, "state", "ambient")
+def entry_is_checked(omission: MissingInput) -> bool:
+    return any(read.input.kind != "global" for read in omission.coverage.hit.validated)

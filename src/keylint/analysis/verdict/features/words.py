@@ -4,9 +4,8 @@ from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import type_of
 from keylint.analysis.models.vocabulary import (
     ACCOUNTS,
-    CALLABLES,
+    CONNECTIONS,
     FOLDERS,
-    HANDLES,
     HOW_NOT_WHAT,
     IDENTIFIERS,
     LABELS,
@@ -23,7 +22,6 @@ from keylint.analysis.models.vocabulary import (
     starts_with,
 )
 from keylint.analysis.verdict.features.base import AGAINST, FOR, SUBTRACTIONS, Features
-from keylint.analysis.verdict.file_checks import has_named_fingerprint
 from keylint.analysis.verdict.inputs import is_optional, is_plain
 
 feature = Features("word", *SUBTRACTIONS)
@@ -43,20 +41,13 @@ def mostly_how(omission: MissingInput) -> bool:
     return says(name, MOSTLY_HOW) or ends_in(name, LABELS) or starts_with(name, PERMISSIONS) or is_folder
 
 
-@feature(AGAINST, "its name says that it is a means of getting the result", *SUBTRACTIONS, "state")
-def handle(omission: MissingInput) -> bool:
-    names = (omission.input.last_name, omission.attribute)
-    return any(ends_in(name, HANDLES | CALLABLES) for name in names) and not is_plain(omission)
-
-
-@feature(FOR, "its name says on whose behalf the result is got")
-def account(omission: MissingInput) -> bool:
-    return ends_in(omission.input.last_name, ACCOUNTS) or is_secret(omission.input.last_name)
-
-
-@feature(FOR, "its name says that it picks a variant of the result", *SUBTRACTIONS, "ambient")
+@feature(
+    FOR, "its name says that it picks a variant of the result, or on whose behalf it is got", *SUBTRACTIONS, "ambient"
+)
 def variant(omission: MissingInput) -> bool:
-    return says(omission.input.last_name, VARIANTS)
+    is_object = any(len(read.input.path) > len(omission.input.path) for read in omission.reads)
+    name = omission.input.last_name
+    return (ends_in(name, VARIANTS | ACCOUNTS) or is_secret(name)) and not is_object and not omission.input.path[1:]
 
 
 @feature(AGAINST, "the key is one identifier, which mostly determines what comes with it", "parameter")
@@ -73,6 +64,6 @@ def keyed_by_identifier(omission: MissingInput) -> bool:
     return any(ends_in(name, vocabulary) for name in fields)
 
 
-@feature(AGAINST, "a name in the key says that it stands for the file's content", "content")
-def fingerprinted(omission: MissingInput) -> bool:
-    return has_named_fingerprint(omission)
+@feature(AGAINST, "its name says that it is a connection", *SUBTRACTIONS, "state")
+def connection(omission: MissingInput) -> bool:
+    return ends_in(omission.input.last_name, CONNECTIONS) and not is_plain(omission)
