@@ -55,7 +55,9 @@ class _Flake8Run:
     @cached_property
     def _analyzer(self) -> "Analyzer":
         from keylint.engine.analyzer import Analyzer
+        from keylint.engine.collector import slow_collector
 
+        slow_collector()
         return Analyzer()
 
     def _is_excluded(self, path: Path, settings: Settings) -> bool:

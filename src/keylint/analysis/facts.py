@@ -36,6 +36,12 @@ class Facts:
         result: T = self._results[compute]
         return result
 
+    def release(self) -> None:
+        """Break the cycles through this, so that what was worked out is freed without the garbage collector."""
+        self.dependencies.release()
+        self.local_dependencies.release()
+        vars(self).clear()
+
     def state(self, cls: Class) -> MutationIndex:
         if cls not in self._states:
             self._states[cls] = MutationIndex(self.local_resolver.mro(cls))

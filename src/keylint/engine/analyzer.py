@@ -82,8 +82,9 @@ class Analyzer:
                 unused = [*acknowledger.unused(), *unused_noqa(Noqa(source), findings)]
                 findings += (_as_wanted(finding, wants_plan, wants_fix) for finding in unused)
             sites = list(map(acknowledger.site_record, facts.once(judged_sites).values())) if wants_sites else []
+            file_dependencies = facts.project.file_dependencies
         findings.sort(key=lambda finding: (finding.span.start, finding.code))
-        return Outcome(findings, faults, facts.project.file_dependencies, sites)
+        return Outcome(findings, faults, file_dependencies, sites)
 
     @contextmanager
     def _facts(self, source: Source, conventions: Conventions, tree: ast.Module | None) -> Iterator[Facts]:
@@ -93,7 +94,9 @@ class Analyzer:
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         try:
-            yield Facts(Project(self._parsed.get(source, tree, keep=False), self.files, self._parsed, conventions))
+            facts = Facts(Project(self._parsed.get(source, tree, keep=False), self.files, self._parsed, conventions))
+            yield facts
+            facts.release()
         finally:
             sys.setrecursionlimit(limit)
 

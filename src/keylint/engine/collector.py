@@ -2,12 +2,14 @@
 
 import atexit
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_BLOCKS_BETWEEN_COLLECTIONS = 750_000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 """About 60 MB."""
+_YOUNG_OBJECTS_IN_A_HOST = 20_000
+_OBJECTS_IN_KEPT_TREES = 1_000_000
+"""About what `ParsedModules` holds when it is full. That growth is no garbage."""
 
 
 @contextmanager
@@ -26,15 +28,21 @@ def paused_collector() -> Iterator[None]:
             gc.unfreeze()
 
 
+def slow_collector() -> None:
+    """For a host program's process. At Python's default pace, the trees that are kept are walked every few files."""
+    youngest, *older = gc.get_threshold()
+    if 0 < youngest < _YOUNG_OBJECTS_IN_A_HOST:
+        gc.set_threshold(_YOUNG_OBJECTS_IN_A_HOST, *older)
+
+
 class Sweeper:
     """Collects by hand, and only once memory has really grown."""
 
     def __init__(self) -> None:
-        self._blocks = sys.getallocatedblocks()
+        self._limit = _OBJECTS_IN_KEPT_TREES + _OBJECTS_BETWEEN_COLLECTIONS
 
     def sweep_if_due(self) -> None:
-        blocks = sys.getallocatedblocks()
-        self._blocks = min(self._blocks, blocks)
-        if blocks - self._blocks > _BLOCKS_BETWEEN_COLLECTIONS:
+        # This count is of the objects made since the last collection, less those freed.
+        if gc.get_count()[0] > self._limit:
             gc.collect()
-            self._blocks = sys.getallocatedblocks()
+            self._limit = _OBJECTS_BETWEEN_COLLECTIONS
