@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
+from weakref import WeakValueDictionary
 
 from keylint.source.search import Searches
 from keylint.source.text import Source, SourceError
@@ -24,6 +25,8 @@ class Files:
     def __init__(self, buffers: Mapping[Path, Source] | None = None, searches: Searches | None = None) -> None:
         self._buffers = buffers or {}
         self._answers: dict[FileQuery, str] = {}
+        self._in_use: WeakValueDictionary[Path, Source] = WeakValueDictionary()
+        """Many files import the same module, which is read only once while its tree is kept."""
         self._searches = searches or Searches()
 
     def with_buffers(self, buffers: Mapping[Path, Source]) -> "Files":
@@ -31,8 +34,10 @@ class Files:
         return Files(buffers, self._searches)
 
     def source(self, path: Path) -> Source | None:
+        if source := self._in_use.get(path):
+            return source
         try:
-            source = self._buffers.get(path) or Source.read(path)
+            source = self._in_use[path] = self._buffers.get(path) or Source.read(path)
         except SourceError:
             source = None
         digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=16).hexdigest() if source else ""

@@ -8,8 +8,9 @@ import re
 import stat
 import warnings
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from keylint.source.limits import MAX_BYTES, MAX_DEPTH, is_too_deep
@@ -128,6 +129,14 @@ class Source:
         row = bisect_right(self._line_starts, offset)
         return Position(row, offset - self._line_starts[row - 1] + 1)
 
+    def lines_with(self, piece: str) -> Iterator[tuple[int, str]]:
+        """The row and the text of each line that holds a piece of text. Most files are never split into lines."""
+        text, row, start = self._with_newlines, 1, 0
+        while (offset := text.find(piece, start)) >= 0 and (end := text.find("\n", offset)) >= 0:
+            row += text.count("\n", start, offset)
+            yield row, text[text.rfind("\n", 0, offset) + 1 : end]
+            row, start = row + 1, end + 1
+
     def text_at(self, span: Span) -> str:
         return self.text[self.offset(span.start) : self.offset(span.end)]
 
@@ -141,11 +150,14 @@ class Source:
         return Source(self.path, "".join(pieces) + self.text[done:], self.encoding)
 
     @cached_property
+    def _with_newlines(self) -> str:
+        """The text with a plain newline after every line."""
+        text = self.text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in self.text else self.text
+        return text if text.endswith("\n") else text + "\n"
+
+    @cached_property
     def _line_starts(self) -> list[int]:
-        starts = [0]
-        for line in self.lines:
-            starts.append(starts[-1] + len(line))
-        return starts
+        return list(accumulate(map(len, self.lines), initial=0))
 
 
 def _declared_encoding(data: bytes) -> str:

@@ -64,6 +64,10 @@ class DependenceAnalysis:
         other._sources, other._is_opaque, other._file_loops = sources, opaque, file_loops
         return other
 
+    def release(self) -> None:
+        """The analyses of each depth refer to one another."""
+        self._family.clear()
+
     def of(self, expr: ScopedExpr) -> DependenceSet:
         """In terms of the inputs of the function under study."""
         reads = self._reads(expr.node, expr.scope, {})
@@ -353,7 +357,7 @@ class DependenceAnalysis:
     def _construction(self, node: ast.Call, scope: Scope, local: Locals) -> DependenceSet | None:
         """A new object holds the arguments that its constructor keeps, and depends on the others that it reads."""
         call = self.resolver.constructor_call(scope, node) if last_name(node.func).lstrip("_")[:1].isupper() else None
-        return self._substitute(constructor_summary(call.callee), call, local) if call else None
+        return self._substitute(call.callee.once(constructor_summary), call, local) if call else None
 
     def _own_hash(self, hashed: ast.expr, scope: Scope, local: Locals) -> DependenceSet | None:
         """What an object's own `__hash__` takes in."""

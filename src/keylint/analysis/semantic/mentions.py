@@ -13,7 +13,11 @@ _LOCAL_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.Genera
 
 
 def parents_in(scope: Scope) -> Parents:
-    """Every node of a scope's own code in source order, with the node that holds it."""
+    """Every node of a scope's own code in source order, with the node that holds it. The result is shared."""
+    return scope.once(_parents)
+
+
+def _parents(scope: Scope) -> Parents:
     found: Parents = {}
     root = scope.node if isinstance(scope, Function | Class) else scope.module.tree
     pending: list[tuple[ast.AST, ast.AST]] = [(statement, root) for statement in reversed(scope.body)]

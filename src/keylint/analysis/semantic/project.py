@@ -27,6 +27,7 @@ class Project:
         self._files = files
         self._parsed = parsed
         self._loaded: dict[str, Module | None] = {str(module.source.path): module}
+        self._existing: dict[tuple[str, ...], bool] = {}
 
     def load(self, path: str) -> Module | None:
         """A module that cannot be read or parsed counts as out of sight."""
@@ -110,7 +111,9 @@ class Project:
         return self._marked_root(folder) or (packages[-1] if packages else folder)
 
     def _exists(self, *parts: str) -> bool:
-        return bool(self._ask(FileQuery("exists", os.path.join(*parts))))
+        if parts not in self._existing:
+            self._existing[parts] = bool(self._ask(FileQuery("exists", os.path.join(*parts))))
+        return self._existing[parts]
 
     def _ask(self, query: FileQuery) -> str:
         answer = self.file_dependencies[query] = self._files.answer(query)

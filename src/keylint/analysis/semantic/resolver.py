@@ -98,8 +98,7 @@ class Resolver:
 
     def _is_own_data(self, cls: Class, name: str) -> bool:
         """What a class's methods assign is not worth opening the modules of its bases for."""
-        writers = (method for method in cls.module.writers.get(name, ()) if method.parent is cls)
-        return any(f"{method.receiver}.{name}" in method.bindings for method in writers)
+        return any(method.parent is cls for method in cls.module.assigning(name))
 
     def mro(self, cls: Class) -> list[Class]:
         """The class and those of its bases that are in view."""
@@ -211,7 +210,7 @@ class Resolver:
         return string(values[0].node if len(values) == 1 else node)
 
     def _assigning(self, cls: Class, attribute: str) -> list[Function]:
-        writers = ((above, above.module.writers.get(attribute, ())) for above in self._declaring(cls, attribute))
+        writers = ((above, above.module.assigning(attribute)) for above in self._declaring(cls, attribute))
         return [method for above, methods in writers for method in methods if method.parent is above]
 
     def _declaring(self, cls: Class, attribute: str) -> list[Class]:

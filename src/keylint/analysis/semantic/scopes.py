@@ -3,8 +3,8 @@
 import ast
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from itertools import accumulate
+from collections.abc import Callable, Iterable
+from typing import Any, Self, TypeVar
 
 from keylint.analysis.semantic.bindings import Binding, bindings
 from keylint.analysis.semantic.lazy import lazy
@@ -23,6 +23,8 @@ from keylint.analysis.semantic.syntax import (
     string,
 )
 from keylint.source.text import Source
+
+T = TypeVar("T")
 
 _DEFINITIONS = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
 _RESULTS = (ast.Return, ast.Yield, ast.YieldFrom)
@@ -51,6 +53,10 @@ class Scope:
         return list(self.children.values())
 
     @lazy
+    def _child_starts(self) -> list[int]:
+        return list(map(_first_place, self.ordered_children))
+
+    @lazy
     def qualified_name(self) -> str:
         outer = self.parent.qualified_name if self.parent else ""
         return f"{outer}.{self.name}" if outer else self.name
@@ -63,6 +69,17 @@ class Scope:
             for binding in bound_by(statement):
                 found.setdefault(binding.name, []).append(binding)
         return found
+
+    def once(self, compute: Callable[[Self], T]) -> T:
+        """For a fact that a later layer draws from this module's text alone."""
+        if compute not in self._results:
+            self._results[compute] = compute(self)
+        result: T = self._results[compute]
+        return result
+
+    @lazy
+    def _results(self) -> dict[Callable[[Any], Any], Any]:
+        return {}
 
     def bound_by(self, statement: ast.stmt) -> Iterable[Binding]:
         rows = self.module.walrus_rows
@@ -126,10 +143,7 @@ class Module(Scope):
 
     @lazy
     def walrus_rows(self) -> list[int]:
-        *before, _ = self.source.text.split(":=")
-        if "\r" in self.source.text:
-            before = [piece.replace("\r\n", "\n").replace("\r", "\n") for piece in before]
-        return list(accumulate((piece.count("\n") for piece in before), initial=1))[1:]
+        return [row for row, _ in self.source.lines_with(":=")]
 
     @lazy
     def writers(self) -> dict[str, list["Function"]]:
@@ -140,17 +154,22 @@ class Module(Scope):
                 found.setdefault(name, []).append(function)
         return found
 
+    def assigning(self, attribute: str) -> list["Function"]:
+        """The methods that assign to their receiver's attribute of that name, as opposed to filling it."""
+        if attribute not in self._assigning:
+            writers = self.writers.get(attribute, ())
+            self._assigning[attribute] = [each for each in writers if f"{each.receiver}.{attribute}" in each.bindings]
+        return self._assigning[attribute]
+
+    @lazy
+    def _assigning(self) -> dict[str, list["Function"]]:
+        return {}
+
     def rows_saying(self, word: str) -> list[int]:
         """At least the rows that hold a word. In a large module many are looked for, and an index pays off."""
         if len(self.functions) > _MANY_FUNCTIONS and word.isidentifier() and word.isascii():
             return self._rows_by_word.get(word, [])
-        return [row for row, line in enumerate(self.source.lines, 1) if word in line]
-
-    def rows_with(self, pieces: Iterable[str]) -> list[int]:
-        """The rows that hold any of the pieces of text."""
-        wanted = [piece for piece in pieces if piece in self.source.text]
-        rows = {row for piece in wanted for row, line in enumerate(self.source.lines, 1) if piece in line}
-        return sorted(rows)
+        return [row for row, _ in self.source.lines_with(word)]
 
     @lazy
     def _rows_by_word(self) -> dict[str, list[int]]:
@@ -179,7 +198,7 @@ class Module(Scope):
     def scope_at(self, node: Located) -> Scope:
         """The innermost scope around a node. Decorators count as their function's."""
         scope: Scope = self
-        while index := bisect_right(scope.ordered_children, start(node), key=_first_place):
+        while index := bisect_right(scope._child_starts, start(node)):
             if start(node) >= end(scope.ordered_children[index - 1].node):
                 break
             scope = scope.ordered_children[index - 1]

@@ -63,7 +63,7 @@ def decorators_from_outside(resolver: Resolver, module: Module) -> Iterator[tupl
         return
     for scope in (module, *module.classes, *module.functions):
         for statement, call in scope.statement_index.calls:
-            if call.args and isinstance(statement, ast.Assign | ast.AnnAssign) and not _is_plain_call(call):
+            if call.args and type(statement) in (ast.Assign, ast.AnnAssign) and not _is_plain_call(call):
                 alias = last_name(targets(statement)[0])
                 yield from (
                     (each._replace(alias=alias), function) for each, function in _by_call(resolver, scope, call)

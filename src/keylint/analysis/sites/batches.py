@@ -1,6 +1,7 @@
 """Sites that pick the misses out of many items first, and work through them afterwards."""
 
 import ast
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,12 +11,11 @@ from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.statement_tree import LOOPS
 from keylint.analysis.semantic.syntax import flatten, is_empty, last_name, string, unwrap
-from keylint.analysis.sites.candidates import consulted_by
 from keylint.analysis.sites.direct_effects import StoreEffect
 from keylint.analysis.sites.effects import StoreEffects
 from keylint.analysis.sites.guards import paths_from
 from keylint.analysis.sites.key_components import expansion
-from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, branch_lookups, probes
+from keylint.analysis.sites.lookups import LARGEST_HELPER, LookupPattern, branch_lookups, consulted_by, probes
 from keylint.analysis.sites.pairing import writes_to
 from keylint.analysis.sites.site import Access, BatchSite, Site
 
@@ -37,20 +37,20 @@ def selections(function: Function) -> Iterator[Selection]:
                 yield from (Selection(statement, pattern, generator.iter) for pattern in found if pattern.key)
     if "append" not in index.called:
         return
-    appends = {statement.lineno for statement in index.called["append"]}
-    for guard in index.branches:
-        if type(guard) is ast.If and any(guard.lineno < row <= (guard.end_lineno or 0) + 2 for row in appends):
-            yield from _loop_selections(function, guard)
-
-
-def _loop_selections(function: Function, guard: ast.If) -> Iterator[Selection]:
-    for pattern in branch_lookups(guard, function.statement_index):
-        if pattern.key and pattern.kind in ("table", "call", "file") and _may_be_a_store(function, pattern):
+    appends = [statement.lineno for statement in index.called["append"]]
+    for guard, pattern in function.once(branch_lookups):
+        is_keyed = type(guard) is ast.If and pattern.key and pattern.kind in ("table", "call", "file")
+        if is_keyed and _is_followed(guard, appends) and _may_be_a_store(function, pattern):
             loop = next((s for s in function.statement_tree.outwards(guard) if isinstance(s, LOOPS)), None)
             miss = paths_from(function, guard, pattern.hit_when).miss if loop else []
             calls = (unwrap(statement.value) for statement in flatten(miss) if isinstance(statement, ast.Expr))
             if isinstance(loop, ast.For | ast.AsyncFor) and any(last_name(call) == "append" for call in calls):
                 yield Selection(loop, pattern, loop.iter)
+
+
+def _is_followed(guard: ast.stmt, rows: list[int]) -> bool:
+    """Whether one of the sorted rows lies in a branch or just after it."""
+    return bisect_right(rows, guard.lineno) < bisect_right(rows, (guard.end_lineno or 0) + 2)
 
 
 def _may_be_a_store(function: Function, pattern: LookupPattern) -> bool:
@@ -63,11 +63,7 @@ def _may_be_a_store(function: Function, pattern: LookupPattern) -> bool:
         return is_cache_name(name) or any(last_name(each) == "setdefault" for each in made if each)
     holder = last_name(pattern.store.value) if isinstance(pattern.store, ast.Attribute) else ""
     is_table = name == "get" and holder in module.writers and holder not in function.statement_index.assigned
-    return pattern.kind == "file" or is_table or is_cache_name(holder + name) or _is_near_helper(function, name)
-
-
-def _is_near_helper(function: Function, name: str) -> bool:
-    return name in function.module.functions_by_name and bool(consulted_by(function.module, name))
+    return pattern.kind == "file" or is_table or is_cache_name(holder + name) or bool(consulted_by(module, name))
 
 
 class Batches:
@@ -88,9 +84,10 @@ class Batches:
 
     def _lookups(self, function: Function) -> Iterator[tuple[ast.stmt, StoreEffect]]:
         """With the statement after which the misses are known. The key stands for all the items."""
-        yield from self._selected(function)
         index, near = function.statement_index, function.module.functions_by_name
-        for statement, call in index.calls:
+        if index.filters or "append" in index.called:
+            yield from self._selected(function)
+        for statement, call in () if BATCH_READS.isdisjoint(index.called) else index.calls:
             if last_name(call.func) in BATCH_READS:
                 pattern = LookupPattern("call", call, call.func, tuple(call.args), True)
                 yield from ((statement, each.effect) for each in self._effects.lookups(function, pattern))

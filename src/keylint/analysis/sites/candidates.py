@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from keylint.analysis.models import sql
 from keylint.analysis.models.vocabulary import READING, WRITING, is_cache_name, says
-from keylint.analysis.semantic.scopes import Function, Module
+from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import (
     arguments,
     atoms,
@@ -21,10 +21,9 @@ from keylint.analysis.semantic.syntax import (
 )
 from keylint.analysis.sites.lookups import (
     EXISTENCE_TESTS,
-    LARGEST_HELPER,
     LookupPattern,
     branch_lookups,
-    consulted_stores,
+    consulted_by,
 )
 from keylint.analysis.sites.store_locations import is_new_container
 
@@ -39,11 +38,9 @@ class Candidates:
         self._own_methods = own_methods
 
     def of(self, function: Function) -> Iterator[tuple[ast.stmt, LookupPattern]]:
-        statement_index = function.statement_index
-        for guard in statement_index.branches:
-            for pattern in branch_lookups(guard, statement_index):
-                if self._is_promising(function, guard, pattern) and not _is_lookalike(function, pattern):
-                    yield guard, pattern
+        for guard, pattern in function.once(branch_lookups):
+            if self._is_promising(function, guard, pattern) and not _is_lookalike(function, pattern):
+                yield guard, pattern
 
     def _is_promising(self, function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
         if pattern.kind == "call":
@@ -149,23 +146,23 @@ def _is_written(function: Function, guard: ast.stmt, pattern: LookupPattern, nam
 def _has_partner(function: Function, guard: ast.stmt, pattern: LookupPattern) -> bool:
     """A later call that goes with the lookup, as `mark_done(path)` does with `is_done(path)`."""
     name, near = last_name(pattern.store), function.module.functions_by_name
+    is_read, is_about_files = says(name, READING), name in near and "" in consulted_by(function.module, name)
     given = {last_name(node) for node in pattern.key} - {""}
-    is_about_files = name in near and "" in consulted_by(function.module, name)
     for statement, call in function.statement_index.calls:
-        if statement.lineno <= guard.lineno or (other := last_name(call.func)) == name:
+        if statement.lineno <= guard.lineno or not (is_read or is_about_files or type(statement) is ast.Expr):
             continue
         passed = arguments(call)
-        if given and given.isdisjoint(map(last_name, passed)):
+        if (other := last_name(call.func)) == name or (given and given.isdisjoint(map(last_name, passed))):
             continue
         is_write = says(other, WRITING)
         is_namesake = is_cache_name(other) or (is_write and _nouns(name) == _nouns(other))
-        if says(name, READING) and (is_write or other in near) and is_namesake:
+        if is_read and (is_write or other in near) and is_namesake:
             return True
         if is_about_files and (other in near or is_write):
             return True
         # Whatever their names: one object or module is asked about something, and later told more about it.
         is_told = type(statement) is ast.Expr and len(passed) > len(pattern.key)
-        if (is_told or (is_write and says(name, READING))) and _is_one_helper(function, call.func, pattern.store):
+        if (is_told or (is_write and is_read)) and _is_one_helper(function, call.func, pattern.store):
             return True
     return False
 
@@ -250,9 +247,3 @@ def is_empty_cell(function: Function, store: ast.expr, key: ast.expr) -> bool:
     if len(values) != 1 or type(made := values[0]) is not ast.Dict or not string(key):
         return False
     return any(string(own) == string(key) and is_none(value) for own, value in zip(made.keys, made.values, strict=True))
-
-
-def consulted_by(module: Module, name: str) -> set[str]:
-    """The tables that the short functions of one name look into; an empty name stands for anything else."""
-    short = (function for function in module.functions_by_name[name] if len(function.statements) <= LARGEST_HELPER)
-    return {store for function in short for store in consulted_stores(function.results, function.statement_index)}

@@ -60,19 +60,15 @@ class SiteFinder:
             for site in (*self._batches.sites(function), *self._ledgers.sites(function)):
                 claimed = {write.node for other in found for write in other.writes}
                 found += [site] if any(write.node not in claimed for write in site.writes) else []
-        claimed = {write.node for site in found for write in site.writes}
-        for call in calls:
-            if call not in claimed:
-                found += self._sites_at(function, call)
+        if calls:
+            claimed = {write.node for site in found for write in site.writes}
+            found += [site for call in calls if call not in claimed for site in self._sites_at(function, call)]
         return found
 
     def _sites_at(self, function: Function, node: ast.Call) -> list[Site]:
         """For a call that memoizes: as another module's source shows it, or else as a library's row does."""
         direct = self._effects.direct
-        is_near = function.module is self._resolver.project.module and isinstance(
-            self._local.resolve(function, node.func), Function
-        )
-        if not is_near and not direct.is_declared(node) and _may_hand_over_work(function, node):
+        if not direct.is_declared(node) and _may_hand_over_work(function, node) and not self._is_near(function, node):
             call = self._resolver.call(function, node)
             if call and (memos := self._memos_of(call.callee)):
                 return [lifted_site(self._local, site, function, call) for site in memos]
@@ -85,6 +81,10 @@ class SiteFinder:
         is_builtin = last_name(node.func) == "setdefault"
         library = None if is_builtin else cache_libraries.library_of(self._local, function, effect.store.node)
         return [memoizing_site(function, self._effects.located(effect), library)]
+
+    def _is_near(self, function: Function, call: ast.Call) -> bool:
+        is_checked = function.module is self._resolver.project.module
+        return is_checked and isinstance(self._local.resolve(function, call.func), Function)
 
     def _memos_of(self, helper: Function) -> list[Site]:
         """The summary of a function that memoizes for its callers: its sites that they hand a key or the work."""
@@ -120,8 +120,8 @@ class SiteFinder:
         found: dict[Function, dict[ast.Call, None]] = {}
         seen: set[ast.stmt] = set()
         words = (*_HANDS_OVER_WORK, *(f"{name}(" for name in self._effects.direct.memoizers if "get_or_" not in name))
-        for row in module.rows_with(words):
-            place = ast.Pass(lineno=row, col_offset=len(module.source.lines[row - 1].rstrip()) - 1)
+        for row, line in sorted({each for word in words for each in module.source.lines_with(word)}):
+            place = ast.Pass(lineno=row, col_offset=len(line.rstrip()) - 1)
             scope = module.scope_at(place)
             function = module.script if scope is module else scope
             if not isinstance(function, Function) or not function.body or row < function.body[0].lineno:
@@ -165,7 +165,8 @@ def _may_hand_over_work(function: Function, call: ast.Call) -> bool:
 
 
 def _is_function(function: Function, node: ast.expr) -> bool:
-    made = ScopedExpr(node, function).resolved().node if function.binds(dotted(node)) else node
+    is_assigned = function.binds(dotted(node)) and dotted(node) in function.bindings
+    made = ScopedExpr(node, function).resolved().node if is_assigned else node
     if isinstance(made, ast.Lambda) or (isinstance(made, ast.Call) and last_name(made) == "partial"):
         return True
     return bool(dotted(node)) and last_name(node) in function.module.functions_by_name

@@ -69,7 +69,7 @@ class StoreEffects:
         """The keyed lookups that a function does for its caller. One that fills what it misses is a memo instead."""
         if (helper, depth) not in self._lookups:
             found = self._lookups[helper, depth] = []
-            for pattern in helper_lookups(helper.results, helper.statement_index):
+            for pattern in helper_lookups(helper):
                 if pattern.kind in ("table", "file") or (pattern.kind == "call" and _may_look_up(pattern)):
                     found += (each for each in self.lookups(helper, pattern, depth) if not self._fills(helper, each))
         return self._lookups[helper, depth]

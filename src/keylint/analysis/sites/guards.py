@@ -46,7 +46,7 @@ class Guards:
         found: list[Site] = []
         claimed: set[ast.expr] = set()
         for guard, pattern in self.candidates.of(function):
-            if site := self._site(function, guard, pattern):
+            if not _only_refuses(guard) and (site := self._site(function, guard, pattern)):
                 # A second check under a lock guards the same write.
                 nodes = {write.node for write in site.writes} or {site.value[0].node}
                 is_repeat = not site.writes and any(other.place.identity == site.place.identity for other in found)
@@ -143,6 +143,11 @@ def paths_from(function: Function, guard: ast.stmt, hit_when: bool) -> Paths:
     if any(isinstance(statement, ast.Return | ast.Continue) for statement in flatten(hit)):
         return Paths(hit, miss + rest, [])
     return Paths(hit, miss, rest)
+
+
+def _only_refuses(guard: ast.stmt) -> bool:
+    """Whether one way of an `if` just raises, which makes it neither a hit nor a miss that stores something."""
+    return type(guard) is ast.If and any(arm and type(arm[0]) is ast.Raise for arm in (guard.body, guard.orelse))
 
 
 def _is_filled_elsewhere(lookup: Access) -> bool:

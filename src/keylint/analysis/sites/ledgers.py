@@ -42,19 +42,20 @@ def _may_write_files(function: Function) -> bool:
     index, near = function.statement_index, function.module.functions_by_name
     if not index.assigned or not (index.branches or index.filters):
         return False
-    return any(name in file_io.WRITING_CALLS or (name in near and file_io.is_saving(name)) for name in index.called)
+    called = index.called.keys()
+    return not called.isdisjoint(file_io.WRITING_CALLS) or any(map(file_io.is_saving, called & near.keys()))
 
 
 def _skips(function: Function) -> Iterator[tuple[ast.stmt, LookupPattern, Paths, tuple[ast.expr, ...]]]:
     """The tests by which the function leaves out items that a local table holds; for a comprehension, its items."""
-    index, tree = function.statement_index, function.statement_tree
-    for guard in index.branches:
-        for pattern in branch_lookups(guard, index):
-            if _asks_local_table(function, pattern) and any(isinstance(s, LOOPS) for s in tree.outwards(guard)):
-                yield guard, pattern, paths_from(function, guard, pattern.hit_when), ()
+    for guard, pattern in function.once(branch_lookups):
+        if _asks_local_table(function, pattern) and any(
+            isinstance(s, LOOPS) for s in function.statement_tree.outwards(guard)
+        ):
+            yield guard, pattern, paths_from(function, guard, pattern.hit_when), ()
     for statement, pattern, items in selections(function):
         if _asks_local_table(function, pattern) and not isinstance(statement, LOOPS):
-            yield statement, pattern, Paths([], tree.following(statement), []), (items,)
+            yield statement, pattern, Paths([], function.statement_tree.following(statement), []), (items,)
 
 
 def _asks_local_table(function: Function, pattern: LookupPattern) -> bool:

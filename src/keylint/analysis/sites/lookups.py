@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from keylint.analysis.models import sql
 from keylint.analysis.models.vocabulary import CLOCKS, LOADING, is_cache_name, starts_with
+from keylint.analysis.semantic.scopes import Function, Module
 from keylint.analysis.semantic.statement_index import StatementIndex
 from keylint.analysis.semantic.syntax import arguments, dotted, is_none, last_name, start, string, unwrap
 
@@ -31,7 +32,13 @@ class LookupPattern(NamedTuple):
     """The outcome of the test on a hit. For a `try`, true stands for its body."""
 
 
-def branch_lookups(statement: ast.stmt, statement_index: StatementIndex) -> Iterator[LookupPattern]:
+def branch_lookups(function: Function) -> list[tuple[ast.stmt, LookupPattern]]:
+    """Each with its branch. Guards, batches and ledgers all start from these: ask through `Function.once`."""
+    index = function.statement_index
+    return [(branch, pattern) for branch in index.branches for pattern in _of_branch(branch, index)]
+
+
+def _of_branch(statement: ast.stmt, statement_index: StatementIndex) -> Iterator[LookupPattern]:
     if type(statement) is ast.If:
         yield from probes(statement.test, True, statement_index)
     elif type(statement) is ast.Try:
@@ -50,16 +57,16 @@ def branch_lookups(statement: ast.stmt, statement_index: StatementIndex) -> Iter
                 yield from (pattern for pattern in probes(test, True, statement_index) if pattern.kind == "table")
 
 
-def helper_lookups(results: list[ast.expr], statement_index: StatementIndex) -> Iterator[LookupPattern]:
+def helper_lookups(helper: Function) -> Iterator[LookupPattern]:
     """Those of a function that may do a lookup for its caller. `hit_when` is the truth of its result on a hit."""
-    for result in results:
+    statement_index = helper.statement_index
+    for result in helper.results:
         if type(result) is ast.IfExp and is_none(result.body) != is_none(result.orelse):
             found = probes(result.test, True, statement_index)
             yield from (each._replace(hit_when=True) for each in found if each.hit_when == is_none(result.orelse))
         yield from probes(result, True, statement_index)
-    for branch in statement_index.branches:
-        for pattern in branch_lookups(branch, statement_index):
-            yield pattern._replace(hit_when=not _is_true_on_a_miss(branch, pattern))
+    for branch, pattern in helper.once(branch_lookups):
+        yield pattern._replace(hit_when=not _is_true_on_a_miss(branch, pattern))
 
 
 def _is_true_on_a_miss(branch: ast.stmt, pattern: LookupPattern) -> bool:
@@ -68,11 +75,24 @@ def _is_true_on_a_miss(branch: ast.stmt, pattern: LookupPattern) -> bool:
     return bool(miss) and isinstance(miss[-1], ast.Return) and getattr(miss[-1].value, "value", None) is True
 
 
-def consulted_stores(results: list[ast.expr], statement_index: StatementIndex) -> Iterator[str]:
-    for pattern in helper_lookups(results, statement_index):
+def consulted_by(module: Module, name: str) -> set[str]:
+    """The tables that the short functions of one name look into; an empty name stands for anything else."""
+    known = module.once(_consulted_by_name)
+    if name not in known:
+        short = (each for each in module.functions_by_name.get(name, ()) if len(each.statements) <= LARGEST_HELPER)
+        known[name] = {store for function in short for store in _consulted_stores(function)}
+    return known[name]
+
+
+def _consulted_by_name(_: Module) -> dict[str, set[str]]:
+    return {}
+
+
+def _consulted_stores(helper: Function) -> Iterator[str]:
+    for pattern in helper_lookups(helper):
         if pattern.kind == "table":
             name = last_name(pattern.store)
-            yield from (name, *map(last_name, statement_index.assigned.get(name, ())))
+            yield from (name, *map(last_name, helper.statement_index.assigned.get(name, ())))
         elif pattern.kind == "file":
             yield ""
         elif (

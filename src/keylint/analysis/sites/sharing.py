@@ -8,7 +8,7 @@ from keylint.analysis.dataflow.dependence import DependenceAnalysis
 from keylint.analysis.models import cache_libraries, file_io, sql
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
-from keylint.analysis.semantic.scopes import Function
+from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.syntax import arguments, last_name, string
 from keylint.analysis.semantic.values import alternatives
 from keylint.analysis.sites.site import Backing, BatchSite, Site, TableSite
@@ -48,7 +48,7 @@ def _with_inherited_store(resolver: Resolver, site: Site) -> Site:
     place, cls = site.place, site.function.owner_class
     if place.lifetime != "instance" or not place.path or not cls or not cls.node.bases:
         return site
-    if any(method.binds(f"{method.receiver}{place.path[0]}") for method in cls.module.writers.get(place.attribute, ())):
+    if cls.module.assigning(place.attribute):
         return site
     if store_location(resolver, site.lookup.store).lifetime != "class":
         return site
@@ -99,9 +99,11 @@ def _outside(dependencies: DependenceAnalysis, site: Site) -> Backing | None:
 def _is_saved(table: ScopedExpr) -> bool:
     """Whether it is an attribute that some method of its class dumps whole."""
     cls = table.scope.owner_class if isinstance(table.scope, Function) else None
-    if not cls or not isinstance(table.node, ast.Attribute):
-        return False
+    return cls is not None and isinstance(table.node, ast.Attribute) and table.node.attr in cls.once(_dumped)
+
+
+def _dumped(cls: Class) -> set[str]:
     calls = (call for method in cls.methods for _, call in method.statement_index.calls)
     nested = (node for call in calls for node in (call, *call.args) if isinstance(node, ast.Call))
     dumped = (call.args[0] for call in nested if last_name(call.func) in ("dump", "dumps") and call.args)
-    return any(last_name(node) == table.node.attr for node in dumped)
+    return set(map(last_name, dumped))

@@ -107,8 +107,8 @@ def _is_class_attribute(resolver: Resolver, cls: Class, name: str) -> bool:
         or _declares_a_field(resolver, member.owner, name, made[0])
     ):
         return False
-    methods = (method for above in resolver.mro(cls) for method in above.module.writers.get(name, ()))
-    return not any(method.binds(f"{method.receiver}.{name}") and not method.receives_class for method in methods)
+    methods = (method for above in resolver.mro(cls) for method in above.module.assigning(name))
+    return all(method.receives_class for method in methods)
 
 
 def _declares_a_field(resolver: Resolver, cls: Class, name: str, value: ast.expr) -> bool:
