@@ -93,6 +93,13 @@ def test_checking_imports_little_and_an_unchanged_run_less() -> None:
     assert not (cold | warm) & {"libcst", "pygls", "flake8", "pathspec", "tqdm", "multiprocessing"}
 
 
+def test_fixes_are_imported_only_for_a_rule_that_reports() -> None:
+    put({"a.py": SAFE, "b.py": SAFE_FIXED})
+    faulty, clean = (modules_imported_by("keylint", "check", "--no-cache", name) for name in ("a.py", "b.py"))
+    assert "keylint.fixes.keys" in faulty - clean
+    assert "keylint.fixes.langgraph" not in faulty
+
+
 def test_a_damaged_cache_costs_only_time(keylint: Keylint) -> None:
     put({"a.py": SAFE})
     expected = keylint("check")

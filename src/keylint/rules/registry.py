@@ -1,49 +1,53 @@
-"""The check of every rule. Importing this loads the analysis."""
+"""The check of every rule. A rule's module, with its fixes, is imported only for a file in which it may report."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 
 from keylint.analysis.facts import Facts
-from keylint.rules import (
-    ambient_input_not_in_key,
-    field_not_in_key,
-    instance_not_in_key,
-    key_function_drops_argument,
-    key_mismatch,
-    key_overwritten,
-    key_rebound,
-    lossy_key,
-    memo_ignores_content,
-    node_input_not_in_key,
-    once_ignores_argument,
-    parameter_not_in_key,
-    results_paired_by_position,
-    results_share_a_slot,
-    resume_ignores_content,
-    send_may_repeat,
-    send_shares_payload,
-    send_without_discriminator,
-    stamp_misses_change,
-)
+from keylint.analysis.rebound.rebinding import rebindings
+from keylint.analysis.verdict.records import codes_at_sites
 from keylint.rules.report import Report
 
-CHECKS: dict[str, Callable[[Facts], Iterable[Report]]] = {
-    "KEY101": key_overwritten.check,
-    "KEY102": key_rebound.check,
-    "KEY201": parameter_not_in_key.check,
-    "KEY202": field_not_in_key.check,
-    "KEY203": instance_not_in_key.check,
-    "KEY204": key_mismatch.check,
-    "KEY205": key_function_drops_argument.check,
-    "KEY206": lossy_key.check,
-    "KEY207": ambient_input_not_in_key.check,
-    "KEY301": send_without_discriminator.check,
-    "KEY302": send_may_repeat.check,
-    "KEY303": send_shares_payload.check,
-    "KEY304": node_input_not_in_key.check,
-    "KEY305": results_paired_by_position.check,
-    "KEY306": results_share_a_slot.check,
-    "KEY401": resume_ignores_content.check,
-    "KEY402": memo_ignores_content.check,
-    "KEY501": once_ignores_argument.check,
-    "KEY502": stamp_misses_change.check,
+Check = Callable[[Facts], Iterable[Report]]
+
+_LANGGRAPH_WORDS = ("langgraph", "langchain", "Send", "cache_policy")
+_MODULES = {
+    "KEY101": "key_overwritten",
+    "KEY102": "key_rebound",
+    "KEY201": "parameter_not_in_key",
+    "KEY202": "field_not_in_key",
+    "KEY203": "instance_not_in_key",
+    "KEY204": "key_mismatch",
+    "KEY205": "key_function_drops_argument",
+    "KEY206": "lossy_key",
+    "KEY207": "ambient_input_not_in_key",
+    "KEY301": "send_without_discriminator",
+    "KEY302": "send_may_repeat",
+    "KEY303": "send_shares_payload",
+    "KEY304": "node_input_not_in_key",
+    "KEY305": "results_paired_by_position",
+    "KEY306": "results_share_a_slot",
+    "KEY401": "resume_ignores_content",
+    "KEY402": "memo_ignores_content",
+    "KEY501": "once_ignores_argument",
+    "KEY502": "stamp_misses_change",
 }
+
+
+def _may_use_langgraph(facts: Facts) -> bool:
+    return any(word in facts.module.source.text for word in _LANGGRAPH_WORDS)
+
+
+def _may_report(facts: Facts, code: str) -> bool:
+    if code.startswith("KEY1"):
+        return bool(facts.once(rebindings))
+    if code.startswith("KEY3"):
+        return facts.once(_may_use_langgraph)
+    return code in facts.once(codes_at_sites)
+
+
+def _check(code: str, module: str) -> Check:
+    return lambda facts: import_module(f"keylint.rules.{module}").check(facts) if _may_report(facts, code) else ()
+
+
+CHECKS = {code: _check(code, module) for code, module in _MODULES.items()}

@@ -141,6 +141,12 @@ def judged_sites(facts: Facts) -> dict[Site, JudgedSite]:
     return found
 
 
+def codes_at_sites(facts: Facts) -> set[str]:
+    """Those under which some input is not accepted."""
+    records = facts.once(judged_sites).values()
+    return {each.code for record in records for each in record.candidates if each.verdict != "accepted"}
+
+
 def reported(facts: Facts, code: str, kind: type[C]) -> Iterator[tuple[JudgedInput, C]]:
     """The inputs under one code that are not accepted and have that kind of cause."""
     for record in facts.once(judged_sites).values():
