@@ -1,4 +1,4 @@
-"""Programs of any size, each with a memo that leaves out `style`. The tests run them large; a benchmark times them."""
+"""Programs of any size, with faults. The tests run them large; a benchmark times them."""
 
 
 def _memo(name, work, value):
@@ -40,4 +40,42 @@ def call_depth(n):
     return chain + _memo("get", [], "f0(item, style)")
 
 
-PROGRAMS = (functions, methods, branches, elifs, terms, assignments, call_depth)
+def methods_on_one_store(n):
+    each = "def get{0}(self, item, style='a'):\n key = ('get{0}', item)\n if key not in self.cache:\n"
+    each += "  self.cache[key] = make(item, style)\n return self.cache[key]\n"
+    body = "def __init__(self):\n self.cache = {}\n" + "".join(each.format(i) for i in range(n))
+    return "class Owner:\n " + body.replace("\n", "\n ")
+
+
+def functions_on_one_store(n):
+    return "TABLE = {}\n" + "".join(_memo(f"get{i}", [], "make(item, style)") for i in range(n))
+
+
+def sends(n):
+    each = "    for item in state['items{0}']:\n        out.append(Send('work', {{'item': item}}))\n"
+    return _graph("".join(each.format(i) for i in range(n)))
+
+
+def sends_in_one_loop(n):
+    each = "        out.append(Send('work', {{'item': item, 'step': {0}}}))\n"
+    return _graph("    for item in state['items']:\n" + "".join(each.format(i) for i in range(n)))
+
+
+def _graph(sending):
+    return f"""from langgraph.graph import START, StateGraph
+from langgraph.types import CachePolicy, Send
+def work(state):
+    return state
+def fan_out(state):
+    out = []
+{sending}    return out
+builder = StateGraph(dict)
+builder.add_node('work', work, cache_policy=CachePolicy())
+builder.add_conditional_edges(START, fan_out)
+graph = builder.compile(cache=object())
+"""
+
+
+ONE_FINDING = (methods, branches, elifs, terms, assignments, call_depth)
+MANY_FINDINGS = (functions, methods_on_one_store, functions_on_one_store, sends, sends_in_one_loop)
+"""With as many findings as their size."""

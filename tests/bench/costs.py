@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,26 @@ checker.FileChecker.run_check = timed
 cli.main(["--isolated", "--jobs=1", "--quiet", "--quiet", sys.argv[1]])
 default = time.process_time() - spent["flake8-bugbear"]
 print("share of a default flake8 run:", ", ".join(f"{name} {each / default:.1%}" for name, each in spent.items()))
+"""
+
+SIZES = (100, 1000)
+
+# Start-up would hide a steep curve, so it is left out. A machine's speed drifts, so small runs flank the large one.
+GROWTH = """
+import resource, sys, time
+from keylint.cli import main
+
+small, large, *arguments = sys.argv[1:]
+
+def run(folder, times):
+    start = time.process_time()
+    for _ in range(times):
+        assert main([*arguments, folder]) in (0, 1)
+    return (time.process_time() - start) / times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+_, least = run(small, 1)
+(before, _), (cpu, most), (after, _) = run(small, 3), run(large, 1), run(small, 3)
+print(f"{2 * cpu / (before + after):.1f} times the CPU, {most / least:.1f} the memory")
 """
 
 
@@ -88,21 +109,21 @@ def memory(_: Path) -> None:
 
 
 def growth(scratch: Path) -> None:
-    """The CPU of start-up is taken off, or it would hide a steep curve."""
+    def measure(name: str, texts_of: Callable[[int], list[str]], *flags: str) -> None:
+        folders = [scratch / f"{name}{size}" for size in SIZES]
+        for folder, size in zip(folders, SIZES, strict=True):
+            folder.mkdir()
+            for number, text in enumerate(texts_of(size)):
+                (folder / f"module{number}.py").write_text(text)
+        command = [sys.executable, "-c", GROWTH, *folders, *COLD[1:], *flags]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        print(f"ten times the {name}: {done.stdout.splitlines()[-1]}")
 
-    def measure(name: str, texts: list[str]) -> Cost:
-        (folder := scratch / name).mkdir()
-        for number, text in enumerate(texts):
-            (folder / f"module{number}.py").write_text(text)
-        return cost([*COLD, folder])
-
-    empty = measure("empty", [growing.functions(1)])
-    sizes = {"files": lambda n: [growing.functions(1)] * n}
-    sizes |= {program.__name__: lambda n, program=program: [program(n)] * 4 for program in growing.PROGRAMS}
-    for name, texts in sizes.items():
-        small, large = (measure(f"{name}{n}", texts(n)) for n in (100, 1000))
-        ratio = (large.cpu - empty.cpu) / (small.cpu - empty.cpu)
-        print(f"ten times the {name}: {ratio:.1f} times the CPU, {large.megabytes / small.megabytes:.1f} the memory")
+    measure("files", lambda n: [growing.functions(1)] * n)
+    for program in (*growing.ONE_FINDING, *growing.MANY_FINDINGS):
+        copies = 4 if program in growing.ONE_FINDING else 1
+        measure(program.__name__, lambda n, program=program, copies=copies: [program(n)] * copies)
+    measure("sends, fixed", lambda n: [growing.sends(n)], "--diff", "--unsafe-fixes")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count, pairwise
 
 from keylint.analysis.facts import Facts
-from keylint.analysis.semantic.mentions import Parents, parents_in
+from keylint.analysis.semantic.mentions import parents_in
 from keylint.analysis.semantic.scopes import Function, Module, Scope, imported_name
 from keylint.analysis.semantic.unparsing import quote_of
 from keylint.fixes.editing.imports import joined_import, new_imports
@@ -50,7 +50,6 @@ class FixBuilder:
         """Repeats of an expression, which a name now stands for."""
         self._changes: dict[tuple[Span, object], PlannedEdit] = {}
         self._imports: dict[Module, set[str]] = {}
-        self._parents = facts.once(_parent_tables)
         self._names: dict[Scope, set[str]] = {}
 
     def replace(self, scope: Scope, node: ast.expr | ast.keyword, new: str | Callable[[str], str]) -> None:
@@ -61,9 +60,7 @@ class FixBuilder:
             made = new if isinstance(new, str) else new(old)
             if isinstance(node, ast.keyword) or made.isidentifier():
                 return made
-            if scope not in self._parents:
-                self._parents[scope] = parents_in(scope)
-            return in_place_of(node, self._parents[scope].get(node), made)
+            return in_place_of(node, parents_in(scope).get(node), made)
 
         self.replace_span(source, source.span(node), text)
 
@@ -159,11 +156,6 @@ class FixBuilder:
         if not changes or any(a.span.path == b.span.path and a.span.end > b.span.start for a, b in pairwise(changes)):
             raise NoFix("the edits that it needs would overlap" if changes else "there is nothing to edit here")
         return Plan(message, applicability(safety), changes)
-
-
-def _parent_tables(_: Facts) -> dict[Scope, Parents]:
-    """All fixes share them, as one function can hold many."""
-    return {}
 
 
 def _name_is_taken(owner: Scope, name: str) -> NoFix:

@@ -3,6 +3,7 @@
 import ast
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
@@ -18,8 +19,11 @@ from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.keys.key_forms import Pattern, are_apart, pattern
 from keylint.fixes.keys.key_table import Keyed, KeyTable
 from keylint.fixes.keys.key_walks import comes_from
+from keylint.fixes.plan import NoFix
 
 _MOST_HELPERS = 3
+_MOST_USERS = 40
+"""Each of them may have a finding whose fix edits them all, which takes quadratic time."""
 
 
 def store_index(facts: Facts, expr: ScopedExpr, position: int = 0) -> StoreIndex:
@@ -202,13 +206,15 @@ class KeyHolders:
         for key in self.own:
             found.setdefault(key.scope, {})[key.node] = Keyed(key._replace(call_stack=()), None)
         near = [each for use in self.own_uses for each in self._keys_of(use) if not self._is_eviction(each.key)]
-        far = [each for each in self.table.matching(self.pattern) if each.use and each.use.scope not in own_scopes]
-        for each in (*near, *far):
+        far = (each for each in self.table.matching(self.pattern) if each.use and each.use.scope not in own_scopes)
+        for each in chain(near, far):
             is_own = each.key.scope in self.ways and any(
                 same(each.key) == same(key._replace(call_stack=())) for key in self.own
             )
             if is_own or not self._is_another_key(each):
                 found.setdefault(each.key.scope, {})[each.key.node] = each
+            if len(found) > _MOST_USERS:
+                raise NoFix(f"more than {_MOST_USERS} functions use the same entries", each.key.scope, each.key.node)
         return {scope: list(keys.values()) for scope, keys in found.items()}
 
     def _is_another_key(self, other: Keyed) -> bool:

@@ -1,12 +1,23 @@
 """Stores whose keys are meant to leave something out: replay tables, registries, and memos that end a recursion."""
 
 import ast
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import PLAIN_VALUES, RESOURCES, ends_in, is_cache_name, is_idempotency_key, says
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import arguments, dotted, flatten, is_empty, is_logging, last_name, string
+from keylint.analysis.semantic.syntax import (
+    arguments,
+    dotted,
+    end,
+    flatten,
+    is_empty,
+    is_logging,
+    last_name,
+    start,
+    string,
+)
 from keylint.analysis.sites.site import Site
 from keylint.fixes.keys.component import KeyComponent, variables_of
 from keylint.fixes.plan import NoFix
@@ -69,11 +80,11 @@ def _is_blank(default: ast.expr) -> bool:
 def _raise_on(site: Site, variables: Sequence[str], *, is_absence: bool = False) -> ast.stmt | None:
     """A `raise` or an `assert` that only a miss reaches, under a test of one of the variables or of its presence."""
     shared = set(flatten(site.shared))
-    for statement in flatten(site.miss):
+    statements = flatten(site.miss)
+    raises = sorted(start(statement) for statement in statements if isinstance(statement, ast.Raise))
+    for statement in statements:
         test = statement.test if isinstance(statement, ast.If | ast.Assert) and statement not in shared else None
-        if test and (
-            isinstance(statement, ast.Assert) or any(isinstance(each, ast.Raise) for each in flatten([statement]))
-        ):
+        if test and (isinstance(statement, ast.Assert) or _holds_any(statement, raises)):
             match test:
                 case ast.Compare(left=tested, ops=[ast.Is() | ast.IsNot()]) | ast.UnaryOp(operand=tested):
                     nodes: list[ast.AST] = [tested]
@@ -82,6 +93,11 @@ def _raise_on(site: Site, variables: Sequence[str], *, is_absence: bool = False)
             if any(dotted(node) in variables for node in (nodes if is_absence else ast.walk(test))):
                 return statement
     return None
+
+
+def _holds_any(statement: ast.stmt, places: Sequence[int]) -> bool:
+    """The places are sorted."""
+    return bisect_left(places, start(statement)) < bisect_left(places, end(statement))
 
 
 def _calls_after_write(site: Site) -> Iterator[ast.Call]:
