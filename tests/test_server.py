@@ -196,16 +196,16 @@ def test_disable_for_this_line(client: Client, file: Path, comment: str, extende
 
 
 def test_each_missing_input_can_be_acknowledged_alone(client: Client, file: Path) -> None:
-    text = SAFE.replace("(name, size)  # one entry per kernel", "(name,)")
+    text = SAFE.replace("(name, size)  # one entry per kernel", "(name,)").replace("size", "mode")
     [diagnostic] = client.open(file, text)
     actions = {action["title"]: action for action in client.actions(file, diagnostic)}
-    assert "keylint (KEY201): Acknowledge `size`" in actions
+    assert "keylint (KEY201): Acknowledge `mode`" in actions
     text = edited(file, text, actions["keylint (KEY201): Acknowledge `dtype`"]["edit"])
     assert "key = (name,)  # keylint: ignore[dtype]\n" in text
     [diagnostic] = client.change(file, text)
-    assert diagnostic["message"].startswith("`size` changes")
+    assert diagnostic["message"].startswith("`mode` changes")
     text = edited(file, text, client.actions(file, diagnostic)[1]["edit"])
-    assert "key = (name,)  # keylint: ignore[dtype, size]\n" in text
+    assert "key = (name,)  # keylint: ignore[dtype, mode]\n" in text
     assert client.change(file, text) == []
 
 
