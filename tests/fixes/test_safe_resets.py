@@ -1,7 +1,7 @@
 """A new reset raises nothing, and drops nothing that other code still needs."""
 
 import pytest
-from fix_support import assert_fixes_keep, assert_mended
+from fix_support import assert_declined, assert_fixes_keep, assert_mended
 from rule_support import Program
 from rules.key_support import named
 
@@ -87,3 +87,24 @@ def test_the_old_value_is_released_as_the_sibling_does_it(tmp_path):
 def test_a_copy_of_a_plain_reset_is_safe(tmp_path):
     text = phrase().replace("        if self._cache is None:\n            self._cache = {}\n", "")
     assert [finding.fixable for finding in Program(tmp_path, text).findings()] == ["safe"]
+
+
+def test_a_store_behind_a_setter_is_not_assigned_none(tmp_path):
+    text = """
+        class App:
+            def __init__(self, url):
+                self.url, self._kept = url, {}
+            @property
+            def _parts(self):
+                return self._kept.get("parts")
+            @_parts.setter
+            def _parts(self, parts):
+                self._kept["parts"] = tuple(parts)
+            def parts(self):
+                if self._parts is None:
+                    self._parts = self.url.split("/")
+                return self._parts
+            def move(self, url):
+                self.url = url
+    """
+    assert_declined(tmp_path, text, "setter", "def _parts(self, parts)")

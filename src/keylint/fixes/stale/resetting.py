@@ -119,6 +119,9 @@ def _own_reset(builder: FixBuilder, site: Site, state: MutationIndex, method: Fu
     forget = f"{method.receiver}.__dict__.pop({quoted(method.module.source, name)}, None)"
     if site.decoration:
         return _decorator_reset(site, store, forget)
+    accessors = state.methods.get(name, ()) if is_attribute else ()
+    if setter := next((each for each in accessors if "setter" in each.decorators), None):
+        raise NoFix("the store is a property, whose setter may not take an empty value", setter, setter.node)
     first = state.first_value(name)
     initial = getattr(first.statement, "value", None) if first else _declared_value(builder, site, name)
     if isinstance(site, TableSite) and initial and last_name(site.lookup.expr.node) != "getattr" and not site.library:
