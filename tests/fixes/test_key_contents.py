@@ -90,7 +90,11 @@ USER = "class User:\n    def __init__(self, id):\n        self.id = id"
 def test_an_object_enters_by_its_identifying_field(tmp_path, text):
     text += "\nrender = vars"
     script = "first = get('u', User(1)); get('u', User(2)) != first and get('u', User(1)) is first"
-    assert_mended(tmp_path, text, script, redis=SERVER)
+    program = Program(tmp_path, text, redis=SERVER)
+    assert values(program, script) == ["False"]
+    assert len(fix(program, unsafe=True)) == 1
+    assert values(program, script) == ["True"]
+    assert all(finding.confidence == "low" and finding.declined for finding in program.findings())
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,28 @@ from cashews import cache
 async def get(name, lang):
     return [name, lang]
 """
+STAMP = """
+class Tables:
+    def __init__(self):
+        self.SAVED = self._table = None
+    def table(self, size, device):
+        if self.SAVED != size:
+            self._table = make(size, device)
+            self.SAVED = size
+        return self._table
+"""
+HISTORY = """
+_cache = {}
+def add(name: str, step: int, data):
+    steps, lowest = _cache.get(name, ([], None))
+    steps = append(steps, step)
+    if lowest is None:
+        lowest = min(data)
+    else:
+        lowest = min(lowest, min(data))
+    _cache[name] = steps, lowest
+    return steps, lowest
+"""
 SESSIONS = """
 from django.core.cache import cache
 class Session:
@@ -120,6 +142,9 @@ def get(name: str, lang: str):
             "TypeError",
             {},
         ),
+        stamp_compared_by_identity=(STAMP.replace("!=", "is not").replace("SAVED", "_for"), "identity", "is not", {}),
+        stamp_that_is_the_public_value=(STAMP.replace("SAVED", "size"), "would get a tuple", "!=", {}),
+        entry_that_each_call_adds_to=(HISTORY, "adds to the entry", "= steps, lowest", {}),
         idempotency_key=(
             MEMO.replace("KEY", "(name, 1)").replace("name", "idempotency_key"),
             "a client's retry",

@@ -137,6 +137,10 @@ def test_calls_that_worked_go_on_working(tmp_path, text, script, unsafe):
     ("text", "script"),
     named(
         rebound_in_a_loop=(memo(before="for mode in [[mode]]: pass"), GET),
+        entry_that_each_call_sets_up=(
+            memo("mode: int").replace("    return", "    if mode:\n        _cache[key].insert(mode, 0)\n    return"),
+            "get('a', 1)\nget('a', 2)",
+        ),
         copied=(MEMO + "def snapshot():\n    return _cache.copy()", f"{GET}\nsnapshot()"),
         united=(MEMO + "def everything():\n    return {} | _cache", f"{GET}\neverything()"),
         logged=(MEMO + "def show():\n    print(_cache)", f"{GET}\nshow()"),

@@ -108,3 +108,18 @@ def test_a_store_behind_a_setter_is_not_assigned_none(tmp_path):
                 self.url = url
     """
     assert_declined(tmp_path, text, "setter", "def _parts(self, parts)")
+
+
+def test_a_sentinel_is_no_value_from_outside(tmp_path):
+    text = """
+        UNSET = object()
+        class Face:
+            def __init__(self):
+                self._area = UNSET
+            def area(self, precision: int):
+                if self._area is UNSET:
+                    self._area = round(1.26, precision)
+                return self._area
+    """
+    program = assert_mended(tmp_path, text, "face = Face(); face.area(1); face.area(2) == 1.26")
+    assert "in (None" not in program.text

@@ -139,7 +139,7 @@ def _name(
     ):
         extension.extend(name, additions, "text")
         return
-    if isinstance(name.node, ast.BinOp | ast.Call) and template(name.node) == "{}":
+    if isinstance(name.node, ast.BinOp | ast.Call | ast.Subscript) and template(name.node) == "{}":
         raise NoFix(_NO_NAME, function, name.node)
     ending = _ending(name.node)
     if not ending and _hides_ending(builder, name):

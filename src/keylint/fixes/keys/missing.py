@@ -33,6 +33,7 @@ def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
     found: dict[str, KeyComponent] = {}
     for omission in sorted(omissions, key=lambda each: places.get(each.input.name, len(places))):
         for addition in _additions(omission):
+            _check_is_new(omission, addition)
             found.setdefault(
                 addition.text, addition._replace(use=omission.use, is_used_as_secret=is_used_as_secret(omission))
             )
@@ -41,6 +42,12 @@ def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
         if addition.unfit:
             raise addition.refusal(addition.unfit)
     return wanted
+
+
+def _check_is_new(omission: MissingInput, addition: KeyComponent) -> None:
+    forms = {(form or "").format(addition.text) for form in (addition.freezer, addition.printer)}
+    if held := next((read.input.text for read in omission.in_key if read.input.text in forms), None):
+        raise refusal(omission, f"is in the key by `{held}`, and a key can hold no more of it")
 
 
 def _additions(omission: MissingInput) -> Iterator[KeyComponent]:
@@ -118,12 +125,23 @@ def _part(omission: MissingInput, part: AccessPath, reads: DependenceSet) -> Key
     found = typed(omission, part, reads)
     if not part.path:
         return found._replace(text=part.name)
+    if _is_replaced_by_its_part(omission, part):
+        raise refusal(omission, f"cannot be read at the lookup, where `{part.name}` holds something else")
     text = _guarded(omission, part, reads)
     is_certain = part.is_receiver and len(part.path) == 1 and _is_set_by_constructor(omission)
     return found._replace(text=text, label=part.text, may_raise=not is_certain, is_one_shot=False)._replace(
         is_optional=found.is_optional or text.startswith("getattr(") or text.endswith(")"),
         unfit="may be an iterator, which building a key would use up" if found.is_one_shot else found.unfit,
     )
+
+
+def _is_replaced_by_its_part(omission: MissingInput, part: AccessPath) -> bool:
+    """As after `path = path.value`."""
+    function = omission.site.function
+    if part.name not in function.bindings or omission.site.decoration:
+        return False
+    values = (each.value for each in function.reaching.at(part.name, omission.site.node).origins())
+    return any(isinstance(each, ast.Attribute | ast.Subscript) and dotted(each.value) == part.name for each in values)
 
 
 def _is_set_by_constructor(omission: MissingInput) -> bool:

@@ -17,6 +17,7 @@ from keylint.analysis.semantic.syntax import (
     last_name,
     start,
     string,
+    targets,
 )
 from keylint.analysis.sites.site import Site
 from keylint.fixes.keys.component import KeyComponent, variables_of
@@ -36,12 +37,25 @@ def check_may_grow(facts: Facts, site: Site, additions: Sequence[KeyComponent]) 
     for call in _calls_after_write(site):
         if _reaches(facts, function, call, function, _DEEPEST_CALL):
             raise NoFix("the entry ends a recursion, which a wider key might not", function, call)
+    if update := _update_of_entry(site):
+        raise NoFix("each call adds to the entry that is there, which a wider key would split up", function, update)
     vague = [each for each in additions if each.sort == "unknown" and not each.freezer]
     if any(not ends_in(each.name, PLAIN_VALUES) for each in vague) and (handler := _unhashable_handler(site)):
         raise NoFix("if the new part cannot be hashed, this would turn the cache off unnoticed", function, handler)
     optional = [name for name in variables_of(additions) if name in function.defaults]
     if failure := _raise_on(site, optional, is_absence=True):
         raise NoFix("callers that leave the argument out rely on the entry that is there", function, failure)
+
+
+def _update_of_entry(site: Site) -> ast.stmt | None:
+    """A write that a hit reaches too, of a value that is worked out from what the lookup gave."""
+    if site.decoration or not site.writes:
+        return None
+    lookup, after_hit = site.function.statement_tree.statement_of(site.node), set(flatten(site.hit))
+    found = {dotted(node) for target in targets(lookup) for node in ast.walk(target)} - {""}
+    changed = {dotted(target) for each in after_hit if each is not lookup for target in targets(each)}
+    writes = (each for each in site.write_statements if each in after_hit and isinstance(each, ast.Assign))
+    return next((each for each in writes if found & changed & set(map(dotted, ast.walk(each.value)))), None)
 
 
 def _unhashable_handler(site: Site) -> ast.expr | None:
@@ -56,6 +70,8 @@ def is_plain_memo(site: Site, additions: Sequence[KeyComponent], store: str) -> 
     function, variables = site.function, variables_of(additions)
     if _raise_on(site, variables) or any(map(_may_call_back, _calls_after_write(site))):
         return False
+    if _configures_entry(site, variables):
+        return False
     recursive = (call for _, call in function.statement_index.calls if last_name(call.func) == function.name)
     if any(not set(variables) <= set(map(dotted, arguments(call))) for call in recursive):
         return False
@@ -67,6 +83,14 @@ def is_plain_memo(site: Site, additions: Sequence[KeyComponent], store: str) -> 
     return not (
         says(store, RESOURCES) or says(function.name, RESOURCES) or (is_by_name and any(map(_is_blank, defaults)))
     )
+
+
+def _configures_entry(site: Site, variables: Sequence[str]) -> bool:
+    """Whether a hit does something with the input too, so that all calls may be meant to share one object."""
+    acts = (each.value for each in flatten(site.hit) if isinstance(each, ast.Expr) and not is_logging(each.value))
+    assigned = (each for each in flatten(site.hit) if isinstance(each, ast.Assign))
+    stored = (each.value for each in assigned if isinstance(each.targets[0], ast.Attribute))
+    return any(dotted(node) in variables for value in (*acts, *stored) for node in ast.walk(value))
 
 
 def _is_blank(default: ast.expr) -> bool:

@@ -66,6 +66,8 @@ def pass_on(builder: FixBuilder, call: Call, additions: Sequence[KeyComponent]) 
     passed, gained = [], []
     for variable in variables_of(additions):
         if parameter := parameter_for(call, variable):
+            if not parameter.strip("_"):
+                raise NoFix(f"`{callee.name}` ignores `{variable}` on purpose", callee, callee.parameters[parameter])
             names[variable] = parameter
         elif (
             callee.owner_of(variable) is caller.owner_of(variable) and (caller, variable) not in builder.new_parameters

@@ -1,11 +1,14 @@
 """Puts more into a site's key, by the strategy that suits the kind of site."""
 
+import ast
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
 from keylint.analysis.models.vocabulary import KEY, ends_in
+from keylint.analysis.semantic.mentions import parents_in
+from keylint.analysis.semantic.syntax import last_name
 from keylint.analysis.sites.site import BatchSite, FileSite, SeenSetSite, Site, SlotSite, StampSite, TableSite
 from keylint.fixes.editing.builder import FixBuilder
 from keylint.fixes.editing.statements import planned
@@ -84,6 +87,12 @@ def _widen_stamp(builder: FixBuilder, site: Site, additions: Sequence[KeyCompone
     saved = [expr for write in site.writes for expr in write.value]
     if not saved or any(expr.call_stack or same(expr) != same(site.key[0]) for expr in saved):
         raise NoFix("the stamp that is saved is not spelled like the one that is compared", site.function, site.node)
+    compared = parents_in(site.function).get(site.key[0].node)
+    if isinstance(compared, ast.Compare) and isinstance(compared.ops[0], ast.Is | ast.IsNot):
+        raise NoFix("the stamp is compared by identity, which a tuple of parts never has", site.function, compared)
+    name = last_name(site.lookup.store.node)
+    if name == site.key[0].text and name in site.function.parameters and not name.startswith("_"):
+        raise NoFix(f"other code may read `{name}` from the object, and would get a tuple", site.function, site.node)
     extend = partial(Extension(builder, EditDepth.OUTSIDE).extend, additions=additions, medium="hashable")
     respell(builder, [*site.key, *saved], additions, extend, "stamp")
 

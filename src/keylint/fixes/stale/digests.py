@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from keylint.analysis.coverage.file_inputs import reader_of
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.inliner import Inliner, NotInlinable, components
+from keylint.analysis.models.vocabulary import CONNECTIONS, ends_in
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Scope
 from keylint.analysis.semantic.syntax import dotted, last_name, string
@@ -107,7 +108,8 @@ def _argument(builder: FixBuilder, omission: MissingInput, at: ast.stmt) -> str:
 def _reader(path: ScopedExpr) -> ast.Call:
     """The call that reads the path, which has to be one that reads the local disk."""
     reader = reader_of(path)
-    if not reader or (path.node in reader.args and not path.scope.qualify(reader.func)):
+    is_client = ends_in(last_name(path.node), CONNECTIONS - {"db", "database"})
+    if not reader or is_client or (path.node in reader.args and not path.scope.qualify(reader.func)):
         raise NoFix("the path may not be on the local disk", path.scope, path.node)
     return reader
 

@@ -98,6 +98,11 @@ class _Stamping:
         if isinstance(self._site, FlagSite):
             done = self._site.writes[0].value[0].node
             return isinstance(use.value, ast.Constant) and ast.dump(use.value) != ast.dump(done)
+        guard = self._site.guard
+        tested = set(map(dotted, ast.walk(guard.test))) if isinstance(guard, ast.If) else set()
+        if use.value and last_name(use.value).isupper() and dotted(use.value) in tested:
+            # A sentinel.
+            return True
         return is_empty(use.value) or (isinstance(use.scope, Class) and isinstance(use.value, ast.Call))
 
     def _is_copy(self, use: StoreUse) -> bool:
