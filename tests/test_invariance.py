@@ -20,13 +20,17 @@ each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 
 
 def text_of(case):
-    return case.read_text(encoding="utf-8").partition("# --- check")[0]
+    return case.read_text(encoding="utf-8").partition("# --- check")[0].replace("# keylint:", "#")
 
 
 def findings(folder, data):
     outcome = Analyzer().check(Source.from_bytes(folder / "main.py", data), Conventions())
     assert outcome.faults == []
     return [(finding.code, finding.confidence, len(finding.missing)) for finding in outcome.findings]
+
+
+def in_style_of(name, word):
+    return f"{word.upper()}_" if name.isupper() else word.title() if name.lstrip("_")[:1].isupper() else f"{word}_"
 
 
 def renamed(text, chance):
@@ -37,8 +41,9 @@ def renamed(text, chance):
     # Whatever is also reached by attribute, keyword or string is part of an interface.
     names -= {getattr(node, field, None) for node in ast.walk(tree) for field in ("attr", "arg")}
     names -= {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    names -= {name for node in ast.walk(tree) if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
     word = chance.choice(["größe", "mine", "zz"])
-    new = {name: re.sub(r"^_*", rf"\g<0>{word.upper() if name.isupper() else word}_", name) for name in names}
+    new = {name: re.sub(r"^_*", rf"\g<0>{in_style_of(name, word)}", name) for name in names}
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             node.id = new.get(node.id, node.id)
@@ -61,6 +66,18 @@ def commented(text, chance):
     return "".join(lines)
 
 
+def padded(text, chance):
+    """Each function gets a docstring, log lines and idle statements."""
+    tree = ast.parse(text)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            names = ", ".join(each.arg for each in node.args.args)
+            lines = ['"""Cached on purpose: the first caller wins."""', f"logging.debug('called', {names})"]
+            lines += [f"step_{number} = {number}" for number in range(chance.choice([0, 3, 12]))]
+            node.body = [*ast.parse("\n".join(lines)).body, *node.body[bool(ast.get_docstring(node)) :]]
+    return f"import logging\n{ast.unparse(tree)}\n"
+
+
 def saved(text, chance):
     """As some editor would, with the bytes that must survive a fix."""
     text = re.sub(r"(?m)^(    )+", lambda indent: "\t" * (len(indent[0]) // 4), text) if chance.random() < 0.5 else text
@@ -77,7 +94,17 @@ def test_findings_stay(case, tmp_path):
     assert expected or case.name.startswith("ok")
     for _ in range(3):
         assert findings(tmp_path, renamed(text, chance).encode()) == expected
+        assert findings(tmp_path, padded(text, chance).encode()) == expected
         assert findings(tmp_path, saved(commented(text, chance), chance)) == expected
+
+
+@pytest.mark.parametrize("name", ["get", "_get", "create_kernel", "register", "get_or_make", "run_once", "setup"])
+@pytest.mark.parametrize("steps", [0, 60])
+def test_a_functions_name_and_length_change_no_verdict(name, steps, tmp_path):
+    body = "    check(size)\n" * steps + "    if (kind, size) not in KERNELS:\n"
+    body += "        KERNELS[kind, size] = build(kind, size, width)\n    return KERNELS[kind, size]\n"
+    text = f"KERNELS = {{}}\ndef {name}(kind, size, width):\n{body}"
+    assert findings(tmp_path, text.encode()) == [("KEY201", "high", 1)]
 
 
 @each_case

@@ -30,6 +30,8 @@ def imported(program):
     """The program's `main`, imported afresh in its own folder."""
     sys.path.insert(0, str(program.folder))
     importlib.invalidate_caches()
+    # A program's stand-in for a library must win over the real one, which another test may have imported.
+    shadowed = {path.stem: sys.modules.pop(path.stem) for path in program.paths if path.stem in sys.modules}
     writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         with contextlib.chdir(program.folder):
@@ -39,6 +41,7 @@ def imported(program):
         sys.path.remove(str(program.folder))
         for path in program.paths:
             sys.modules.pop(path.stem, None)
+        sys.modules.update(shadowed)
 
 
 def observe(program, script):

@@ -814,7 +814,7 @@ COMPLETE_KEYS = named(
     frozen="(name, tuple(lang))",
     frozen_if_given="(name, None if lang is None else tuple(lang))",
     with_a_default='(name, lang or "en")',
-    normalised="(name.lower(), str(lang))",
+    normalised="(name.strip(), str(lang))",
     builder_in_view="make_key(name, second=lang)",
     builder_of_any_parts="join_key(name, lang)",
     builder_out_of_sight="library.key(name, lang)",

@@ -9,7 +9,7 @@ from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.occurrences import Occurrence, is_read_by_name, occurrences
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import expressions, start, within
+from keylint.analysis.semantic.syntax import expressions, is_logging, last_name, start, within
 
 _KEY_PARAMETER = re.compile(r"key\s*[,:=)#\\]")
 _REFLECTION = re.compile("locals|vars|dir|eval|exec|frame|query")
@@ -77,8 +77,13 @@ class Rebinding:
         """`del key` counts, as it says that the value is not wanted."""
         if occurrence.is_deferred and start(occurrence.anchor) < start(self.bindings[0].anchor):
             return True
-        is_use = occurrence.use in ("read", "delete")
+        is_use = occurrence.use in ("read", "delete") and not self._is_logged(occurrence)
         return is_use and self.function.reaching.at(self.name, occurrence.anchor) in self._callers_value
+
+    def _is_logged(self, occurrence: Occurrence) -> bool:
+        """What a function prints may be its purpose; what it logs is not."""
+        statement = self.function.statement_tree.statement_of(occurrence.anchor)
+        return isinstance(statement, ast.Expr) and is_logging(statement.value) and last_name(statement.value) != "print"
 
 
 def rebindings(facts: Facts) -> list[Rebinding]:

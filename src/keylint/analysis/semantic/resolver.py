@@ -13,7 +13,7 @@ _MOST_HOPS = 8
 """Through re-exports, aliases and base classes; this also ends import cycles."""
 _MOST_BASES = 12
 _MOST_OVERRIDES = 4
-_LARGEST_ACCESSOR = 10
+_LARGEST_ACCESSOR = 20
 """Statements. What a longer function returns is not followed."""
 
 

@@ -12,7 +12,7 @@ Lifetime = Literal["call", "closure", "argument", "instance", "class", "module",
 """`argument`: the caller owns it. `elsewhere`: some call out of sight returned it."""
 
 _MOST_ALIASES = 8
-_LARGEST_ACCESSOR = 10
+_LARGEST_ACCESSOR = 20
 """Statements."""
 
 

@@ -15,7 +15,6 @@ from keylint.analysis.coverage.shared_stores import functions_sharing_a_store
 from keylint.analysis.dataflow.mutations import Mutation
 from keylint.analysis.facts import Facts
 from keylint.analysis.langgraph.node_sites import NodeSite
-from keylint.analysis.models.vocabulary import is_idempotency_key
 from keylint.analysis.semantic.lazy import lazy
 from keylint.analysis.semantic.syntax import start
 from keylint.analysis.sites.site import FlagSite, Site, SlotSite
@@ -23,6 +22,7 @@ from keylint.analysis.verdict.cached_nodes import judged_nodes
 from keylint.analysis.verdict.codes import code_of
 from keylint.analysis.verdict.confirmations import confirmation
 from keylint.analysis.verdict.disagreement import mismatch_evidence
+from keylint.analysis.verdict.doubts import doubt
 from keylint.analysis.verdict.evidence import Evidence, Verdict, Weight, judge
 from keylint.analysis.verdict.model import features_of, weighed
 from keylint.analysis.verdict.purposes import CACHE, Purpose, purpose_of
@@ -35,10 +35,6 @@ _UNDONE = Evidence("undone", Weight.HINTS, "another method takes down what the f
 _RESET_BY_HAND = Evidence(
     "reset-by-hand", Weight.HINTS, "outside code that assigns to it has to reset the store itself"
 )
-_UNDERSCORED = Evidence(
-    "underscored", Weight.CAPS, "its underscore keeps it out of the key, on purpose or only because it cannot be hashed"
-)
-_REPLAY = Evidence("replay", Weight.CAPS, "the key is a client's mark for a repeat, which is to get the first answer")
 _ONE_STORE = Evidence("one-store", Weight.SUPPORTS, "the library's key holds the arguments, but not the function")
 
 
@@ -173,11 +169,7 @@ def _proof(missing: MissingInput, code: str) -> Evidence | None:
     facts = missing.coverage.facts
     if code in ("KEY201", "KEY202", "KEY206") and (cause := explaining_code(facts, missing.site, missing.input)):
         return _explained_by(cause)
-    decoration = missing.site.decoration
-    is_underscored = decoration and decoration.row.skips_underscored and missing.input.name.startswith("_")
-    is_replay = any(is_idempotency_key(read.input.last_name) for read in missing.coverage.key)
-    doubt = _UNDERSCORED if is_underscored else _REPLAY if is_replay else None
-    return refutation(missing) or doubt or confirmation(missing)
+    return refutation(missing) or doubt(missing) or confirmation(missing)
 
 
 def _explained_by(code: str) -> Evidence:

@@ -9,7 +9,7 @@ from keylint.analysis.coverage.invalidation import clears_store, invalidations, 
 from keylint.analysis.coverage.key_coverage import MissingInput, MissingKind
 from keylint.analysis.dataflow.access_paths import Role, type_of
 from keylint.analysis.models import operations
-from keylint.analysis.models.vocabulary import FINGERPRINTS, says
+from keylint.analysis.models.vocabulary import FINGERPRINTS, IDENTIFYING_FIELDS, says
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function
 from keylint.analysis.semantic.syntax import among, arguments, dotted, last_name
@@ -157,11 +157,30 @@ def identity_is_pinned(omission: MissingInput) -> bool:
     return is_held or (site.lifetime in ("argument", "closure") and not site.decoration)
 
 
+@_proof("the key holds the primary key of the object that it belongs to", "field")
+def identified(omission: MissingInput) -> bool:
+    held = (read.input for read in omission.in_key if read.input.path and not read.projection and not read.conditional)
+    objects = (each._replace(path=each.path[:-1]) for each in held if each.path[-1][1:] in IDENTIFYING_FIELDS)
+    return not omission.ambient and any(each.holds(omission.input) for each in objects)
+
+
 @_proof("every instance gives it the same value", "instance")
 def same_in_every_instance(omission: MissingInput) -> bool:
     state, attribute = omission.coverage.state, omission.attribute
     is_fixed = bool(state and attribute and not state.later_changes(attribute))
     return is_fixed and attribute_sources(omission, attribute) == set()
+
+
+@_proof("it is made only from arguments that the key holds as they were given", "instance")
+def follows_from_key(omission: MissingInput) -> bool:
+    state, sources = omission.coverage.state, attribute_sources(omission, omission.attribute)
+    if not state or not sources or state.later_changes(omission.attribute):
+        return False
+    keyed = (read.input.path[0][1:] for read in omission.in_key if len(read.input.path) == 1 and not read.projection)
+    kept = (
+        getattr(change.statement, "value", change.statement) for name in keyed for change in state.changes.get(name, ())
+    )
+    return {source.name for source in sources} <= set(map(dotted, kept))
 
 
 @_proof("every change to it also resets what is stored", "state")

@@ -6,6 +6,7 @@ from keylint.analysis.models.vocabulary import (
     ACCOUNTS,
     CONNECTIONS,
     FOLDERS,
+    HANDLES,
     HOW_NOT_WHAT,
     IDENTIFIERS,
     LABELS,
@@ -21,8 +22,9 @@ from keylint.analysis.models.vocabulary import (
     says,
     starts_with,
 )
+from keylint.analysis.verdict.features.arguments import only_serves
 from keylint.analysis.verdict.features.base import AGAINST, FOR, SUBTRACTIONS, Features
-from keylint.analysis.verdict.inputs import is_optional, is_plain
+from keylint.analysis.verdict.inputs import is_plain
 
 feature = Features("word", *SUBTRACTIONS)
 
@@ -50,13 +52,6 @@ def variant(omission: MissingInput) -> bool:
     return (ends_in(name, VARIANTS | ACCOUNTS) or is_secret(name)) and not is_object and not omission.input.path[1:]
 
 
-@feature(AGAINST, "the key is one identifier, which mostly determines what comes with it", "parameter")
-def key_is_identifier(omission: MissingInput) -> bool:
-    keyed = {read for read in omission.coverage.key if read.input.kind == "parameter" and not read.input.is_receiver}
-    is_id = all(read.projection == "id" or ends_in(read.input.last_name, IDENTIFIERS | NAMES) for read in keyed)
-    return len({read.input for read in keyed}) == 1 and is_id and not is_optional(omission)
-
-
 @feature(AGAINST, "the key holds a field that identifies the object", "field", "instance")
 def keyed_by_identifier(omission: MissingInput) -> bool:
     fields = (read.input.last_name for read in omission.in_key if read.input.path)
@@ -64,6 +59,7 @@ def keyed_by_identifier(omission: MissingInput) -> bool:
     return any(ends_in(name, vocabulary) for name in fields)
 
 
-@feature(AGAINST, "its name says that it is a connection", *SUBTRACTIONS, "state")
+@feature(AGAINST, "its name says that it is a connection, or a service that is only asked", *SUBTRACTIONS, "state")
 def connection(omission: MissingInput) -> bool:
-    return ends_in(omission.input.last_name, CONNECTIONS) and not is_plain(omission)
+    vocabulary = CONNECTIONS | HANDLES if only_serves(omission) else CONNECTIONS
+    return ends_in(omission.input.last_name, vocabulary) and not is_plain(omission)
