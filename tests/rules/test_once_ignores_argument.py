@@ -396,7 +396,6 @@ QUIET = {
     "lifecycle": "if self.closed:\n    return\nmake(a)\nself.closed = True",
     "refuses a second call": "if self._client is not None:\n    raise RuntimeError\nself._client = make(a)",
     "warns once": "if not self._warned:\n    print(a)\n    self._warned = True",
-    "calls what it is given": "if self._client is None:\n    self._client = a()\nreturn self._client",
 }
 
 
@@ -404,3 +403,8 @@ QUIET = {
 def test_stays_quiet(tmp_path, name):
     text = "class Pool:\n    def get(self, a, timeout=1):\n" + textwrap.indent(QUIET[name], " " * 8) + "\n"
     assert found(program(tmp_path, text)) == []
+
+
+def test_a_function_that_is_only_called_is_doubtful(tmp_path):
+    text = "class Pool:\n  def get(self, a):\n    if self._client is None:\n      self._client = a()\n    return self._client"
+    assert [finding.confidence for finding in found(program(tmp_path, text))] == ["low"]

@@ -423,15 +423,6 @@ QUIET = {
                 raise FileExistsError(out)
             out.write_text(solve(source.read_text()))
     """,
-    "complains of a wrong kind of path": """
-        import logging
-
-        def run(source, folder):
-            if os.path.isfile(folder):
-                logging.error("not a folder")
-                return
-            save_all(solve(source.read_text()), folder)
-    """,
     "reads either of two files": """
         def run(local, shared):
             if local.exists():
@@ -444,15 +435,6 @@ QUIET = {
                 log.write_text("header")
             with log.open("a") as file:
                 file.write(solve(source.read_text()))
-    """,
-    "held to a checksum": """
-        def run(source, out, expected):
-            if not out.exists():
-                data = source.read_bytes()
-                if hashlib.sha256(data).hexdigest() != expected:
-                    raise ValueError(source)
-                out.write_bytes(data)
-            return out
     """,
     "log that starts with a copy": """
         def run(source, log):
@@ -495,6 +477,33 @@ QUIET = {
 @pytest.mark.parametrize("name", QUIET)
 def test_stays_quiet(tmp_path, name):
     assert found(program(tmp_path, QUIET[name])) == []
+
+
+DOUBTFUL = {
+    "complains of a wrong kind of path": """
+        import logging
+
+        def run(source, folder):
+            if os.path.isfile(folder):
+                logging.error("not a folder")
+                return
+            save_all(solve(source.read_text()), folder)
+    """,
+    "held to a checksum": """
+        def run(source, out, expected):
+            if not out.exists():
+                data = source.read_bytes()
+                if hashlib.sha256(data).hexdigest() != expected:
+                    raise ValueError(source)
+                out.write_bytes(data)
+            return out
+    """,
+}
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_a_file_that_is_only_left_alone_is_doubtful(tmp_path, name):
+    assert [finding.confidence for finding in found(program(tmp_path, DOUBTFUL[name]))] == ["low"]
 
 
 def test_digest_of_one_file_does_not_cover_another(tmp_path):

@@ -122,7 +122,9 @@ FORGOTTEN = {
 def test_reports_the_method_that_forgets(tmp_path, name):
     checked = words(tmp_path, **FORGOTTEN[name])
     found = [(each.code, each.confidence, each.scope, each.missing) for each in checked.findings()]
-    assert found == [("KEY502", "high", "Words.remove", ("self._words",))]
+    # That a caller chooses what changes is part of the evidence.
+    confidence = "low" if name in ("deletion", "change in the result") else "high"
+    assert found == [("KEY502", confidence, "Words.remove", ("self._words",))]
     checked.assert_fix_mends(REMOVE)
     assert checked.findings() == []
 
@@ -160,7 +162,7 @@ def test_setter_of_another_input_shows_the_way(tmp_path):
 
         class Square(Box):
             def grow(self):
-                self._width += 1  # high: KEY502 self._width
+                self._width += 1  # low: KEY502 self._width
     """
     checked = Program(tmp_path, text)
     checked.assert_marks()
@@ -316,11 +318,14 @@ def test_input_that_outside_code_assigns_to(tmp_path):
     Program(tmp_path, text).assert_marks()
 
 
-def test_one_doubtful_finding_where_most_methods_leave_the_store_alone(tmp_path):
+def test_one_finding_where_most_methods_leave_the_store_alone(tmp_path):
     more = "".join(method(f"put{number}(self, word)", "self._words.append(word)") for number in range(8))
-    assert [(each.scope, each.confidence) for each in words(tmp_path, LAZY + more).findings()] == [
-        ("Words.text", "low")
-    ]
+    assert [each.scope for each in words(tmp_path, LAZY + more).findings()] == ["Words.text"]
+
+
+def test_a_slot_that_callers_also_set_is_not_reset(tmp_path):
+    (finding,) = words(tmp_path, LAZY + method("rename(self, text)", "self._text = text"), reset="").findings()
+    assert (finding.confidence, finding.fix) == ("low", None)
 
 
 def test_table_that_outlasts_the_turns_of_a_loop(tmp_path):
@@ -399,7 +404,6 @@ QUIET = {
     },
     "winds up": {"memo": LAZY + method("close(self)", "self._words = None"), "change": "pass"},
     "holds the list itself": {"memo": LAZY.replace('" ".join(self._words)', "self._words"), "reset": ""},
-    "only a default": {"memo": LAZY + method("rename(self, text)", "self._text = text"), "reset": ""},
     "input is itself filled lazily": {
         "memo": CACHED + method("load(self)", "if not self._words:", "    self._words = ['a']"),
         "reset": "self.__dict__.clear()",

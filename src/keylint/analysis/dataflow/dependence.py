@@ -20,7 +20,7 @@ from keylint.analysis.semantic.expressions import Call, ScopedExpr
 from keylint.analysis.semantic.reaching_definitions import Definition
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function, Scope, Script, imported_name
-from keylint.analysis.semantic.syntax import arguments, atoms, dotted, is_empty, is_none, last_name, string, work
+from keylint.analysis.semantic.syntax import arguments, atoms, dotted, is_empty, is_none, last_name, start, string, work
 
 DEPTH = 3
 """How many calls deep a summary looks. A step into another module counts double."""
@@ -480,7 +480,7 @@ def _conditional(reads: DependenceSet) -> DependenceSet:
 
 def _seeds(draw: ast.Call, scope: Scope) -> list[ast.expr]:
     """What the scope gave a library's shared random generator before a draw from it."""
-    earlier = (call for statement, call in scope.statement_index.calls if statement.lineno < draw.lineno)
+    earlier = (call for statement, call in scope.statement_index.calls if start(statement) < start(draw))
     return [node for call in earlier if last_name(call) in operations.SEEDERS for node in arguments(call)]
 
 

@@ -3,7 +3,7 @@
 BASE = {
     "KEY201": -3,
     "KEY202": -3,
-    "KEY203": -5,
+    "KEY203": -6,
     "KEY205": -1,
     "KEY206": -5,
     "KEY207": -4,
@@ -32,8 +32,8 @@ WEIGHTS = {
     "conditional-lookup": -3,
     "own-location": -3,
     "store-passed-in": -4,
-    "whole-object": -4,
     "entry-is-checked": -5,
+    "whole-object": -5,
     "only-serves": -5,
     "callers-agree": -5,
     "read-far-away": -5,

@@ -98,17 +98,17 @@ def file_left_alone(omission: MissingInput) -> bool:
         return False
     calls = (node for each in work(site.hit) for node in ast.walk(each) if isinstance(node, ast.Call))
     is_read = any(starts_with(last_name(call), LOADING) or last_name(call) == "loads" for call in calls)
-    return not is_read and not (terminates(site.hit[: len(site.hit) - len(site.shared)]) and _is_record(site))
+    return not is_read and not _is_record(site)
 
 
 def _is_record(site: Site) -> bool:
-    """Whether the file is an empty mark, or holds a result as data."""
+    """Whether the file is an empty mark, or holds as data a result that ends the work on an item."""
+    ends_work = terminates(site.hit[: len(site.hit) - len(site.shared)])
     for write in site.writes:
-        statement = write.expr.scope.statement_tree.statement_of(write.expr.node)
-        is_dump = any(
-            isinstance(node, ast.Call) and last_name(node) in ("dump", "dumps") for node in ast.walk(statement)
-        )
-        if is_dump or all(is_empty(expr.node) for expr in write.value):
+        nodes = ast.walk(write.expr.scope.statement_tree.statement_of(write.expr.node))
+        called = {last_name(node) for node in nodes if isinstance(node, ast.Call)}
+        is_empty_file = all(is_empty(expr.node) for expr in write.value)
+        if "touch" in called or (ends_work and (is_empty_file or called & {"dump", "dumps"})):
             return True
     return False
 
