@@ -66,7 +66,7 @@ class _Place:
         if module.children and not any(module.scope_at(site.node) is module for site in own):
             code = [each for each in code if among(module.ordered_children[0].node, [each])]
         row = first_row(module, code[0])
-        if not any(is_import(each) or each is not module.body[0] for each in module.body[: module.body.index(code[0])]):
+        if code[0] is module.body[0]:
             # The import that the function needs goes in the same place, and brings its own blank lines.
             return row, "" if code[0] in module.children else "\n"
         blank = [not line.strip() for line in module.source.lines[max(row - 3, 0) : row - 1]]

@@ -56,8 +56,8 @@ def new_imports(module: Module, lines: Collection[str]) -> Iterator[tuple[Positi
     if text := "".join(homeless):
         if own:
             yield Position(own[0].lineno, 1), f"{text}\n"
-        elif leading:
-            yield _below(leading[-1]), f"\n{text}"
+        elif head := module.body[: len(module.body) - len(body) + len(leading)]:
+            yield _below(head[-1]), f"\n{text}"
         else:
             yield Position(first_row(module, body[0]), 1), f"{text}\n" + "\n" * (body[0] in module.children)
 

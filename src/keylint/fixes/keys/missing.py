@@ -45,7 +45,7 @@ def additions_for(omissions: Sequence[MissingInput]) -> list[KeyComponent]:
 
 
 def _check_is_new(omission: MissingInput, addition: KeyComponent) -> None:
-    forms = {(form or "").format(addition.text) for form in (addition.freezer, addition.printer)}
+    forms = {form.format(addition.text) for form in (addition.freezer, addition.printer) if form and form != "{}"}
     if held := next((read.input.text for read in omission.in_key if read.input.text in forms), None):
         raise refusal(omission, f"is in the key by `{held}`, and a key can hold no more of it")
 
