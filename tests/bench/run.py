@@ -16,6 +16,7 @@ MEASUREMENTS: list[list[object]] = [
     ["bugs.py", "--at-least", 0.35, "--at-least-strict", 0.65],
     ["mutants.py", "--at-least", 0.6],
     ["fixes.py", "--at-least", 0.7],
+    ["suites.py", "--at-least", 8],
     ["speed.py", "--at-most", 1.5],
     ["editor.py", "--at-most", 3, release(EDITED[0]) / EDITED[1]],
     ["costs.py"],
