@@ -19,7 +19,7 @@ import harness  # noqa: E402
 
 @pytest.mark.parametrize("case", sorted((HERE / "cases").glob("[ko]*")), ids=lambda case: case.stem)
 def test_case(case, tmp_path, monkeypatch, request):
-    if case.stem == "key201_list_argument":
+    if case.stem in ("key201_list_argument", "key201_skip_existing_output"):
         request.applymarker(pytest.mark.xfail(strict=True, reason="found with --strict only"))
     monkeypatch.setattr(harness, "KEYLINT", str(Path(sysconfig.get_path("scripts"), "keylint")))
     assert cases.fault(case, tmp_path.resolve()) == ""

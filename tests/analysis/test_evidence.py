@@ -26,7 +26,7 @@ CASES = {
         "b",
     ),
     "high cut-short": (memo("get(secret)", "login(secret)", "secret[:8]"), "secret"),
-    "high chosen-by-caller": (SHARED.format(keyed="kind", zone="zone"), "self.zone"),
+    "high direct-operand, of an instance": (SHARED.format(keyed="kind", zone="zone"), "self.zone"),
     "low replay": (memo("get(shop, idempotency_key, amount)", "pay(amount)", "(shop, idempotency_key)"), "amount"),
     "low case-folded": (memo("get(item, size)", "make(item, size)", "(item.lower(), size)"), "item"),
     "low not-seen-to-vary": (memo("get(item)", "make(item, os.getenv('MODE'))", top="import os"), "MODE"),

@@ -1,7 +1,7 @@
 """Each feature of the verdict model, on a program that shows it and a near one that does not."""
 
 import pytest
-from analysis.evidence_support import ON_DISK, SHARED, judged, memo, slot
+from analysis.evidence_support import ON_DISK, judged, memo, slot
 
 from keylint.analysis.verdict.model import FEATURES
 
@@ -48,7 +48,6 @@ PROGRAMS = {
     "entry-not-used": ("style", memo("get(item, style)", "make(style)", after="").replace("TABLE", "CACHE"), PLAIN),
     "file-left-alone": ("style", ON_DISK.format(condition="", hit="return"), READ_BACK),
     "first-caller-wins": ("style", memo("get(item, style)", "Semaphore(style)"), PLAIN),
-    "returns-nothing": ("style", memo("get(item, style)", "make(style)", after="show(TABLE[item])"), PLAIN),
     "conditional-lookup": (
         "style",
         PLAIN.replace("    if item not in TABLE:\n    ", "    if item:\n      if item not in TABLE:\n    "),
@@ -66,7 +65,6 @@ PROGRAMS = {
     ),
     "whole-object": ("style", memo("get(item, style: Style)", "make(item, style)"), PLAIN),
     "direct-operand": ("style", PLAIN, memo("get(item, style)", "make(item) if style else other(item)")),
-    "only-serves": ("style", memo("get(item, style)", "style.find(item)"), PLAIN),
     "applied-on-hit": ("style", memo("get(item, style)", "make(style)", after="return TABLE[item].to(style)"), PLAIN),
     "callers-agree": (
         "style",
@@ -84,11 +82,6 @@ PROGRAMS = {
         memo("get(item, style, size)", "make(item, style)"),
     ),
     "cut-short": ("text", memo("get(text)", "make(text)", "text[:8]"), memo("get(text)", "make(text)", "id(text)")),
-    "chosen-by-caller": (
-        "self.zone",
-        SHARED.format(keyed="kind", zone="zone"),
-        SHARED.format(keyed="kind", zone="self.connect(zone)"),
-    ),
     "own-location": ("self.zone", FILED.format("self.folder"), FILED.format("OUT")),
     "read-directly": ("self.own", MUTATED, MUTATED.replace("make(self.own)", "make() if self.own else other()")),
     "read-far-away": (

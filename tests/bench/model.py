@@ -19,11 +19,11 @@ from keylint.analysis.verdict.evidence import Weight, judge
 from keylint.analysis.verdict.model import FEATURES, counted, weighed
 
 POINTS = 5  # for each unit of log-odds
-DEFAULT_ODDS = 0.1  # the log-odds from which a finding shows by default
-STRICT_ODDS = -2.8  # and with --strict
+DEFAULT_ODDS = 0.3  # the log-odds from which a finding shows by default
+STRICT_ODDS = -1.8  # and with --strict
 FOLDS = 5
 # Real code holds few bugs, so known ones count for more. The worked cases are what the rules promise to find.
-SOURCE_WEIGHTS = {"sample": 1, "finding": 1, "cut": 1.5, "bug": 3, "program": 2, "case": 9}
+SOURCE_WEIGHTS = {"sample": 1, "finding": 1, "program": 2, "cut": 3, "bug": 5, "case": 10}
 MADE_UP = ("cut", "program", "case")
 CODES = list(shipped.BASE)
 
@@ -160,7 +160,7 @@ def main():
         spread = packages(data)
         for name, gain in sorted(regression.gains(names).items(), key=lambda pair: -pair[1]):
             print(f"{name:28}{fitted.weights[name]:4} points{spread[name]:5} packages{gain:8.2f} gained")
-    for odds in (-1, -0.5, DEFAULT_ODDS, 0.5, 1) if options.curve else (DEFAULT_ODDS,):
+    for odds in (-1, -0.5, 0, DEFAULT_ODDS, 1) if options.curve else (DEFAULT_ODDS,):
         for source, counts in sorted(left_out_tally(data, odds).items()):
             print(f"left out, from log-odds {odds}, {source}: {summary(counts)}")
     return 0

@@ -94,7 +94,7 @@ def test_an_object_enters_by_its_identifying_field(tmp_path, text):
     assert values(program, script) == ["False"]
     assert len(fix(program, unsafe=True)) == 1
     assert values(program, script) == ["True"]
-    assert all(finding.confidence == "low" and finding.declined for finding in program.findings())
+    assert program.findings() == []
 
 
 @pytest.mark.parametrize(

@@ -196,5 +196,4 @@ ASYNC = "async def"
 def test_the_fix_parts_the_calls_and_keeps_the_hits(tmp_path, head, text, calls):
     program = Program(tmp_path, f"{head}\n{WORK}\n{textwrap.dedent(text)}\n")
     assert program.assert_fix_mends(CHECK.format(calls=calls))
-    # With `--strict`, an object that is keyed by its identifier is still listed.
-    assert all("is in the key by" in left.declined and left.confidence == "low" for left in program.findings())
+    assert program.findings() == []

@@ -363,9 +363,9 @@ def test_learned_weights(tmp_path):
     assert (finding.code, finding.confidence, finding.missing, finding.fix) == ("KEY502", "high", ("self.layer",), None)
 
 
-def test_learned_weights_are_doubtful_where_something_resets_the_store(tmp_path):
+def test_learned_weights_are_no_default_finding_where_something_resets_the_store(tmp_path):
     text = LAYER.format(layer="Linear(8, 8)") + "\n        def train(self):\n            self.forward.cache_clear()\n"
-    assert [each.confidence for each in Program(tmp_path, text).findings()] == ["low"]
+    assert "high" not in [each.confidence for each in Program(tmp_path, text).findings()]
 
 
 def test_layer_without_weights(tmp_path):

@@ -57,14 +57,18 @@ def _of_closure(group: MissingInputGroup) -> Report:
 
 
 def _of_request(group: MissingInputGroup) -> Report:
-    is_by_cookie = group.site.decoration and "vary_on_cookie" in group.site.decoration.row.widened_by
+    decoration, library = group.site.decoration, group.site.library
+    if decoration and "vary_on_cookie" in decoration.row.widened_by:
+        remedy = "Put `@vary_on_cookie` below the cache's decorator."
+    elif library and library.package == "django":
+        remedy = "Wrap the view in `vary_on_cookie` before it is cached."
+    else:
+        remedy = f"Pass `query_string=True`, or add {group.listed} to a key that you make yourself."
     return group.report(
         _ignores(group, "The view's cache"),
         f"Two requests for one path that differ in {group.either} share one entry, "
         "so the second gets the first one's page.",
-        "Put `@vary_on_cookie` below the cache's decorator."
-        if is_by_cookie
-        else f"Pass `query_string=True`, or add {group.listed} to a key that you make yourself.",
+        remedy,
         partial(add_missing, group.omissions),
     )
 

@@ -56,6 +56,9 @@ def _varies_by_request(omission: MissingInput) -> bool:
 def _is_not_compared(omission: MissingInput) -> bool:
     if omission.kind != "field" or len(omission.input.path) != 1 or Role.NOT_IN_RESULT in omission.roles:
         return False
+    # A private field is mostly worked out from those that are compared.
+    if not omission.input.path[0].startswith(".") or omission.input.path[0].startswith("._"):
+        return False
     site = omission.site
     whole = omission.coverage.dependencies.of_all(site.key)
     return any(read.input == omission.input.root and read.role <= Role.PART and not read.projection for read in whole)

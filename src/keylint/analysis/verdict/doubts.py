@@ -1,7 +1,12 @@
 """Signs that an input is left out on purpose. Each keeps its finding behind `--strict`."""
 
+import ast
+
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.models.vocabulary import is_idempotency_key
+from keylint.analysis.dataflow.access_paths import Role
+from keylint.analysis.models.vocabulary import CHECKING, is_idempotency_key, starts_with
+from keylint.analysis.semantic.syntax import last_name
+from keylint.analysis.sites.own_decorators import decorator_source
 from keylint.analysis.verdict.evidence import Evidence, Weight
 
 UNDERSCORED = Evidence(
@@ -9,6 +14,7 @@ UNDERSCORED = Evidence(
 )
 REPLAY = Evidence("replay", Weight.CAPS, "the key is a client's mark for a repeat, which is to get the first answer")
 CASE_FOLDED = Evidence("case-folded", Weight.CAPS, "the key only drops its case, which is mostly meant not to count")
+VERIFIED = Evidence("verified", Weight.CAPS, "the project's decorator checks something before it uses an entry")
 
 
 def doubt(omission: MissingInput) -> Evidence | None:
@@ -17,5 +23,17 @@ def doubt(omission: MissingInput) -> Evidence | None:
         return UNDERSCORED
     if any(is_idempotency_key(read.input.last_name) for read in omission.coverage.key):
         return REPLAY
-    is_folded = omission.kind == "lossy" and all(read.projection == "case" for read in omission.in_key)
+    if omission.kind == "state" and _is_verified_by_decorator(omission):
+        return VERIFIED
+    held = [read for read in omission.in_key if read.role < Role.TEST]
+    is_folded = omission.kind == "lossy" and held and all(read.projection == "case" for read in held)
     return CASE_FOLDED if is_folded else None
+
+
+def _is_verified_by_decorator(omission: MissingInput) -> bool:
+    site = omission.site
+    if not site.decoration or site.library:
+        return False
+    source = decorator_source(omission.coverage.facts.resolver, site.lookup.expr)
+    calls = (node for function in source for node in ast.walk(function.node) if isinstance(node, ast.Call))
+    return any(starts_with(last_name(call), CHECKING) for call in calls)

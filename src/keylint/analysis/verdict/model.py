@@ -45,7 +45,9 @@ def weighed(
         *(Evidence(each.name, weights[each.name], each.reason) for each in features),
     ]
     total, has_witness = sum(piece.weight for piece in found), any(each.nature == "witness" for each in features)
-    if total < floor and not has_witness:
+    # Saved work that reads a file of its own is the bug that KEY401 is for, however unlikely it looks.
+    is_kept = has_witness or (code == "KEY401" and all(each.name != "fixed-path" for each in features))
+    if total < floor and not is_kept:
         return [*found, _UNLIKELY]
     if code in _MOSTLY_CONSTANT and not has_witness:
         return [*found, _NOT_SEEN_TO_VARY]

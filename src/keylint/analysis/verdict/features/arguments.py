@@ -48,12 +48,6 @@ def direct_operand(omission: MissingInput) -> bool:
     return any(Role.SAME < read.role <= Role.OPERAND and len(expr.call_stack) <= depth for read, expr in reads)
 
 
-@feature(AGAINST, "it is only the object that is asked, or the function that is called", *SUBTRACTIONS)
-def only_serves(omission: MissingInput) -> bool:
-    roles = omission.roles - {Role.NOT_IN_RESULT, Role.TEST}
-    return roles in ({Role.RECEIVER}, {Role.CALLED}) and not is_plain(omission)
-
-
 @feature(AGAINST, "it is applied to the entry after a hit as well", *SUBTRACTIONS, "state")
 def applied_on_hit(omission: MissingInput) -> bool:
     missing, coverage = omission.input, omission.coverage

@@ -17,8 +17,7 @@ from keylint.analysis.models.vocabulary import (
     starts_with,
 )
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.scopes import Script
-from keylint.analysis.semantic.syntax import is_empty, last_name, terminates, work
+from keylint.analysis.semantic.syntax import among, last_name, terminates, work
 from keylint.analysis.sites.key_components import expansion, is_composite_key
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.analysis.sites.site import (
@@ -94,21 +93,24 @@ def key_passed_in(omission: MissingInput) -> bool:
 @feature(AGAINST, "the file is neither read back nor a record of finished work, so it is only left alone", *EVERY_KIND)
 def file_left_alone(omission: MissingInput) -> bool:
     site = omission.site
-    if not isinstance(site, FileSite) or site.lookup.expr.call_stack:
+    if not isinstance(site, FileSite):
         return False
-    calls = (node for each in work(site.hit) for node in ast.walk(each) if isinstance(node, ast.Call))
-    is_read = any(starts_with(last_name(call), LOADING) or last_name(call) == "loads" for call in calls)
+    helper = site.lookup.expr.scope.body if site.lookup.expr.call_stack else []
+    calls = (node for each in work([*site.hit, *helper]) for node in ast.walk(each) if isinstance(node, ast.Call))
+    reads = [call for call in calls if starts_with(last_name(call), LOADING) or last_name(call) == "loads"]
+    is_read = bool(reads) and not any(among(write.node, site.hit) for write in site.writes)
     return not is_read and not _is_record(site)
 
 
 def _is_record(site: Site) -> bool:
-    """Whether the file is an empty mark, or holds as data a result that ends the work on an item."""
+    """Whether the file is a mere mark, or holds as data a result that ends the work on an item."""
     ends_work = terminates(site.hit[: len(site.hit) - len(site.shared)])
     for write in site.writes:
         nodes = ast.walk(write.expr.scope.statement_tree.statement_of(write.expr.node))
         called = {last_name(node) for node in nodes if isinstance(node, ast.Call)}
-        is_empty_file = all(is_empty(expr.node) for expr in write.value)
-        if "touch" in called or (ends_work and (is_empty_file or called & {"dump", "dumps"})):
+        written = (node for expr in write.value for node in getattr(expr.node, "args", None) or [expr.node])
+        is_constant = all(isinstance(node, ast.Constant) for node in written)
+        if "touch" in called or (ends_work and (is_constant or called & {"dump", "dumps"})):
             return True
     return False
 
@@ -121,12 +123,6 @@ def first_caller_wins(omission: MissingInput) -> bool:
         return True
     drawn = (expr.scope.qualify(getattr(expr.node, "func", expr.node)) for expr in _made_by(omission))
     return any(name.startswith(operations.RANDOM_SOURCES) for name in drawn)
-
-
-@feature(AGAINST, "the function returns nothing, so it sets something up and answers no call", *EVERY_KIND)
-def returns_nothing(omission: MissingInput) -> bool:
-    function = omission.site.function
-    return not function.results and not isinstance(function, Script) and omission.site.lifetime != "disk"
 
 
 @feature(AGAINST, "entries expire, which bounds how long one is stale", "state", "ambient", "content")

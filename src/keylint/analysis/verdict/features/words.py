@@ -1,7 +1,7 @@
 """Features of names. They are priors: beside a witness, those against a finding do not count."""
 
 from keylint.analysis.coverage.key_coverage import MissingInput
-from keylint.analysis.dataflow.access_paths import type_of
+from keylint.analysis.dataflow.access_paths import Role, type_of
 from keylint.analysis.models.vocabulary import (
     ACCOUNTS,
     CONNECTIONS,
@@ -22,7 +22,6 @@ from keylint.analysis.models.vocabulary import (
     says,
     starts_with,
 )
-from keylint.analysis.verdict.features.arguments import only_serves
 from keylint.analysis.verdict.features.base import AGAINST, FOR, SUBTRACTIONS, Features
 from keylint.analysis.verdict.inputs import is_plain
 
@@ -48,6 +47,7 @@ def mostly_how(omission: MissingInput) -> bool:
 )
 def variant(omission: MissingInput) -> bool:
     is_object = any(len(read.input.path) > len(omission.input.path) for read in omission.reads)
+    is_object |= omission.kind == "field" and not omission.input.path
     name = omission.input.last_name
     return (ends_in(name, VARIANTS | ACCOUNTS) or is_secret(name)) and not is_object and not omission.input.path[1:]
 
@@ -61,5 +61,6 @@ def keyed_by_identifier(omission: MissingInput) -> bool:
 
 @feature(AGAINST, "its name says that it is a connection, or a service that is only asked", *SUBTRACTIONS, "state")
 def connection(omission: MissingInput) -> bool:
-    vocabulary = CONNECTIONS | HANDLES if only_serves(omission) else CONNECTIONS
+    is_only_asked = omission.roles - {Role.NOT_IN_RESULT, Role.TEST} in ({Role.RECEIVER}, {Role.CALLED})
+    vocabulary = CONNECTIONS | HANDLES if is_only_asked else CONNECTIONS
     return ends_in(omission.input.last_name, vocabulary) and not is_plain(omission)
