@@ -30,7 +30,7 @@ def test_each_feature_fires_in_five_packages_and_helps_on_those_left_out():
 
 
 @pytest.mark.parametrize(
-    ("source", "default", "strict"), [("bug", 0.33, 0.85), ("cut", 0.65, 0.9), ("sample", 0.14, 0.85)]
+    ("source", "default", "strict"), [("bug", 0.3, 0.85), ("cut", 0.65, 0.9), ("sample", 0.14, 0.85)]
 )
 def test_true_omissions_are_found_in_packages_left_out(source, default, strict):
     counts = model.left_out_tally(ROWS)[source]

@@ -28,6 +28,12 @@ CASES = {
     "high cut-short": (memo("get(secret)", "login(secret)", "secret[:8]"), "secret"),
     "high direct-operand, of an instance": (SHARED.format(keyed="kind", zone="zone"), "self.zone"),
     "low replay": (memo("get(shop, idempotency_key, amount)", "pay(amount)", "(shop, idempotency_key)"), "amount"),
+    "low by-id": (memo("get(item, size)", "measure(item, size)", "(id(item), size)"), "item"),
+    "low fetched": (
+        "def get(folder):\n    mark = folder / '.done'\n    if mark.exists():\n        return\n"
+        "    download(folder)\n    index((folder / 'list').read_text())\n    mark.touch()",
+        "folder / 'list'",
+    ),
     "low case-folded": (memo("get(item, size)", "make(item, size)", "(item.lower(), size)"), "item"),
     "low not-seen-to-vary": (memo("get(item)", "make(item, os.getenv('MODE'))", top="import os"), "MODE"),
     "accepted unlikely": (memo("get(TABLE, item, timeout, size)", "make(item, timeout, size)"), "timeout"),

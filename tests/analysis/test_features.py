@@ -81,7 +81,7 @@ PROGRAMS = {
         memo("get(item, style, verbose)", "make(item, style)"),
         memo("get(item, style, size)", "make(item, style)"),
     ),
-    "cut-short": ("text", memo("get(text)", "make(text)", "text[:8]"), memo("get(text)", "make(text)", "id(text)")),
+    "cut-short": ("text", memo("get(text)", "make(text)", "text[:8]"), memo("get(text)", "make(text)", "round(text)")),
     "own-location": ("self.zone", FILED.format("self.folder"), FILED.format("OUT")),
     "read-directly": ("self.own", MUTATED, MUTATED.replace("make(self.own)", "make() if self.own else other()")),
     "read-far-away": (

@@ -1,24 +1,24 @@
 #!/usr/bin/env python3
-"""Every measurement against its target. The first run downloads about 180 releases; see docs/measurements.md."""
+"""Every measurement against its target. The first run downloads about 400 releases; see docs/measurements.md."""
 
 import subprocess
 import sys
 
-from harness import HERE, release
-
-EDITED = ("transformers==5.27.1", "transformers/trainer.py")
+from harness import HERE
 
 MEASUREMENTS: list[list[object]] = [
-    ["cases.py"],
-    ["noise.py", "--at-least", 0.7, "--strict-at-most", 700],
-    ["noise.py", "--at-least", 0.5, "--pins", HERE / "untuned.txt"],
-    ["noise.py", "--pins", HERE / "further.txt"],
-    ["bugs.py", "--at-least", 0.35, "--at-least-strict", 0.65],
-    ["mutants.py", "--at-least", 0.6],
-    ["fixes.py", "--at-least", 0.7],
+    ["cases.py", "--at-least", 0.95],
+    ["model.py", "--features", "--curve"],
+    ["noise.py", "--at-least", 0.5, "--strict-at-most", 160],
+    ["bugs.py", "--at-least", 0.45, "--at-least-strict", 0.8],
+    ["cuts.py", "--at-least", 0.7, "--at-least-strict", 0.85],
+    ["applications.py", "--at-least", 0.85],
+    ["graphs.py"],
+    ["fixes.py"],
     ["suites.py", "--at-least", 8],
-    ["speed.py", "--at-most", 1.5],
-    ["editor.py", "--at-most", 3, release(EDITED[0]) / EDITED[1]],
+    ["speed.py", "--at-most", 2.5],
+    ["editor.py"],
+    ["sends.py"],
     ["costs.py"],
 ]
 

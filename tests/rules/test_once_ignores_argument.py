@@ -406,5 +406,5 @@ def test_stays_quiet(tmp_path, name):
 
 
 def test_a_function_that_is_only_called_is_doubtful(tmp_path):
-    text = "class Pool:\n  def get(self, a):\n    if self._client is None:\n      self._client = a()\n    return self._client"
+    text = "class Pool:\n def get(self, a):\n  if self._one is None:\n   self._one = a()\n  return self._one"
     assert [finding.confidence for finding in found(program(tmp_path, text))] == ["low"]

@@ -116,6 +116,7 @@ NOT_CACHING = _set("never no non control clear invalidate invalidates disable re
 FALLBACKS = _set("default missing sentinel fallback")
 CHANGING = _set("set switch update change rename reconfig reconfigure remove clear replace merge reset delete move")
 """Verbs of methods that change a finished object."""
+DOWNLOADING = _set("download urlretrieve urlopen unpack unzip untar extractall")
 CHECKING = _set("check validate verify assert")
 
 
