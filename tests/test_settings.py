@@ -73,6 +73,7 @@ def test_a_file_without_our_table_gives_the_defaults(tmp_path: Path, text: str) 
         ("never-in-key = ['a b']", "not a parameter's name"),
         ("cache-decorators = ['@memo']", "not a dotted import name"),
         ("cache-decorators = [{name = 'a.b', keys = 'k'}]", "did you mean `key`?"),
+        ("cache-helpers = [{name = 'a.keep', call = 'keep(key, work)'}]", "needs a parameter called `value`"),
         ("cache-classes = [{name = 'a.B', read = []}]", "lacks `write`"),
         ("cache-classes = [{name = 'a.B', read = ['get'], write = []}]", "not a signature"),
         ("cache-classes = [{name = 'a.B', read = ['get(self, key)'], write = []}]", "leave out `self`"),

@@ -320,13 +320,10 @@ def test_a_setting_names_a_cache_decorator(tmp_path):
     assert (finding.code, finding.missing) == ("KEY205", ("style",))
 
 
-def test_a_setting_names_a_cache_helper(tmp_path):
-    program = """
-        from tools import keep
-        def get(item, style):
-            return keep(60, f"page:{item}", lambda: make(item, style))
-    """
-    conventions = Conventions(cache_helpers=(CacheHelper("tools.keep", "keep(seconds, key, value)"),))
+@pytest.mark.parametrize(("value", "given"), [("value", "lambda: make(item, style)"), ("*value", "make, item, style")])
+def test_a_setting_names_a_cache_helper(value, given, tmp_path):
+    program = f"from tools import keep\ndef get(item, style):\n    return keep(60, ('page', item), {given})"
+    conventions = Conventions(cache_helpers=(CacheHelper("tools.keep", f"keep(seconds, key, {value})"),))
     assert Program(tmp_path, program).findings() == []
     (finding,) = Program(tmp_path, program, conventions).findings()
     assert (finding.confidence, finding.missing) == ("high", ("style",))

@@ -39,10 +39,12 @@ def test_a_silenced_finding_is_not_fixed(keylint: Keylint) -> None:
     assert text_of("a.py") == SAFE_FIXED + silenced
 
 
-def test_two_findings_that_need_the_same_edit_get_it_once(keylint: Keylint) -> None:
+def test_a_key_builder_that_serves_two_modules_is_left_alone(keylint: Keylint) -> None:
     put({"keys.py": KEYS, "a.py": REPORTS, "b.py": REPORTS})
     assert keylint("check", "--fix", "--unsafe-fixes", "a.py", "b.py").status == 0
-    assert (text_of("keys.py"), text_of("a.py")) == (KEYS_FIXED, REPORTS)
+    call = "report_key(account, month, currency)"
+    widened = REPORTS.replace(call, f'f"{{{call}}}:{{currency!r}}"')
+    assert [text_of(name) for name in ("keys.py", "a.py", "b.py")] == [KEYS, widened, widened]
 
 
 def test_a_fix_never_reaches_into_an_excluded_file(keylint: Keylint) -> None:

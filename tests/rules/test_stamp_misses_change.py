@@ -177,7 +177,7 @@ def test_index_that_results_are_looked_up_in(tmp_path):
         return self._text.get(word)
 """
     checked = words(tmp_path, memo)
-    assert [(each.scope, each.confidence) for each in checked.findings()] == [("Words.remove", "high")]
+    assert [(each.scope, each.confidence) for each in checked.findings()] == [("Words.remove", "low")]
     checked.assert_fix_mends("w = Words(); w.add('a'); w.position('a'); w.remove('a'); assert w.position('a') is None")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.facts import Facts
 from keylint.analysis.semantic.scopes import Script
-from keylint.analysis.sites.site import Site
+from keylint.analysis.sites.site import FileSite, Site
 from keylint.analysis.verdict.evidence import Evidence
 from keylint.analysis.verdict.records import C, JudgedInput, reported
 from keylint.fixes.plan import Plan
@@ -67,7 +67,8 @@ def key_node(site: Site) -> ast.expr:
     if site.decoration:
         return site.decoration.argument or site.node
     key = site.given_key or site.key
-    if len(key) != 1:
+    # A function that looks for a file spells the path itself.
+    if len(key) != 1 or (site.lookup.medium == "function" and isinstance(site.inner_view, FileSite)):
         return site.node
     own = [expr.node for expr in key[0].definition_chain() if expr.scope is site.function and not expr.call_stack]
     return own[-1] if own else site.node

@@ -157,6 +157,10 @@ class DirectEffects:
         expr, name = ScopedExpr(call, function), last_name(call.func)
         if (row := self._helpers.get(name)) and self._resolver.is_named(function, call.func, row.name):
             key, value = (tuple(map(expr.to, _declared_arguments(call, row, role))) for role in ("key", "value"))
+            if len(value) > 1:
+                # The helper calls the first with the others.
+                work = ast.Call(value[0].node, [each.node for each in value[1:]], [])
+                value = (expr.to(ast.copy_location(work, value[0].node)),)
             return StoreEffect("memoize", "function", expr, expr.to(call.func), key, value, row.name)
         if not isinstance(call.func, ast.Attribute):
             return None

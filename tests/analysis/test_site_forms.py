@@ -157,3 +157,25 @@ def test_a_read_of_what_other_code_stores_is_listed_and_not_judged(tmp_path):
     program = Program(tmp_path, text)
     (site,) = Analyzer().check(Source.read(program.paths[0]), program.conventions, wants_sites=True).sites
     assert (site.kind, site.covered, site.omitted) == ("read", ("item",), ())
+
+
+def test_a_finding_stands_at_the_call_of_a_function_that_looks_for_a_file(tmp_path):
+    files = """
+        def get_cached(name):
+            path = FOLDER / name
+            if path.exists():
+                return path.read_text()
+        def save_cached(name, text):
+            (FOLDER / name).write_text(text)
+    """
+    text = """
+        from files import get_cached, save_cached
+        def get(item, style):
+            key = f"page-{item}"
+            page = get_cached(key)  # high: KEY201 style
+            if page is None:
+                page = make(item, style)
+                save_cached(key, page)
+            return page
+    """
+    Program(tmp_path, text, files=files).assert_marks()
