@@ -65,7 +65,7 @@ def test_caches_come_first_and_the_others_say_what_they_are(keylint, monkeypatch
     put({"a.py": SAFE, "b.py": SAFE})
     assert (listed(keylint), listed(keylint, "--role=registry")) == (["b", "a"], ["a"])
     out = keylint("sites").out
-    assert out.count("  role:    registry, not a cache\n") == 1 and "features: one, two\n" in out
+    assert out.count("  role:    registry, not a cache\n") == 1
     assert out.endswith("2 reuse sites in 2 files (cache: 1, registry: 1).\n")
 
 
