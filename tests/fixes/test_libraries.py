@@ -25,7 +25,11 @@ AWKWARD = "'a b\\n' * 99"
 """Too long for memcached, and with characters that it refuses."""
 PAIR = ["get('tea', 'en')", f"get('tea', {AWKWARD})"]
 
-DISKCACHE = "import diskcache, tempfile\ncache = diskcache.Cache(tempfile.mkdtemp(dir='.'))"
+DISKCACHE = """
+import atexit, diskcache, tempfile
+cache = diskcache.Cache(tempfile.mkdtemp(dir='.'))
+atexit.register(cache.close)
+"""
 CASHEWS = "import cashews\ncache = cashews.Cache()\ncache.setup('mem://?check_interval=0')"
 AIOCACHE = "from aiocache import Cache, cached\ncache = Cache()"
 FLASK = """
