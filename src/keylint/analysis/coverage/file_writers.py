@@ -1,6 +1,5 @@
 """The places that write a file whose content is cached."""
 
-import ast
 from collections.abc import Iterator
 
 from keylint.analysis.coverage.invalidation import clears_store
@@ -10,7 +9,7 @@ from keylint.analysis.models import file_io
 from keylint.analysis.models.vocabulary import VAGUE
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.scopes import Function, Module
-from keylint.analysis.semantic.syntax import arguments, last_name, words, work
+from keylint.analysis.semantic.syntax import arguments, calls_in, last_name, words
 
 _ANYTHING = f"{{{WILDCARD}}}"
 
@@ -73,6 +72,6 @@ def _also_loads(omission: MissingInput, writer: Function, path: ScopedExpr) -> b
     if pattern(facts.resolver, omission.use) != (_ANYTHING,):
         return False
     same = facts.effects.value_numbers.of
-    calls = (node for each in work(writer.body) for node in ast.walk(each) if isinstance(node, ast.Call))
+    calls = calls_in(writer.body)
     given = (node for call in calls if last_name(call.func) == reader.name for node in arguments(call))
     return any(same(path.to(node)) == same(path) for node in given)

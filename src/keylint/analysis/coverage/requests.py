@@ -110,8 +110,8 @@ class RequestCoverage:
         held = parts_in_view_key(self._resolver, site) if self._is_view else []
         if held is None:
             return None
-        if site.decoration and not site.library and (source := decorator_source(self._resolver, site.lookup.expr)):
-            held += (RequestPart(part) for function in source for part in parts_mentioned(function))
+        source = decorator_source(self._resolver, site)
+        held += (RequestPart(part) for function in source for part in parts_mentioned(function))
         for read in self._key:
             if read.input.is_receiver and read.role is Role.CALLED:
                 return None  # A method that is out of sight builds the key, and has `self.request` at hand.
@@ -136,7 +136,7 @@ class RequestCoverage:
     def _may_be_keyed(self, part: Part) -> bool:
         """Whether the key has something of that name from elsewhere, or is built by a decorator out of sight."""
         site = self._site
-        if site.decoration and not site.library and not decorator_source(self._resolver, site.lookup.expr):
+        if site.decoration and not site.library and not decorator_source(self._resolver, site):
             return True
         others = (read.input for read in self._key if not self._read(read.input))
         names = (name for each in others for name in (each.name, *each.path))
@@ -163,8 +163,8 @@ class RequestCoverage:
     @lazy
     def _is_kept_per_request(self) -> bool:
         """Whether the store itself hangs on the request, the session or `g`."""
-        site, place = self._site, self._site.place
-        own = decorator_source(self._resolver, site.lookup.expr) if site.decoration and not site.library else []
+        place = self._site.place
+        own = decorator_source(self._resolver, self._site)
         stores = (
             each for function in own for inner in function.module.functions for each in _written_in(inner, function)
         )

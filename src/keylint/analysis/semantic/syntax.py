@@ -211,6 +211,11 @@ def work(block: Iterable[ast.stmt]) -> list[ast.expr]:
     ]
 
 
+def calls_in(block: Iterable[ast.stmt]) -> Iterator[ast.Call]:
+    """Every call in a block's `work`, however deep in its expression."""
+    return (node for expression in work(block) for node in ast.walk(expression) if isinstance(node, ast.Call))
+
+
 def conjuncts(test: ast.expr, truth: bool = True) -> Iterator[tuple[ast.expr, bool]]:
     """The simple conditions that are all known once the test has come out that way."""
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):

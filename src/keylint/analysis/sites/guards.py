@@ -10,7 +10,17 @@ from keylint.analysis.models.vocabulary import READING, is_cache_name, says
 from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Function
-from keylint.analysis.semantic.syntax import among, flatten, is_empty, last_name, start, terminates, within, work
+from keylint.analysis.semantic.syntax import (
+    among,
+    calls_in,
+    flatten,
+    is_empty,
+    last_name,
+    start,
+    terminates,
+    within,
+    work,
+)
 from keylint.analysis.sites.candidates import Candidates, second_test
 from keylint.analysis.sites.effects import StoreEffects
 from keylint.analysis.sites.lookups import LookupPattern, tested_path
@@ -227,7 +237,7 @@ def _filled_later(function: Function, writes: Sequence[Access], miss: list[ast.s
 def _reads_back(lookup: Access, hit: list[ast.stmt]) -> bool:
     """Whether a hit loads the file as the result, as opposed to taking it as a sign that the work was done."""
     name = last_name(lookup.store.node)
-    calls = (node for expression in work(hit) for node in ast.walk(expression) if isinstance(node, ast.Call))
+    calls = calls_in(hit)
     return not lookup.expr.call_stack and any(
         says(last_name(call.func), READING | {"open", "loads"}) and name in map(last_name, ast.walk(call))
         for call in calls

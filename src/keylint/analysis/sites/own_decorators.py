@@ -8,12 +8,19 @@ from keylint.analysis.semantic.expressions import ScopedExpr
 from keylint.analysis.semantic.resolver import Resolver
 from keylint.analysis.semantic.scopes import Class, Function
 from keylint.analysis.semantic.syntax import arguments, dotted, last_name
+from keylint.analysis.sites.site import Site
 
 _HARMLESS = frozenset({"wraps", "update_wrapper", "iscoroutinefunction", "isinstance", "callable", "warn", "cast"})
 
 
-def decorator_source(resolver: Resolver, decorator: ScopedExpr) -> list[Function]:
-    """Its function, or its class's methods, and the helpers that those call by name. Empty if it is out of sight."""
+def decorator_source(resolver: Resolver, site: Site) -> list[Function]:
+    """The function or the methods of a site's decorator, and the helpers that those call by name.
+
+    Empty unless the decorator is the project's own and in sight.
+    """
+    if not site.decoration or site.library:
+        return []
+    decorator = site.lookup.expr
     node = decorator.node
     symbol = resolver.resolve(decorator.scope, node.func if isinstance(node, ast.Call) else node)
     if isinstance(symbol, Class):

@@ -40,16 +40,13 @@ def _conditions(function: Function, node: ast.expr) -> Iterator[tuple[ast.expr, 
             yield from conjuncts(ScopedExpr(test, function).resolved().node, truth)
 
 
-def decides_lookup(omission: MissingInput, *, alone: bool = False) -> bool:
-    """Whether the lookup happens, or counts, only for some of its values; `alone`: unlike the write."""
+def decides_lookup(omission: MissingInput) -> bool:
+    """Whether the lookup happens, or counts, only for some of its values."""
     site = omission.site
     if not site.guard:
         return False
     tree = site.function.statement_tree
     tests = tree.tests_around([site.guard, tree.statement_of(site.node)])
-    if alone:
-        around_writes = tree.tests_around(tree.statement_of(write.node) for write in site.writes)
-        tests = [test for test in tests if test not in around_writes or test is getattr(site.guard, "test", None)]
     parts = (
         part
         for test in tests

@@ -5,7 +5,7 @@ import ast
 from keylint.analysis.coverage.key_coverage import MissingInput
 from keylint.analysis.dataflow.access_paths import Role
 from keylint.analysis.models.vocabulary import CHECKING, DOWNLOADING, is_idempotency_key, says, starts_with
-from keylint.analysis.semantic.syntax import last_name, work
+from keylint.analysis.semantic.syntax import calls_in, last_name
 from keylint.analysis.sites.own_decorators import decorator_source
 from keylint.analysis.sites.site import FileSite
 from keylint.analysis.verdict.evidence import Evidence, Weight
@@ -39,15 +39,11 @@ def doubt(omission: MissingInput) -> Evidence | None:
 
 
 def _is_verified_by_decorator(omission: MissingInput) -> bool:
-    site = omission.site
-    if not site.decoration or site.library:
-        return False
-    source = decorator_source(omission.coverage.facts.resolver, site.lookup.expr)
+    source = decorator_source(omission.coverage.facts.resolver, omission.site)
     calls = (node for function in source for node in ast.walk(function.node) if isinstance(node, ast.Call))
     return any(starts_with(last_name(call), CHECKING) for call in calls)
 
 
 def _fetches(omission: MissingInput) -> bool:
-    steps = work(omission.site.miss) if isinstance(omission.site, FileSite) else []
-    calls = (node for step in steps for node in ast.walk(step) if isinstance(node, ast.Call))
+    calls = calls_in(omission.site.miss) if isinstance(omission.site, FileSite) else ()
     return any(says(last_name(call), DOWNLOADING) for call in calls)

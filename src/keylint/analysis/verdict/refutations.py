@@ -28,12 +28,11 @@ from keylint.analysis.sites.site import (
 from keylint.analysis.sites.version_fields import version_fields
 from keylint.analysis.verdict import checks, file_checks
 from keylint.analysis.verdict.evidence import Evidence, Weight
+from keylint.analysis.verdict.features.base import ARGUMENTS, Test
 from keylint.analysis.verdict.inputs import attribute_sources, is_by_id, is_container_by_id
 from keylint.analysis.verdict.purposes import has_check
 
-Test = Callable[[MissingInput], bool]
-_ARGUMENTS: tuple[MissingKind, ...] = ("parameter", "field", "lossy")
-_VALUES: tuple[MissingKind, ...] = (*_ARGUMENTS, "instance", "state", "ambient")
+_VALUES: tuple[MissingKind, ...] = (*ARGUMENTS, "instance", "state", "ambient")
 REFUTATIONS: list[tuple[Evidence, tuple[MissingKind, ...], Test]] = []
 
 
@@ -55,25 +54,25 @@ def never_in_key(omission: MissingInput) -> bool:
     return not names.isdisjoint(omission.coverage.facts.project.conventions.never_in_key)
 
 
-@_proof("the decorator is told to leave it out", *_ARGUMENTS)
+@_proof("the decorator is told to leave it out", *ARGUMENTS)
 def declared_ignore(omission: MissingInput) -> bool:
     decoration = omission.site.decoration
     return bool(decoration and omission.input.name in decoration.declared)
 
 
-@_proof("the work that gets it returns nothing that is made from it", *_ARGUMENTS, "instance", "state")
+@_proof("the work that gets it returns nothing that is made from it", *ARGUMENTS, "instance", "state")
 def reaches_no_result(omission: MissingInput) -> bool:
     is_value = isinstance(omission.site, TableSite | SlotSite | DecoratorSite | BatchSite)
     return is_value and omission.roles == {Role.NOT_IN_RESULT}
 
 
-@_proof("the flag guards a first-time effect, and nothing after it uses a result", *_ARGUMENTS, "ambient", "content")
+@_proof("the flag guards a first-time effect, and nothing after it uses a result", *ARGUMENTS, "ambient", "content")
 def first_time_effect(omission: MissingInput) -> bool:
     coverage = omission.coverage
     return isinstance(omission.site, FlagSite) and not coverage.hit.is_used and not has_check(coverage)
 
 
-@_proof("it is the value itself, stored as it came", *_ARGUMENTS)
+@_proof("it is the value itself, stored as it came", *ARGUMENTS)
 def stored_as_is(omission: MissingInput) -> bool:
     site = omission.site
     is_fallback = Role.OPERAND in omission.roles and is_composite_key(site.key)
@@ -82,7 +81,7 @@ def stored_as_is(omission: MissingInput) -> bool:
     return is_same and isinstance(site, TableSite | SlotSite | BatchSite) and not is_fallback
 
 
-@_proof("the callers supply the key or the work, and each call is judged instead", *_ARGUMENTS, "instance")
+@_proof("the callers supply the key or the work, and each call is judged instead", *ARGUMENTS, "instance")
 def judged_at_callers(omission: MissingInput) -> bool:
     site, facts = omission.site, omission.coverage.facts
     if any(other.inner and other.inner.node is site.node for other in facts.sites):
@@ -104,12 +103,12 @@ def validated_on_hit(omission: MissingInput) -> bool:
     return checks.is_validated(omission) and not is_container_by_id(omission)
 
 
-@_proof("the function stops beforehand unless it agrees with a saved record", *_ARGUMENTS, "instance")
+@_proof("the function stops beforehand unless it agrees with a saved record", *ARGUMENTS, "instance")
 def checked_against_record(omission: MissingInput) -> bool:
     return checks.is_checked_against_a_file(omission)
 
 
-@_proof("a test lets only one value of it reach the store", *_ARGUMENTS)
+@_proof("a test lets only one value of it reach the store", *ARGUMENTS)
 def pinned_by_test(omission: MissingInput) -> bool:
     return checks.is_pinned(omission)
 

@@ -17,7 +17,7 @@ from keylint.analysis.models.vocabulary import (
     starts_with,
 )
 from keylint.analysis.semantic.expressions import ScopedExpr
-from keylint.analysis.semantic.syntax import among, last_name, terminates, work
+from keylint.analysis.semantic.syntax import among, calls_in, last_name, terminates
 from keylint.analysis.sites.key_components import expansion, is_composite_key
 from keylint.analysis.sites.lifting import key_parameter
 from keylint.analysis.sites.site import (
@@ -96,7 +96,7 @@ def file_left_alone(omission: MissingInput) -> bool:
     if not isinstance(site, FileSite):
         return False
     helper = site.lookup.expr.scope.body if site.lookup.expr.call_stack else []
-    calls = (node for each in work([*site.hit, *helper]) for node in ast.walk(each) if isinstance(node, ast.Call))
+    calls = calls_in([*site.hit, *helper])
     reads = [call for call in calls if starts_with(last_name(call), LOADING) or last_name(call) == "loads"]
     is_read = bool(reads) and not any(among(write.node, site.hit) for write in site.writes)
     return not is_read and not _is_record(site)
